@@ -1,0 +1,60 @@
+cmake_minimum_required(VERSION 3.20)
+project(hirundo VERSION 0.1.0 LANGUAGES C CXX)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# Assertions guard against wrong answers and stay out of the row path, so every build keeps them.
+set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+set(HIRUNDO_SANITIZE "" CACHE STRING "Sanitizers for the host and for generated code, such as address,undefined")
+option(HIRUNDO_WERROR "Treat warnings as errors" OFF)
+option(HIRUNDO_TESTS "Build the unit tests" OFF)
+
+add_compile_definitions(_GNU_SOURCE HIRUNDO_VERSION="${PROJECT_VERSION}" HIRUNDO_SANITIZE="${HIRUNDO_SANITIZE}")
+# Fused multiply-adds would make the two engines round differently.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla
+                    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
+if(HIRUNDO_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(HIRUNDO_SANITIZE)
+  add_compile_options(-O1 -fsanitize=${HIRUNDO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${HIRUNDO_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(dragonbox REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libpcre2-8 libxxhash jansson libutf8proc)
+
+include(cmake/embed.cmake)
+# What generated code sees, in dependency order.
+embed_text(module_header src/support/text.h src/support/arena.h src/support/buffer.h src/runtime/type.h
+           src/runtime/value.h src/runtime/containers.h src/runtime/context.h src/runtime/exact_sum.h
+           src/runtime/number_text.h src/runtime/scalars.h src/runtime/builtins.h src/runtime/builtins.def src/runtime/batch.h
+           src/runtime/csv_table.h src/runtime/foreign.h src/runtime/module.h)
+embed_text(udop_header include/hirundo_udop.h)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+add_library(hirundo_core STATIC ${library_sources} ${embedded_sources})
+target_include_directories(hirundo_core PUBLIC src include)
+target_link_libraries(hirundo_core PUBLIC PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m
+                      PRIVATE dragonbox::dragonbox)
+
+file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
+if(command_sources)
+  add_executable(hirundo ${command_sources})
+  target_link_libraries(hirundo PRIVATE hirundo_core)
+endif()
+
+if(HIRUNDO_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,3 @@
+#ifndef HIRUNDO_UDOP_H
+#define HIRUNDO_UDOP_H
+#endif

@@ -1,0 +1,20 @@
+// Compiles C with the system's compiler ($HIRUNDO_CC, else cc) and loads it, through a cache under
+// $XDG_CACHE_HOME/hirundo that is keyed by the source, the flags, the compiler and the processor.
+// Any number of threads and processes may use it at once.
+#ifndef CODEGEN_COMPILER_H
+#define CODEGEN_COMPILER_H
+
+#include "support/error.h"
+
+typedef struct Library Library;
+
+bool compiler_is_available(void);
+// These return NULL on failure, with the compiler's own words in the message.
+Library *library_from_source(Text source, Error *error);
+// A user's file, which may include hirundo_udop.h and headers beside it.
+Library *library_from_file(const char *path, Error *error);
+// NULL if there is no such symbol.
+void *library_symbol(Library *library, const char *name);
+void library_close(Library *library);
+
+#endif

@@ -1,0 +1,22 @@
+// The native engine: an optimised program as compiled code on the worker pool.
+#ifndef CODEGEN_NATIVE_H
+#define CODEGEN_NATIVE_H
+
+#include "rewrite/optimise.h"
+#include "runtime/commit.h"
+
+// The C that the program becomes, less the runtime's header. It depends on the fused groups and on the outputs'
+// formats, but not on widths, threads or sizes: plans with the same text share one compile.
+void native_print(const Optimised *optimised, Buffer *out);
+
+typedef struct Native Native;
+
+// Generates, compiles or finds in the cache, and loads. NULL on failure. It adds to the program's arena and types.
+Native *native_load(const Optimised *optimised, Error *error);
+// Runs to the end of the input, from fresh state each time. `foreigns` has, for each operator of the program as
+// written, its C code if it is external. The tally's queues are those of `optimised->program`.
+bool native_run(const Native *native, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,
+                Error *error);
+void native_free(Native *native);
+
+#endif

@@ -1,0 +1,45 @@
+// Builds typed code for front-ends and rewrites. Callers have checked their own language's types, so a mismatch here
+// is a bug and fails an assertion.
+#ifndef IL_BUILD_H
+#define IL_BUILD_H
+
+#include "il/program.h"
+
+typedef struct Builder {
+    Program *program;
+    Span span;            // Given to each node as it is made.
+    Scope *scope;         // Takes new locals.
+    StatementList *block; // Takes new statements.
+} Builder;
+
+const Local *build_declare_local(Builder *builder, const char *name, const Type *type);
+
+const Expression *build_integer(Builder *builder, const Type *type, Int128 value);
+const Expression *build_bool(Builder *builder, bool value);
+const Expression *build_float(Builder *builder, const Type *type, double value);
+const Expression *build_text(Builder *builder, Text value);
+const Expression *build_zero(Builder *builder, const Type *type);
+const Expression *build_local(Builder *builder, const Local *local);
+const Expression *build_variable(Builder *builder, uint32_t index, const Type *type);
+const Expression *build_field(Builder *builder, const Expression *record, uint32_t index);
+const Expression *build_let(Builder *builder, const Local *local, const Expression *value, const Expression *body);
+// The operand itself, if it has the type already.
+const Expression *build_convert(Builder *builder, const Expression *operand, const Type *type);
+const Expression *build_unary(Builder *builder, ExpressionKind kind, const Expression *operand);
+const Expression *build_binary(Builder *builder, ExpressionKind kind, const Expression *left, const Expression *right);
+
+// These copy the array of operands.
+const Expression *build_operation(Builder *builder, ExpressionKind kind, const Expression *const *operands,
+                                  uint32_t count);
+const Expression *build_compose(Builder *builder, const Type *type, const Expression *const *operands, uint32_t count);
+const Expression *build_call(Builder *builder, const Function *function, const Expression *const *operands,
+                             uint32_t count);
+const Expression *build_builtin(Builder *builder, BuiltinId builtin, const Expression *const *operands, uint32_t count);
+
+// Appends a copy to the builder's block, with the builder's span.
+void build_statement(Builder *builder, Statement statement);
+
+// A built-in's signature, as a closure type.
+const Type *builtin_type(Types *types, BuiltinId builtin);
+
+#endif

@@ -1,0 +1,40 @@
+// How a program's operators are connected, and the order in which they take their turns in a tick.
+#ifndef IL_GRAPH_H
+#define IL_GRAPH_H
+
+#include "il/program.h"
+
+#define NO_OPERATOR UINT32_MAX
+
+typedef struct Reader {
+    uint32_t node, port;
+} Reader;
+
+typedef struct Wiring {
+    uint32_t writer;        // Or NO_OPERATOR, in a program that the verifier would refuse.
+    VECTOR(Reader) readers; // By operator, then port.
+} Wiring;
+
+// Operators that reach one another through queues or shared variables, or else one operator by itself.
+typedef struct Component {
+    IndexList members; // In the program's order.
+    bool cyclic;       // Several members, or one that reads its own output.
+} Component;
+
+typedef struct Graph {
+    const Program *program;
+    Wiring *queues;
+    // Each after all that feed it; among those that could come next, the one whose first member is first in the
+    // program.
+    VECTOR(Component) components;
+    uint32_t *component_of; // For each operator.
+    IndexList order;        // Every operator, component by component.
+} Graph;
+
+// Lives in the program's arena, and is out of date once operators or queues are added.
+const Graph *graph_create(const Program *program);
+
+// The aggregate that finishes the work of a `partial`, in a verified program.
+const Operator *graph_final_aggregate(const Graph *graph, const Operator *partial);
+
+#endif

@@ -1,0 +1,215 @@
+// A River program: Brooklet's graph of operators, queues and variables, and the code behind it.
+// docs/river.md gives the meaning. Everything lives in the program's arena; operators, queues, variables, inputs and
+// outputs are known by their index. A rewrite makes a new graph, which shares code and templates with the old one.
+#ifndef IL_PROGRAM_H
+#define IL_PROGRAM_H
+
+#include "il/code.h"
+#include "runtime/endpoint.h"
+#include "runtime/foreign.h"
+
+// @Name(arguments). Each argument is kept as River spells it, so that unknown annotations survive printing.
+typedef struct Annotation {
+    const char *name;
+    StringList arguments;
+    Span span;
+} Annotation;
+
+typedef VECTOR(Annotation) AnnotationList;
+
+const Annotation *annotation_find(AnnotationList annotations, const char *name);
+// The text that an argument stands for: a string literal's contents, else the argument itself.
+const char *annotation_text(Arena *arena, const Annotation *annotation, uint32_t index);
+// A string literal that stands for this text.
+const char *annotation_quote(Arena *arena, Text text);
+
+typedef struct Port {
+    const char *name;
+    const Type *type;
+    uint32_t peek, pop;     // Of an input whose rows wait for `on work`; `peek` is then at least 1 and at least `pop`.
+    uint32_t push;          // Of an output: if not zero, the rows that each `on work` must emit.
+    bool timed;             // Of an input: its rows wait for the firing that their first field, an i64, names.
+    const Function *on_row; // Takes the row. NULL for an input with rates.
+    const Function *on_punctuation; // If NULL, punctuation is dropped.
+} Port;
+
+typedef struct FormalVariable {
+    const char *name; // Without the $.
+    const Type *type;
+    bool read, written; // Whether it stands among the inputs and among the outputs.
+} FormalVariable;
+
+// What Brooklet calls an operator's function.
+typedef struct Definition {
+    const char *name;
+    Span span;
+    VECTOR(Port) inputs, outputs;
+    VECTOR(FormalVariable) variables;
+    const Function *on_start, *on_clock, *on_work, *on_end; // Any may be NULL.
+} Definition;
+
+typedef enum PolicyKind { POLICY_NONE, POLICY_COUNT, POLICY_DELTA, POLICY_TIME, POLICY_PUNCTUATION } PolicyKind;
+
+typedef struct Policy {
+    PolicyKind kind;
+    int64_t amount;            // Rows, or microseconds.
+    const Expression *measure; // POLICY_DELTA: an i64 or f64 of the row.
+    const Expression *delta;   // POLICY_DELTA: a literal of the same type, not negative.
+} Policy;
+
+typedef struct Window {
+    Policy size;
+    Policy slide; // POLICY_NONE makes the window tumble. A join's windows have a size only, and always slide.
+    bool per_key;
+} Window;
+
+typedef enum FoldKind {
+    FOLD_COUNT,
+    FOLD_SUM,
+    FOLD_AVERAGE,
+    FOLD_MINIMUM,
+    FOLD_MAXIMUM,
+    FOLD_FIRST,
+    FOLD_LAST,
+    FOLD_COLLECT,
+    FOLD_DISTINCT,
+    FOLD_COUNT_DISTINCT,
+    FOLD_KIND_COUNT
+} FoldKind;
+
+// The type of a fold of this argument (NULL for FOLD_COUNT), or NULL if it cannot take it.
+const Type *fold_type(Types *types, FoldKind kind, const Type *argument);
+
+typedef struct Fold {
+    FoldKind kind;
+    const Expression *argument; // Of the row; NULL for FOLD_COUNT.
+    const Local *result;
+    Span span;
+} Fold;
+
+// In every template, local 0 of `scope` is the row; a join has the left row as 0 and the right as 1.
+typedef struct Aggregate {
+    Scope scope;
+    Window window;
+    ExpressionList keys;
+    VECTOR(Fold) folds;
+    const Expression *yield; // Of the folds' results alone.
+} Aggregate;
+
+typedef struct SortKey {
+    const Expression *value;
+    bool descending;
+} SortKey;
+
+typedef struct Sort {
+    Scope scope;
+    Window window;
+    ExpressionList keys; // Only with a window for each key.
+    VECTOR(SortKey) order;
+} Sort;
+
+typedef struct JoinSide {
+    Window window;
+    ExpressionList keys;         // Of this side's row; as many, and of the same types, as the other side's.
+    const Expression *unmatched; // Of this side's row, for an outer join; else NULL.
+} JoinSide;
+
+typedef struct Join {
+    Scope scope;
+    JoinSide sides[2];
+    const Expression *condition; // NULL if the keys decide alone.
+    const Expression *yield;
+} Join;
+
+// A split by key uses `keys`; a window marker uses `policy`.
+typedef struct Router {
+    Scope scope;
+    ExpressionList keys;
+    Policy policy;
+} Router;
+
+// An operator or input in the user's C.
+typedef struct External {
+    const char *name;
+    const char *file; // Absolute.
+    Span span;
+    VECTOR(ForeignSetting) settings;
+} External;
+
+typedef enum OperatorKind {
+    OPERATOR_SOURCE,       // Reads input `endpoint`. Several for one input take turns at it.
+    OPERATOR_SINK,         // Writes output `endpoint`. Several for one output keep it in order.
+    OPERATOR_CODE,         // `definition`
+    OPERATOR_EXTERNAL,     // `external`
+    OPERATOR_AGGREGATE,    // `aggregate`
+    OPERATOR_SORT,         // `sort`
+    OPERATOR_JOIN,         // `join`
+    OPERATOR_MERGE,        // merge by row
+    OPERATOR_MERGE_ANY,    // merge by arrival
+    OPERATOR_SPLIT_BLOCKS, // split by block
+    OPERATOR_SPLIT_KEYS,   // split by key: `router`
+    OPERATOR_GATHER,       // merge by origin
+    OPERATOR_MARK,         // window: `router`
+    OPERATOR_PARTIAL,      // partial
+} OperatorKind;
+
+typedef struct Operator {
+    OperatorKind kind;
+    Span span;
+    AnnotationList annotations;
+    IndexList inputs, outputs; // Queues.
+    IndexList variables;       // For each of the definition's.
+    union {
+        uint32_t endpoint;
+        const Definition *definition;
+        const External *external;
+        const Aggregate *aggregate;
+        const Sort *sort;
+        const Join *join;
+        const Router *router;
+    };
+} Operator;
+
+typedef struct Queue {
+    const char *name; // Unique among the queues.
+    const Type *type;
+} Queue;
+
+typedef struct Variable {
+    const char *name; // Without the $; unique among the variables.
+    const Type *type;
+    Span span;
+    Scope scope;               // For any `let` in the initial value.
+    const Expression *initial; // NULL for zero.
+} Variable;
+
+typedef struct Endpoint {
+    EndpointSettings settings; // Names are unique among the inputs, and among the outputs.
+    Span span;
+    const External *external; // An input's C source, in place of a path; else NULL.
+} Endpoint;
+
+typedef struct Program {
+    Arena *arena;
+    Types *types;
+    AnnotationList annotations;
+    VECTOR(const Function *) functions;     // Names are unique, and none is a built-in's.
+    VECTOR(const Definition *) definitions; // Likewise.
+    VECTOR(Endpoint) inputs, outputs;
+    VECTOR(Queue) queues;
+    VECTOR(Variable) variables;
+    VECTOR(Operator) operators;
+} Program;
+
+Program *program_create(Arena *arena);
+// These add a number to the name if it is taken.
+uint32_t program_add_queue(Program *program, const char *name, const Type *type);
+uint32_t program_add_variable(Program *program, Variable variable);
+
+// What messages and statistics call an operator: its @Name, else its input's or output's, else its first output
+// queue's, else its definition's or template's.
+const char *operator_name(const Program *program, const Operator *node);
+// "source", "aggregate", "split" and so on; "code" for an operator with a definition.
+const char *operator_kind_name(OperatorKind kind);
+
+#endif

@@ -1,0 +1,21 @@
+// Opens a program's inputs and outputs. The settings outlive what is opened.
+#ifndef IO_OPEN_H
+#define IO_OPEN_H
+
+#include "runtime/commit.h"
+#include "runtime/foreign.h"
+
+// The format that the settings name, else the one of the path's extension, else FORMAT_AUTOMATIC: an input's content
+// then decides, and an output is CSV.
+Format format_settle(const EndpointSettings *settings);
+// Why rows of this type cannot be read or written in the format, or NULL if they can.
+const char *format_obstacle(Arena *arena, Format format, const Type *row);
+
+// These return NULL on failure.
+Source *source_open(const EndpointSettings *settings, Error *error);
+// An input whose rows come from the user's C code.
+Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpecification *specification, Error *error);
+// Creates or empties the file.
+Sink *sink_open(const EndpointSettings *settings, Error *error);
+
+#endif

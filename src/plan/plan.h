@@ -1,0 +1,49 @@
+// A plan holds every choice that affects only speed. Any plan gives the same output.
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "support/buffer.h"
+#include "support/error.h"
+#include "support/vector.h"
+
+// No operator has more replicas, and no pool more threads.
+#define WIDTH_MAX 1024
+
+typedef enum Optimisation {
+    OPTIMISATION_REORDERING,
+    OPTIMISATION_REDUNDANCY,
+    OPTIMISATION_SEPARATION,
+    OPTIMISATION_FUSION,
+    OPTIMISATION_FISSION,
+    OPTIMISATION_LOAD_BALANCING,
+    OPTIMISATION_PLACEMENT,
+    OPTIMISATION_STATE_SHARING,
+    OPTIMISATION_BATCHING,
+    OPTIMISATION_ALGORITHM_SELECTION,
+    OPTIMISATION_COUNT
+} Optimisation;
+
+// As --disable spells it.
+const char *optimisation_name(Optimisation optimisation);
+
+// All zeros is the default plan, whose choices are made for the program and the machine at hand.
+typedef struct Plan {
+    const char *variant; // A label, which fixes the widths.
+    uint32_t threads;
+    size_t batch_rows; // At most this many rows of an input in a block.
+    size_t block_bytes;
+    bool disabled[OPTIMISATION_COUNT];
+} Plan;
+
+// The graph as written (-O0): everything but batching is off.
+Plan plan_as_written(void);
+
+// One line, such as "variant=2SCSV_2F_AG_SI block-bytes=65536 disable=fusion", as @Plan holds it.
+void plan_print(const Plan *plan, Buffer *out);
+bool plan_parse(Arena *arena, const char *line, Plan *plan, Error *error);
+
+// The plan file: versioned JSON.
+bool plan_save(const Plan *plan, const char *path, Error *error);
+bool plan_load(Arena *arena, const char *path, Plan *plan, Error *error);
+
+#endif

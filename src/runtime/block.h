@@ -1,0 +1,46 @@
+// A block is a run of consecutive ticks: the rows that the inputs gave for them, and all that came of those rows.
+// The feed fills its chunks, an engine its pages, rejects and failure, and the commit sends those out, in order.
+//
+// Tick t of a block is row t of each of its chunks; bad rows count, blank lines do not. A run is one BLOCK_START,
+// any number of BLOCK_ROWS and one BLOCK_END. The first and last have one tick, 0, and no rows.
+#ifndef RUNTIME_BLOCK_H
+#define RUNTIME_BLOCK_H
+
+#include "runtime/endpoint.h"
+#include "support/diagnostics.h"
+
+typedef enum BlockKind { BLOCK_START, BLOCK_ROWS, BLOCK_END } BlockKind;
+
+typedef struct Reject {
+    uint32_t input;
+    uint32_t tick;
+    const char *reason;
+    size_t start, end; // The offsets before and after `decode` read it.
+} Reject;
+
+typedef struct Failure {
+    uint32_t tick; // TICK_NONE if nothing failed.
+    Span span;
+    const char *operator_name;
+    const char *reason;
+} Failure;
+
+typedef struct Block {
+    BlockKind kind;
+    int64_t clock; // Microseconds since the run started.
+    Arena arena;
+    Chunk *chunks;       // For each input.
+    uint32_t *rows_read; // For each input: the rows, good or bad, that the engine found in its chunk.
+    Page *pages;         // For each output.
+    // In any order. Unless the run diverts them, the earliest stops it, and wins over a failure in the same tick.
+    VECTOR(Reject) rejects;
+    // The earliest. An engine need not stop at it: the commit leaves out whatever came of that tick and later ones.
+    Failure failure;
+} Block;
+
+void block_initialize(Block *block, uint32_t input_count, uint32_t output_count);
+// Empties it for the next rows, keeping its buffers.
+void block_reset(Block *block, uint32_t input_count, uint32_t output_count);
+void block_free(Block *block, uint32_t input_count, uint32_t output_count);
+
+#endif

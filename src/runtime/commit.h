@@ -1,0 +1,32 @@
+// The commit is the only way out of a run, for either engine: it takes finished blocks in order, numbers their lines,
+// writes their pages and rejects, and stops at the first failure. One thread at a time calls it.
+#ifndef RUNTIME_COMMIT_H
+#define RUNTIME_COMMIT_H
+
+#include "runtime/feed.h"
+
+// The outside of one run. The caller of an engine opens it and closes it.
+typedef struct Surroundings {
+    Source **sources; // For each input.
+    Sink **sinks;     // For each output.
+    uint32_t input_count, output_count;
+    Sink *rejects; // Takes a JSON line for each bad row. If NULL, the first bad row stops the run.
+    Interrupt *interrupt;
+} Surroundings;
+
+// What a run did. It starts as zeros, with `queue_rows` pointing at zeros.
+typedef struct Tally {
+    uint64_t rows_read, rows_written, rows_rejected;
+    uint64_t rows_left;   // In unfilled windows at the end. The engine counts this and the next.
+    uint64_t *queue_rows; // For each queue of the program, the rows put on it.
+} Tally;
+
+typedef struct Commit Commit;
+
+Commit *commit_create(const Surroundings *surroundings, Tally *tally);
+// False if the run ends here: the block held a failure or a bad row, or a write failed. The message is complete,
+// with the place in the program or the input.
+bool commit_block(Commit *commit, Block *block, Error *error);
+void commit_free(Commit *commit);
+
+#endif

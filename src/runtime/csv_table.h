@@ -1,0 +1,3 @@
+#ifndef RUNTIME_CSV_TABLE_H
+#define RUNTIME_CSV_TABLE_H
+#endif

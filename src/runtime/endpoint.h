@@ -1,0 +1,84 @@
+// The interfaces through which the engines reach the outside. io/ implements them.
+#ifndef RUNTIME_ENDPOINT_H
+#define RUNTIME_ENDPOINT_H
+
+#include "runtime/batch.h"
+#include "runtime/context.h"
+#include "support/error.h"
+
+typedef enum Format { FORMAT_AUTOMATIC, FORMAT_CSV, FORMAT_TSV, FORMAT_JSON_LINES, FORMAT_LINES, FORMAT_RAW } Format;
+
+typedef enum Header {
+    HEADER_AUTOMATIC, // An input has one if its first row spells the columns' names; an output has none.
+    HEADER_PRESENT,
+    HEADER_ABSENT,
+} Header;
+
+// One input or output of a program.
+typedef struct EndpointSettings {
+    const char *name;
+    const char *path; // A file, "-", or a socket's address.
+    Format format;
+    Header header;
+    const Type *row; // A record.
+
+    // Inputs.
+    const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
+    const bool *used;        // For each field, whether the program reads it; NULL means all.
+    bool paced;              // Each row starts with one more column: the seconds to wait before it.
+    double initial_delay;    // Seconds to wait before the first row.
+    double rows_per_second;  // A limit, unless zero.
+
+    // Outputs.
+    bool changes; // Each row starts with one more column, + or -.
+} EndpointSettings;
+
+// Whole rows of one input, in its own format, less any byte-order mark and header. In the text formats every row
+// ends with a line feed, even the input's last. A chunk stays under 2 GiB.
+typedef struct Chunk {
+    Buffer bytes;
+} Chunk;
+
+// What generated code needs in order to read a chunk of delimited text by itself. It is settled before the first
+// chunk with rows is handed out, and never changes afterwards.
+typedef struct Dialect {
+    // FORMAT_CSV: RFC 4180 with this separator, and with plain numbers meaning what they do in C. FORMAT_LINES: each
+    // line, less a carriage return at its end, is the one text field. Anything else: only `decode` can read it.
+    Format format;
+    char separator;
+    bool blank_is_row;
+    uint32_t column_count;   // In every good row.
+    const uint32_t *columns; // For each used field, its column.
+} Dialect;
+
+typedef enum Decoded {
+    DECODED_ROW,
+    DECODED_BAD, // The context's reason says why, naming the column and its text.
+    DECODED_END, // No row was left; blank lines are none.
+} Decoded;
+
+typedef struct Source Source;
+typedef struct SourceMethods SourceMethods; // See feed.h.
+
+struct Source {
+    const SourceMethods *methods;
+    const EndpointSettings *settings;
+    Dialect dialect;
+    // Reads the first row at or after `*offset` into `row`, with unused fields zero, and moves `*offset` past it.
+    // Text may point into the chunk. Any number of threads may call it at once.
+    Decoded (*decode)(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row);
+};
+
+typedef struct Sink Sink;
+
+struct Sink {
+    const EndpointSettings *settings; // With the format settled.
+    // Appends one row, with its line end. Any number of threads may call it at once.
+    void (*encode)(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+    // Passes the bytes on at once.
+    bool (*write)(Sink *sink, Text bytes, Error *error);
+    // Frees the sink, even when it fails.
+    bool (*close)(Sink *sink, Error *error);
+};
+
+#endif

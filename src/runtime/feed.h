@@ -1,0 +1,43 @@
+// The feed cuts the inputs into blocks, for either engine. One thread at a time takes from it.
+//
+// Inputs that are files advance in step: every block holds the same number of rows from each one that has not ended,
+// so row n of each falls in one tick however the blocks are cut. Live inputs give what they have.
+#ifndef RUNTIME_FEED_H
+#define RUNTIME_FEED_H
+
+#include "runtime/block.h"
+
+// Asks a run to stop as if its input had ended. Raising it is safe from any thread and from a signal handler.
+typedef struct Interrupt Interrupt;
+
+Interrupt *interrupt_create(Error *error);
+void interrupt_raise(Interrupt *interrupt);
+void interrupt_free(Interrupt *interrupt);
+
+typedef struct Feed Feed;
+
+typedef struct FeedRequest {
+    size_t bytes; // About how much to read of each input. A block holds at least one row, however long.
+    size_t rows;  // At most this many of each; zero for no limit.
+    bool timed;   // The program watches the clock: give a block with no rows after a few idle milliseconds.
+} FeedRequest;
+
+typedef enum FeedStatus { FEED_ROWS, FEED_ENDED, FEED_FAILED } FeedStatus;
+
+// The sources and the interrupt outlive the feed.
+Feed *feed_create(Source *const *sources, uint32_t count, Interrupt *interrupt);
+// Waits for rows, and makes `block` a BLOCK_ROWS with its chunks and clock set. Once it returns FEED_ENDED it always
+// does. An interrupt ends the input after the whole rows already read.
+FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error);
+// After the end of input, for a program that asked to keep running: sleeps a few milliseconds, unless interrupted,
+// and makes `block` a BLOCK_ROWS with no rows.
+void feed_idle(Feed *feed, Block *block);
+// Microseconds since the feed was made.
+int64_t feed_clock(const Feed *feed);
+// Makes the present and all later calls of feed_next return FEED_ENDED at once. Safe from any thread.
+void feed_cancel(Feed *feed);
+void feed_free(Feed *feed);
+
+void source_close(Source *source);
+
+#endif

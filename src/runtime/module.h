@@ -1,0 +1,3 @@
+#ifndef RUNTIME_MODULE_H
+#define RUNTIME_MODULE_H
+#endif

@@ -1,0 +1,11 @@
+// The heap. These never return NULL: when the system has no memory left they abort, the one failure that Hirundo
+// does not report to its caller.
+#ifndef SUPPORT_MEMORY_H
+#define SUPPORT_MEMORY_H
+
+#include <stddef.h>
+
+void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_resize(void *memory, size_t size) __attribute__((returns_nonnull));
+
+#endif
