@@ -9,6 +9,7 @@
 
 // No type may take more bytes in place. Parsers check an array's size against it before they make the array.
 #define TYPE_BYTES_MAX (1U << 24)
+#define DECIMAL_DIGITS_MAX 38
 
 extern const Type type_void, type_bool, type_i8, type_i16, type_i32, type_i64, type_u8, type_u16, type_u32, type_u64,
     type_f32, type_f64, type_time, type_text, type_bytes;
@@ -35,12 +36,19 @@ const Type *type_closure(Types *types, const Field *parameters, uint32_t count, 
 // A named record is made in two steps, so that its fields can mention it inside a list, map or closure.
 Type *type_declare_named(Types *types, const char *name);
 void type_define_named(Types *types, Type *named, const Field *fields, uint32_t count);
+// False while the type holds an undefined named record in place, and for ever if a record holds itself so.
+static inline bool type_is_laid_out(const Type *type) { return type->alignment != 0; }
 
+// The types that a type is made of: its fields or parameters, its key, then its element or result.
+uint32_t type_part_count(const Type *type);
+const Type *type_part(const Type *type, uint32_t index);
 // The field's index, or -1.
 int32_t type_find_field(const Type *record, const char *name);
 // Whether value_compare can tell equal from unequal (no closures), and whether it gives an order (no maps either).
 bool type_has_equality(const Type *type);
 bool type_has_order(const Type *type);
+// Whether a literal of a bool, integer, time or (unscaled) decimal type can be this number.
+bool type_holds_integer(const Type *type, Int128 value);
 
 // As River spells it.
 void type_print(const Type *type, Buffer *out);

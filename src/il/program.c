@@ -1,0 +1,99 @@
+#include "il/program.h"
+
+#include "il/spelling.h"
+
+#include <string.h>
+
+const Annotation *annotation_find(AnnotationList annotations, const char *name) {
+    FOR_EACH(annotation, annotations)
+        if (strcmp(annotation->name, name) == 0) return annotation;
+    return NULL;
+}
+
+static bool is_string_literal(Text text) {
+    if (text.length < 2 || text.bytes[0] != '"') return false;
+    size_t end = 1;
+    while (end < text.length && text.bytes[end] != '"') end += text.bytes[end] == '\\' ? 2 : 1;
+    return end == text.length - 1;
+}
+
+const char *annotation_text(Arena *arena, const Annotation *annotation, uint32_t index) {
+    Text argument = text_of(annotation->arguments.items[index]), contents;
+    size_t fault = 0;
+    bool quoted = is_string_literal(argument) &&
+                  unescape(arena, (Text){argument.bytes + 1, argument.length - 2}, &contents, &fault);
+    return quoted ? contents.bytes : argument.bytes;
+}
+
+const char *annotation_quote(Arena *arena, Text text) {
+    Buffer buffer = {0};
+    spell_quoted(text, '"', &buffer);
+    const char *literal = arena_string(arena, buffer_text(&buffer));
+    buffer_free(&buffer);
+    return literal;
+}
+
+Program *program_create(Arena *arena) {
+    Program *program = ARENA_NEW(arena, Program);
+    program->arena = arena;
+    program->types = ARENA_NEW(arena, Types);
+    program->types->arena = arena;
+    return program;
+}
+
+// What one pass over the names in use has learnt about a wanted one.
+typedef struct Clash {
+    Text wanted;
+    bool taken;
+    uint64_t highest; // Among the names of the form wanted_N.
+} Clash;
+
+static void clash_offer(Clash *clash, const char *name) {
+    if (strncmp(name, clash->wanted.bytes, clash->wanted.length) != 0) return;
+    const char *rest = name + clash->wanted.length;
+    clash->taken |= *rest == '\0';
+    if (*rest++ != '_') return;
+    uint64_t number = 0;
+    while (is_digit(*rest) && number < UINT64_MAX / 100) number = number * 10 + (uint64_t)(*rest++ - '0');
+    if (*rest == '\0' && number > clash->highest) clash->highest = number;
+}
+
+static const char *clash_settle(Arena *arena, const Clash *clash) {
+    if (!clash->taken) return arena_string(arena, clash->wanted);
+    return arena_format(arena, "%s_%llu", clash->wanted.bytes, (unsigned long long)clash->highest + 1);
+}
+
+uint32_t program_add_queue(Program *program, const char *name, const Type *type) {
+    Clash clash = {.wanted = text_of(name), .highest = 1};
+    FOR_EACH(queue, program->queues) clash_offer(&clash, queue->name);
+    VECTOR_PUSH(program->arena, &program->queues, (Queue){clash_settle(program->arena, &clash), type});
+    return program->queues.count - 1;
+}
+
+uint32_t program_add_variable(Program *program, Variable variable) {
+    Clash clash = {.wanted = text_of(variable.name), .highest = 1};
+    FOR_EACH(other, program->variables) clash_offer(&clash, other->name);
+    variable.name = clash_settle(program->arena, &clash);
+    VECTOR_PUSH(program->arena, &program->variables, variable);
+    return program->variables.count - 1;
+}
+
+const char *operator_name(const Program *program, const Operator *node) {
+    const Annotation *name = annotation_find(node->annotations, "Name");
+    if (name && name->arguments.count) return annotation_text(program->arena, name, 0);
+    if (node->kind == OPERATOR_SOURCE) return program->inputs.items[node->endpoint].settings.name;
+    if (node->kind == OPERATOR_SINK) return program->outputs.items[node->endpoint].settings.name;
+    if (node->outputs.count) return program->queues.items[node->outputs.items[0]].name;
+    if (node->kind == OPERATOR_CODE) return node->definition->name;
+    return node->kind == OPERATOR_EXTERNAL ? node->external->name : operator_kind_name(node->kind);
+}
+
+const char *operator_kind_name(OperatorKind kind) {
+    static const char *const names[] = {
+        [OPERATOR_SOURCE] = "source",      [OPERATOR_SINK] = "sink",           [OPERATOR_CODE] = "code",
+        [OPERATOR_EXTERNAL] = "external",  [OPERATOR_AGGREGATE] = "aggregate", [OPERATOR_SORT] = "sort",
+        [OPERATOR_JOIN] = "join",          [OPERATOR_MERGE] = "merge",         [OPERATOR_MERGE_ANY] = "merge",
+        [OPERATOR_SPLIT_BLOCKS] = "split", [OPERATOR_SPLIT_KEYS] = "split",    [OPERATOR_GATHER] = "merge",
+        [OPERATOR_MARK] = "window",        [OPERATOR_PARTIAL] = "partial"};
+    return names[kind];
+}
