@@ -67,6 +67,12 @@ struct Source {
     // Reads the first row at or after `*offset` into `row`, with unused fields zero, and moves `*offset` past it.
     // Text may point into the chunk. Any number of threads may call it at once.
     Decoded (*decode)(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row);
+
+    // For the feed and the commit.
+    const char *label;      // What messages call it: its path, as a rule.
+    bool live;              // Rows come when they come, so other inputs do not wait for them.
+    bool textual;           // Places in it are lines; otherwise they are row numbers.
+    uint64_t lines_skipped; // Before the first chunk. Settled with the dialect.
 };
 
 typedef struct Sink Sink;
@@ -79,6 +85,9 @@ struct Sink {
     bool (*write)(Sink *sink, Text bytes, Error *error);
     // Frees the sink, even when it fails.
     bool (*close)(Sink *sink, Error *error);
+    Text header; // The commit writes it before any row.
+    // Sinks that agree in both share a destination, unless both are zero.
+    uint64_t device, inode;
 };
 
 #endif

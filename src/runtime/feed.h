@@ -1,7 +1,7 @@
 // The feed cuts the inputs into blocks, for either engine. One thread at a time takes from it.
 //
 // Inputs that are files advance in step: every block holds the same number of rows from each one that has not ended,
-// so row n of each falls in one tick however the blocks are cut. Live inputs give what they have.
+// so row n of each falls in one tick however the blocks are cut. Live and paced inputs give what they have.
 #ifndef RUNTIME_FEED_H
 #define RUNTIME_FEED_H
 
@@ -39,5 +39,32 @@ void feed_cancel(Feed *feed);
 void feed_free(Feed *feed);
 
 void source_close(Source *source);
+
+typedef struct Demand {
+    size_t bytes, rows; // Limits, as in FeedRequest; neither is zero.
+    bool counted;       // The offer must say how many rows it holds.
+    bool closing;       // The run was interrupted: read no more.
+} Demand;
+
+#define ROWS_UNCOUNTED SIZE_MAX
+
+typedef struct Offer {
+    size_t rows;    // Whole rows at hand, or ROWS_UNCOUNTED for some.
+    bool ended;     // With no rows: none will come.
+    int descriptor; // With no rows, and not ended: becomes readable when it is worth asking again.
+} Offer;
+
+struct SourceMethods {
+    // Reads what can be had without waiting. It fails only after all rows before the fault have been taken.
+    bool (*offer)(Source *source, Demand demand, Offer *offer, Error *error);
+    // Moves the first `rows` of the latest offer into an empty chunk, whose buffer it may exchange for another.
+    void (*take)(Source *source, size_t rows, Chunk *chunk);
+    // Of a paced source: the seconds to wait before the offered row at `*cursor`, which starts at zero and moves on.
+    double (*delay)(Source *source, size_t *cursor);
+    // Where the row begins that follows `rows` others from `offset`; the chunk's length if there is none.
+    // Safe beside the other methods.
+    size_t (*find_row)(const Source *source, const Chunk *chunk, size_t offset, size_t rows);
+    void (*close)(Source *source);
+};
 
 #endif
