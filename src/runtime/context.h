@@ -5,6 +5,7 @@
 
 #include "runtime/type.h"
 #include "support/arena.h"
+#include "support/buffer.h"
 
 // Calls nest this deep in either engine; one more fails.
 #define CALL_DEPTH_MAX 10000
@@ -21,6 +22,8 @@ typedef struct Context {
     int64_t clock;      // Microseconds since the run started, when the rows in hand were read.
     bool waiting;       // Set by an operator that needs the clock to go on after the end of input.
     uint64_t rows_left; // Rows that the end of input found in unfilled windows.
+    uint64_t random;    // The state of `random()`; zero until its first call.
+    Buffer scratch;     // Where a list, record or map is printed on its way to becoming text.
 } Context;
 
 void context_free(Context *context);

@@ -14,8 +14,9 @@ void integer_store(const Type *type, void *value, Int128 number);
 bool integer_fits(const Type *type, Int128 number);
 
 // Reads a scalar, or a list or array of what it can read, spelt [a,b] with text elements bare or in double quotes.
-// Spaces round anything but text are ignored. Nothing is rounded to fit, bar a float's last digit. The reason quotes
-// the text and says what was expected. Text results are views of `text`.
+// Spaces round anything but a whole text are ignored. An optional is absent if empty, or null in a list. Nothing is
+// rounded to fit, bar a float's last digit. The reason quotes the text and says what was expected. Text results are
+// views of `text` unless they hold escapes.
 bool value_parse(Context *context, const Type *type, Text text, void *result);
 // Appends any value but a closure: scalars bare, absent as nothing, and the rest as [1,2], {a:1,b:"x"} or {"k":1},
 // inside which text is quoted and absent is null.
@@ -26,7 +27,8 @@ bool value_convert(Context *context, const Type *from, const void *value, const 
 // `operation` is '+', '-' or '*', on the unscaled numbers; the result must fit `type`.
 bool decimal_compute(Context *context, char operation, const Type *type, Int128 left, Int128 right, Int128 *result);
 
-// These give shared results in the context's arena. `type` is the list's.
+// These give shared results in the context's arena. `type` is the list's. They duplicate the items' bytes, so the
+// caller first shares an argument whose items hold containers.
 bool list_join(Context *context, const Type *type, List left, List right, List *result);
 bool list_repeat(Context *context, const Type *type, const void *item, int64_t count, List *result);
 // Stable, in the order of value_compare.
