@@ -8,6 +8,9 @@
 
 // No operator has more replicas, and no pool more threads.
 #define WIDTH_MAX 1024
+// Larger batches and blocks would gain nothing, so a plan that asks for more gets these.
+#define BATCH_ROWS_MAX ((size_t)1 << 30)
+#define BLOCK_BYTES_MAX ((size_t)1 << 28)
 
 typedef enum Optimisation {
     OPTIMISATION_REORDERING,
@@ -37,6 +40,11 @@ typedef struct Plan {
 
 // The graph as written (-O0): everything but batching is off.
 Plan plan_as_written(void);
+
+// Brings the threads and sizes within their limits.
+void plan_limit(Plan *plan);
+// Switches off each optimisation in a list such as "fusion,fission".
+bool plan_disable(Plan *plan, const char *names, Error *error);
 
 // One line, such as "variant=2SCSV_2F_AG_SI block-bytes=65536 disable=fusion", as @Plan holds it.
 void plan_print(const Plan *plan, Buffer *out);

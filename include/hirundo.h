@@ -1,0 +1,160 @@
+// Hirundo as a library: load a stream program, then run, inspect or tune it. docs/api.md has an example.
+//
+// The library has no global state, never exits and prints nothing but a program's own results. Jobs are independent
+// of one another; one job takes one call at a time, except for hirundo_interrupt. Strings that are passed in are
+// copied, and no pointer may be NULL unless its comment says so. When memory runs out, the process aborts.
+//
+// Later versions only add to this header, so be ready for values of an enumeration that are not listed here.
+#ifndef HIRUNDO_H
+#define HIRUNDO_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// Such as "0.1.0".
+const char *hirundo_version(void);
+// The known name that `wanted` most likely misspells, or NULL if none is near.
+const char *hirundo_suggest(const char *wanted, const char *const *known, size_t count);
+
+// ---- Jobs
+
+// A call that does not give HIRUNDO_OK has told the listener why. The values are the command's exit statuses.
+typedef enum HirundoStatus {
+    HIRUNDO_OK = 0,
+    HIRUNDO_FAILED = 1,  // Bad data, I/O or arithmetic.
+    HIRUNDO_REFUSED = 2, // A faulty program, or a request that makes no sense for it.
+} HirundoStatus;
+
+typedef enum HirundoMessageKind {
+    HIRUNDO_MESSAGE_DIAGNOSTICS = 0, // Errors and warnings that point into the program, laid out in several lines.
+    HIRUNDO_MESSAGE_ERROR = 1,
+    HIRUNDO_MESSAGE_WARNING = 2,
+    HIRUNDO_MESSAGE_NOTE = 3,
+} HirundoMessageKind;
+
+// Called on the thread that called the library. The text has no line end after it, and lasts until the return.
+typedef void (*HirundoListener)(void *data, HirundoMessageKind kind, const char *text);
+
+// One program, with where its data is and how to run it.
+typedef struct HirundoJob HirundoJob;
+
+// The listener and its data may be NULL. Gives NULL if the process has no file descriptor left.
+HirundoJob *hirundo_job_create(HirundoListener listener, void *data);
+// Does nothing with NULL.
+void hirundo_job_free(HirundoJob *job);
+
+// ---- The program
+
+// Gives the next of SPADE's %1, %2 and so on. Call it before loading.
+void hirundo_add_parameter(HirundoJob *job, const char *value);
+// Reads and checks the job's one program, whose extension names its language. After a failure, another may be tried.
+HirundoStatus hirundo_load_file(HirundoJob *job, const char *path);
+// The same, as if the file at `path` held this text.
+HirundoStatus hirundo_load_text(HirundoJob *job, const char *path, const char *text);
+
+// ---- Data
+
+// These give an input or output of the loaded program another path, or "-". A NULL name means the only one.
+HirundoStatus hirundo_bind_input(HirundoJob *job, const char *name, const char *where);
+HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char *where);
+// Gives the loaded program a data file in the way of its language: for SPADE and River, in place of the only input.
+HirundoStatus hirundo_add_file(HirundoJob *job, const char *path);
+// Runs go on past bad rows, and write them here. With NULL, as at first, the first bad row stops a run.
+void hirundo_set_rejects_file(HirundoJob *job, const char *path);
+// Each run, even one that fails, writes its statistics here. NULL, as at first, is nowhere.
+void hirundo_set_statistics_file(HirundoJob *job, const char *path);
+
+// ---- The plan: choices that change only the speed
+
+typedef enum HirundoEngine { HIRUNDO_ENGINE_NATIVE = 0, HIRUNDO_ENGINE_REFERENCE = 1 } HirundoEngine;
+
+void hirundo_set_engine(HirundoJob *job, HirundoEngine engine);
+// Reads a saved plan, which takes the place of the program's own.
+HirundoStatus hirundo_load_plan(HirundoJob *job, const char *path);
+// Sets aside any saved plan and the program's own, for the graph as written.
+void hirundo_set_as_written(HirundoJob *job, bool as_written);
+// Each of these overrides one choice of the plan, and NULL or zero takes the override back.
+void hirundo_set_variant(HirundoJob *job, const char *label);
+void hirundo_set_threads(HirundoJob *job, uint32_t threads);
+void hirundo_set_batch_rows(HirundoJob *job, size_t rows);
+void hirundo_set_block_bytes(HirundoJob *job, size_t bytes);
+// Switches off the optimisations in a list such as "fusion,fission".
+HirundoStatus hirundo_disable(HirundoJob *job, const char *names);
+
+// ---- Running
+
+// Runs the program to the end of its input, from fresh state each time.
+HirundoStatus hirundo_run(HirundoJob *job);
+// Makes the job's present and later runs act as if their input had ended, and its tuning stop with what it has.
+// Safe from any thread and from a signal handler.
+void hirundo_interrupt(HirundoJob *job);
+
+typedef enum HirundoCounter {
+    HIRUNDO_ROWS_READ = 0,
+    HIRUNDO_ROWS_WRITTEN = 1,
+    HIRUNDO_ROWS_REJECTED = 2,
+    HIRUNDO_ROWS_LEFT = 3, // In unfilled windows at the end.
+} HirundoCounter;
+
+// Of the latest run; zero before the first.
+uint64_t hirundo_count(const HirundoJob *job, HirundoCounter counter);
+
+// ---- Inspecting
+
+// Looks for what would stop a run before it read anything, and warns of hazards. It opens no input or output.
+HirundoStatus hirundo_check(HirundoJob *job);
+
+typedef enum HirundoView {
+    HIRUNDO_VIEW_RIVER = 0,         // The program as written.
+    HIRUNDO_VIEW_PLANNED_RIVER = 1, // With the plan's replicas, splits and merges.
+    HIRUNDO_VIEW_C = 2,             // What the native engine compiles.
+    HIRUNDO_VIEW_PLAN = 3,          // The plan, with each optimisation made or declined.
+    HIRUNDO_VIEW_PLAN_JSON = 4,
+} HirundoView;
+
+// On success `*text` is the job's, and lasts until the next call of this function or the job's end.
+HirundoStatus hirundo_describe(HirundoJob *job, HirundoView view, const char **text);
+
+// The label lasts until the return. Give false to stop.
+typedef bool (*HirundoLabelVisitor)(void *data, const char *label);
+// Visits, one at a time, each variant that has no width above `depth`.
+HirundoStatus hirundo_variants(HirundoJob *job, uint32_t depth, HirundoLabelVisitor visit, void *data);
+
+// ---- Tuning
+
+// A search for a job's fastest plan, and its result.
+typedef struct HirundoTuner HirundoTuner;
+
+// Never NULL. The job must outlive the tuner, and a call on the tuner counts as a call on the job.
+HirundoTuner *hirundo_tuner_create(HirundoJob *job);
+// Does nothing with NULL.
+void hirundo_tuner_free(HirundoTuner *tuner);
+
+// The greatest width (4), the time to take (20 s) and the ranking's length (5). Zero restores the value shown.
+void hirundo_tuner_set_depth(HirundoTuner *tuner, uint32_t depth);
+void hirundo_tuner_set_budget(HirundoTuner *tuner, uint64_t milliseconds);
+void hirundo_tuner_set_top(HirundoTuner *tuner, uint32_t count);
+// Tries every variant, however long that takes.
+void hirundo_tuner_set_exhaustive(HirundoTuner *tuner, bool exhaustive);
+// Where to save the best plan, and the folder for the ranked programs. NULL, as at first, is nowhere.
+void hirundo_tuner_set_plan_file(HirundoTuner *tuner, const char *path);
+void hirundo_tuner_set_emit_folder(HirundoTuner *tuner, const char *path);
+
+// Times plans on a sample of the job's inputs, and ranks them. It never writes to the program's outputs.
+HirundoStatus hirundo_tune(HirundoTuner *tuner);
+
+typedef enum HirundoReportFormat { HIRUNDO_REPORT_TEXT = 0, HIRUNDO_REPORT_JSON = 1 } HirundoReportFormat;
+
+// The latest ranking, or NULL if there is none. It lasts until the next call on the tuner.
+const char *hirundo_tuner_report(HirundoTuner *tuner, HirundoReportFormat format);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,80 @@
+#include "job/job.h"
+
+#include "io/open.h"
+#include "reference/reference.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+
+static void check_format(Job *job, const Endpoint *endpoint, Format format, const char *action) {
+    const char *obstacle = format_obstacle(&job->arena, format, endpoint->settings.row);
+    if (obstacle)
+        diagnose_error(&job->diagnostics, endpoint->span, "cannot %s \"%s\": %s", action, endpoint->settings.name,
+                       obstacle);
+}
+
+static void settle_formats(Job *job) {
+    FOR_EACH(input, job->program->inputs) {
+        Format format = input->external ? FORMAT_AUTOMATIC : format_settle(&input->settings);
+        if (format != FORMAT_AUTOMATIC) check_format(job, input, format, "read the input");
+    }
+    FOR_EACH(output, job->program->outputs) {
+        Format format = format_settle(&output->settings);
+        output->settings.format = format == FORMAT_AUTOMATIC ? FORMAT_CSV : format;
+        check_format(job, output, output->settings.format, "write the output");
+    }
+}
+
+Job *job_create(const Recipe *recipe) {
+    Job *job = memory_zeroed(1, sizeof *job);
+    job->diagnostics.arena = &job->arena;
+    job->program = recipe_make(&job->arena, recipe, &job->diagnostics);
+    if (job->program) settle_formats(job);
+    if (job->diagnostics.error_count > 0) job->program = NULL;
+    return job;
+}
+
+void job_free(Job *job) {
+    if (!job) return;
+    if (job->native) native_free(job->native);
+    FOR_EACH(library, job->libraries) library_close(*library);
+    arena_free(&job->arena);
+    free(job);
+}
+
+bool job_plan(Job *job, const Plan *plan, Error *error) {
+    job->optimised = optimise(job->program, plan, error);
+    return job->optimised != NULL;
+}
+
+bool job_compile(Job *job, Error *error) {
+    job->native = native_load(job->optimised, error);
+    return job->native != NULL;
+}
+
+const Program *job_graph(const Job *job) { return job->optimised ? job->optimised->program : job->program; }
+
+Origin job_origin(const Job *job, uint32_t node) {
+    return job->optimised ? job->optimised->origins[node] : (Origin){.node = node, .replica_count = 1};
+}
+
+Source *job_open_input(const Job *job, uint32_t input, Error *error) {
+    const EndpointSettings *settings = &job->program->inputs.items[input].settings;
+    const ForeignSpecification *code = job->input_code[input];
+    return code ? source_open_foreign(settings, code, error) : source_open(settings, error);
+}
+
+bool job_run(const Job *job, const Surroundings *surroundings, Tally *tally, Error *error) {
+    // The native engine knows external operators by their place as written, the reference by that in what it runs.
+    const Program *program = job->native ? job->program : job_graph(job);
+    Foreign **foreigns = memory_zeroed(program->operators.count, sizeof *foreigns);
+    for (uint32_t node = 0; node < program->operators.count; node++)
+        if (program->operators.items[node].kind == OPERATOR_EXTERNAL)
+            foreigns[node] = foreign_create(job->operator_code[job->native ? node : job_origin(job, node).node]);
+    bool done = job->native ? native_run(job->native, surroundings, foreigns, tally, error)
+                            : reference_run(program, surroundings, foreigns, tally, error);
+    for (uint32_t node = 0; node < program->operators.count; node++)
+        if (foreigns[node]) foreign_free(foreigns[node]);
+    free(foreigns);
+    return done;
+}

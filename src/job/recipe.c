@@ -1,0 +1,89 @@
+#include "job/recipe.h"
+
+#include "analysis/checks.h"
+#include "frontend/spade/spade.h"
+#include "il/river.h"
+
+#include <string.h>
+
+typedef struct Language {
+    const char *extension, *name;
+    // NULL for a language that has no front-end yet.
+    Program *(*lower)(Arena *arena, const SourceFile *file, StringList parameters, Diagnostics *diagnostics);
+    // NULL if the language cannot hold a plan, so that River must stand in for it.
+    void (*print_with_plan)(Arena *arena, const SourceFile *file, StringList parameters, const char *plan, Buffer *out);
+} Language;
+
+static Program *lower_river(Arena *arena, const SourceFile *file, StringList parameters, Diagnostics *diagnostics) {
+    if (parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a River program takes no parameters");
+    return river_parse(arena, file, diagnostics);
+}
+
+static const Language languages[] = {
+    {".dps", "SPADE", spade_lower, spade_print_with_plan},
+    {".river", "River", lower_river, NULL},
+    {".sql", "SQL", NULL, NULL},
+    {".cql", "CQL", NULL, NULL},
+    {".str", "StreamIt", NULL, NULL},
+    {".szl", "Sawzall", NULL, NULL},
+};
+
+static const Language *find_language(const char *path) {
+    const char *extension = strrchr(path, '.');
+    for (size_t i = 0; extension && i < COUNT_OF(languages); i++)
+        if (text_equal_folded(text_of(extension), text_of(languages[i].extension))) return &languages[i];
+    return NULL;
+}
+
+bool language_is_known(const char *path, Error *error) {
+    const Language *language = find_language(path);
+    if (language && language->lower) return true;
+    if (language)
+        error_format(error, "%s: this version cannot compile %s; it takes", path, language->name);
+    else
+        error_format(error, "%s: the extension must name the program's language; this version takes", path);
+    for (size_t i = 0; i < COUNT_OF(languages); i++)
+        if (languages[i].lower)
+            error_format(error, "%s%s %s (%s)", error->message, i ? "," : "", languages[i].name, languages[i].extension);
+    return false;
+}
+
+static void bind_endpoints(Endpoint *endpoints, BindingList bindings) {
+    FOR_EACH(binding, bindings) {
+        endpoints[binding->endpoint].settings.path = binding->path;
+        endpoints[binding->endpoint].external = NULL;
+    }
+}
+
+Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
+    Program *program = find_language(recipe->file.path)->lower(arena, &recipe->file, recipe->parameters, diagnostics);
+    if (diagnostics->error_count > 0 || !river_verify(program, diagnostics)) return NULL;
+    bind_endpoints(program->inputs.items, recipe->inputs);
+    bind_endpoints(program->outputs.items, recipe->outputs);
+    mark_used_columns(program);
+    return program;
+}
+
+static void print_river_with_plan(Program *program, const char *plan, Buffer *out) {
+    Annotation planned = {.name = "Plan"};
+    VECTOR_PUSH(program->arena, &planned.arguments, annotation_quote(program->arena, text_of(plan)));
+    AnnotationList annotations = {0};
+    VECTOR_PUSH(program->arena, &annotations, planned);
+    FOR_EACH(annotation, program->annotations) {
+        if (strcmp(annotation->name, planned.name) != 0) VECTOR_PUSH(program->arena, &annotations, *annotation);
+    }
+    program->annotations = annotations;
+    river_print(program, out);
+}
+
+const char *recipe_print_with_plan(const Recipe *recipe, const char *plan, Buffer *out) {
+    const Language *language = find_language(recipe->file.path);
+    Arena arena = {0};
+    Diagnostics diagnostics = {.arena = &arena};
+    if (language->print_with_plan)
+        language->print_with_plan(&arena, &recipe->file, recipe->parameters, plan, out);
+    else
+        print_river_with_plan(language->lower(&arena, &recipe->file, recipe->parameters, &diagnostics), plan, out);
+    arena_free(&arena);
+    return language->print_with_plan ? language->extension : ".river";
+}

@@ -1,0 +1,31 @@
+// A recipe is all that it takes to make a program: its source, its parameters and where its data has been moved to.
+// Planning and compiling add to a program, so each use, and each thread, makes its own from the recipe.
+#ifndef JOB_RECIPE_H
+#define JOB_RECIPE_H
+
+#include "il/program.h"
+
+typedef struct Binding {
+    uint32_t endpoint;
+    const char *path;
+} Binding;
+
+typedef VECTOR(Binding) BindingList;
+
+typedef struct Recipe {
+    SourceFile file;
+    StringList parameters;
+    BindingList inputs, outputs; // The later of two for one endpoint wins.
+} Recipe;
+
+// Whether the extension names a language that can be compiled.
+bool language_is_known(const char *path, Error *error);
+
+// Lowers, verifies and binds a program in a known language. NULL if it has faults. The recipe outlives it.
+Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics);
+
+// Appends a faultless recipe's program, with its own paths, as source that has this plan in it. Returns the extension
+// that the source needs.
+const char *recipe_print_with_plan(const Recipe *recipe, const char *plan, Buffer *out);
+
+#endif

@@ -1,0 +1,109 @@
+// A plan's limits, and its form as one line of text.
+#include "plan/plan.h"
+
+#include "support/diagnostics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const optimisation_names[OPTIMISATION_COUNT] = {
+    [OPTIMISATION_REORDERING] = "reordering", [OPTIMISATION_REDUNDANCY] = "redundancy",
+    [OPTIMISATION_SEPARATION] = "separation", [OPTIMISATION_FUSION] = "fusion",
+    [OPTIMISATION_FISSION] = "fission",       [OPTIMISATION_LOAD_BALANCING] = "load-balancing",
+    [OPTIMISATION_PLACEMENT] = "placement",   [OPTIMISATION_STATE_SHARING] = "state-sharing",
+    [OPTIMISATION_BATCHING] = "batching",     [OPTIMISATION_ALGORITHM_SELECTION] = "algorithm-selection",
+};
+
+const char *optimisation_name(Optimisation optimisation) { return optimisation_names[optimisation]; }
+
+Plan plan_as_written(void) {
+    Plan plan = {0};
+    for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) plan.disabled[each] = each != OPTIMISATION_BATCHING;
+    return plan;
+}
+
+void plan_limit(Plan *plan) {
+    if (plan->threads > WIDTH_MAX) plan->threads = WIDTH_MAX;
+    if (plan->batch_rows > BATCH_ROWS_MAX) plan->batch_rows = BATCH_ROWS_MAX;
+    if (plan->block_bytes > BLOCK_BYTES_MAX) plan->block_bytes = BLOCK_BYTES_MAX;
+}
+
+static bool refuse_optimisation(Text name, Error *error) {
+    Arena arena = {0};
+    Suggestion suggestion = {.wanted = arena_string(&arena, name)};
+    const char *known = "";
+    for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) {
+        suggestion_offer(&suggestion, optimisation_names[each]);
+        known = arena_format(&arena, "%s%s%s", known, each ? ", " : "", optimisation_names[each]);
+    }
+    if (suggestion.best)
+        error_format(error, "there is no optimisation \"%s\"; did you mean \"%s\"?", suggestion.wanted, suggestion.best);
+    else
+        error_format(error, "there is no optimisation \"%s\"; they are %s", suggestion.wanted, known);
+    arena_free(&arena);
+    return false;
+}
+
+bool plan_disable(Plan *plan, const char *names, Error *error) {
+    for (;; names++) {
+        Text name = {names, strcspn(names, ",")};
+        Optimisation found = 0;
+        while (found < OPTIMISATION_COUNT && !text_is(name, optimisation_names[found])) found++;
+        if (found == OPTIMISATION_COUNT) return refuse_optimisation(name, error);
+        plan->disabled[found] = true;
+        names += name.length;
+        if (!*names) return true;
+    }
+}
+
+void plan_print(const Plan *plan, Buffer *out) {
+    size_t start = out->length;
+    if (plan->variant) buffer_format(out, "variant=%s ", plan->variant);
+    if (plan->threads) buffer_format(out, "threads=%u ", plan->threads);
+    if (plan->batch_rows) buffer_format(out, "batch=%zu ", plan->batch_rows);
+    if (plan->block_bytes) buffer_format(out, "block-bytes=%zu ", plan->block_bytes);
+    const char *before = "disable=";
+    for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) {
+        if (!plan->disabled[each]) continue;
+        buffer_format(out, "%s%s", before, optimisation_names[each]);
+        before = ",";
+    }
+    if (out->length > start && out->bytes[out->length - 1] == ' ') out->length--;
+}
+
+static bool parse_amount(const char *key, const char *value, size_t *amount, Error *error) {
+    // Too large a number saturates, and is then limited like any other.
+    *amount = value[strspn(value, "0123456789")] ? 0 : strtoull(value, NULL, 10);
+    return *amount > 0 || FAIL(error, "%s must be a whole number above zero, not \"%s\"", key, value);
+}
+
+// choice := "variant=" label | "threads=" n | "batch=" n | "block-bytes=" n | "disable=" name { "," name }
+static bool parse_choice(char *key, Plan *plan, Error *error) {
+    char *value = strchr(key, '=');
+    if (!value || !value[1]) return FAIL(error, "\"%s\" is not of the form choice=value", key);
+    *value++ = '\0';
+    if (strcmp(key, "variant") == 0) {
+        plan->variant = value;
+        return true;
+    }
+    if (strcmp(key, "threads") == 0) {
+        size_t threads = 0;
+        if (!parse_amount(key, value, &threads, error)) return false;
+        plan->threads = threads < WIDTH_MAX ? (uint32_t)threads : WIDTH_MAX;
+        return true;
+    }
+    if (strcmp(key, "batch") == 0) return parse_amount(key, value, &plan->batch_rows, error);
+    if (strcmp(key, "block-bytes") == 0) return parse_amount(key, value, &plan->block_bytes, error);
+    if (strcmp(key, "disable") == 0) return plan_disable(plan, value, error);
+    return FAIL(error, "a plan has no choice \"%s\"; they are variant, threads, batch, block-bytes and disable", key);
+}
+
+bool plan_parse(Arena *arena, const char *line, Plan *plan, Error *error) {
+    *plan = (Plan){0};
+    char *rest = NULL;
+    for (char *word = strtok_r(arena_string(arena, text_of(line)), " \t", &rest); word;
+         word = strtok_r(NULL, " \t", &rest))
+        if (!parse_choice(word, plan, error)) return false;
+    plan_limit(plan);
+    return true;
+}
