@@ -1,0 +1,176 @@
+// Rows of CSV and TSV: RFC 4180, except that a quote is special only at the start of a field.
+#include "io/csv.h"
+
+#include "runtime/scalars.h"
+
+#include <math.h>
+#include <string.h>
+
+// Takes what is left of a cell outside quotes.
+static Text take_plain(Text *rest, char separator, bool *last) {
+    size_t end = 0;
+    while (end < rest->length && rest->bytes[end] != separator && rest->bytes[end] != '\n') end++;
+    Text text = {rest->bytes, end};
+    *last = end == rest->length || rest->bytes[end] == '\n';
+    if (*last && end && text.bytes[end - 1] == '\r') text.length--;
+    *rest = text_after(*rest, end + (end < rest->length));
+    return text;
+}
+
+static Cell take_quoted(Text *rest, char separator) {
+    Cell cell = {.quoted = true};
+    const char *start = rest->bytes + 1, *end = rest->bytes + rest->length, *quote = start;
+    while ((quote = memchr(quote, '"', (size_t)(end - quote))) && quote + 1 < end && quote[1] == '"') {
+        cell.doubled = true;
+        quote += 2;
+    }
+    if (!quote) {
+        *rest = (Text){end, 0};
+        return (Cell){.text = {start, 0}, .last = true, .flaw = "its opening quote is never closed"};
+    }
+    cell.text = (Text){start, (size_t)(quote - start)};
+    *rest = (Text){quote + 1, (size_t)(end - quote - 1)};
+    if (take_plain(rest, separator, &cell.last).length)
+        cell.flaw = "text follows its closing quote; a quote inside quotes is written twice";
+    return cell;
+}
+
+Cell cell_take(Text *rest, char separator) {
+    if (rest->length && rest->bytes[0] == '"') return take_quoted(rest, separator);
+    Cell cell = {0};
+    cell.text = take_plain(rest, separator, &cell.last);
+    return cell;
+}
+
+Text cell_text(Arena *arena, Cell cell) {
+    if (!cell.doubled) return cell.text;
+    char *bytes = arena_allocate(arena, cell.text.length);
+    size_t length = 0;
+    for (size_t i = 0; i < cell.text.length; i += cell.text.bytes[i] == '"' ? 2 : 1)
+        bytes[length++] = cell.text.bytes[i];
+    return (Text){bytes, length};
+}
+
+static bool takes_decimal_comma(const Type *type, char separator) {
+    if (type->kind == TYPE_OPTIONAL) return takes_decimal_comma(type->element, separator);
+    return separator == ';' && (type->kind == TYPE_FLOAT || type->kind == TYPE_DECIMAL);
+}
+
+static bool parse_with_comma(Context *context, const Type *type, Text text, void *value) {
+    const char *comma = memchr(text.bytes, ',', text.length);
+    if (!comma) return false;
+    char *pointed = arena_copy(context->arena, text.bytes, text.length);
+    pointed[comma - text.bytes] = '.';
+    return value_parse(context, type, (Text){pointed, text.length}, value);
+}
+
+bool cell_convert(Context *context, const Type *type, Cell cell, char separator, void *value) {
+    for (; type->kind == TYPE_OPTIONAL; type = type->element) {
+        if (cell.text.length == 0 && !(cell.quoted && type_is_textual(type->element))) return true;
+        optional_set_present(type, value);
+    }
+    Text text = cell_text(context->arena, cell);
+    // After a failure the text is tried as it stands, so that the reason quotes what the file holds.
+    if (takes_decimal_comma(type, separator) && parse_with_comma(context, type, text, value)) return true;
+    return value_parse(context, type, text, value);
+}
+
+bool cell_delay(Context *context, Cell cell, char separator, double *seconds) {
+    static const Type type = {.kind = TYPE_FLOAT, .size = sizeof(double), .alignment = sizeof(double), .flat = true};
+    if (cell_convert(context, &type, cell, separator, seconds) && *seconds >= 0 && isfinite(*seconds)) return true;
+    return context_fail_format(context, "the row must begin with its delay in seconds, and begins with \"%.*s\"",
+                               (int)(cell.text.length < 40 ? cell.text.length : 40), cell.text.bytes);
+}
+
+static bool convert_pick(const Layout *layout, Context *context, const Pick *pick, Cell cell, void *row) {
+    const Field *field = pick->field;
+    return cell_convert(context, field->type, cell, layout->separator, (char *)row + field->offset) ||
+           context_fail_format(context, "column \"%s\": %s", field->name, context->reason);
+}
+
+static bool check_column_count(const Layout *layout, Context *context, size_t count) {
+    uint32_t needed = layout->columns_needed;
+    if (needed ? count >= needed : count == layout->column_count) return true;
+    uint32_t expected = needed ? needed : layout->column_count;
+    return context_fail_format(context, "expected %s%u column%s%s, and found %zu", needed ? "at least " : "", expected,
+                               expected == 1 ? "" : "s", layout->settings->paced ? " (the first is a delay)" : "",
+                               count);
+}
+
+// A broken structure is reported before a cell that does not convert, since it is the likely cause.
+bool csv_decode(const Layout *layout, Context *context, Text *rest, void *row) {
+    const Pick *pick = layout->picks, *end = pick + layout->pick_count;
+    bool whole = true, converted = true;
+    size_t column = 0;
+    for (bool last = false; !last; column++) {
+        Cell cell = cell_take(rest, layout->separator);
+        last = cell.last;
+        if (UNLIKELY(cell.flaw) && whole) whole = context_fail_format(context, "column %zu: %s", column + 1, cell.flaw);
+        if (whole && column == 0 && layout->settings->paced)
+            converted = cell_delay(context, cell, layout->separator, &(double){0});
+        for (; whole && converted && pick < end && pick->column == column; pick++)
+            converted = convert_pick(layout, context, pick, cell, row);
+    }
+    return whole && check_column_count(layout, context, column) && converted;
+}
+
+Dialect csv_dialect(const Layout *layout) {
+    bool plain = !layout->settings->paced;
+    for (uint32_t i = 0; i < layout->pick_count; i++) {
+        plain &= !takes_decimal_comma(layout->picks[i].field->type, layout->separator);
+        plain &= i == 0 || layout->picks[i].column != layout->picks[i - 1].column;
+    }
+    return (Dialect){.format = plain ? FORMAT_CSV : FORMAT_AUTOMATIC,
+                     .separator = layout->separator,
+                     .blank_is_row = layout->framing.blanks == BLANKS_ARE_ROWS,
+                     .column_count = layout->column_count,
+                     .columns = layout->columns};
+}
+
+// Puts quotes round what was appended from `start`, if it needs them.
+static void quote_from(size_t start, char separator, bool even_if_empty, Buffer *out) {
+    size_t quotes = 0;
+    bool needed = even_if_empty && out->length == start;
+    for (size_t i = start; i < out->length; i++) {
+        quotes += out->bytes[i] == '"';
+        needed |= out->bytes[i] == separator || out->bytes[i] == '\n' || out->bytes[i] == '\r';
+    }
+    if (!needed && quotes == 0) return;
+    char *from = buffer_reserve(out, quotes + 2), *to = from + quotes + 2;
+    out->length += quotes + 2;
+    *--to = '"';
+    while (from > out->bytes + start) {
+        *--to = *--from;
+        if (*to == '"') *--to = '"';
+    }
+    *--to = '"';
+}
+
+char csv_output_separator(const EndpointSettings *settings) { return settings->format == FORMAT_TSV ? '\t' : ','; }
+
+void csv_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
+    const EndpointSettings *settings = sink->settings;
+    bool alone = settings->row->count == 1 && !settings->changes;
+    if (settings->changes) buffer_append_byte(out, kind == ITEM_RETRACTION ? '-' : '+');
+    for (uint32_t i = 0; i < settings->row->count; i++) {
+        const Field *field = &settings->row->fields[i];
+        const void *value = (const char *)row + field->offset;
+        if (i || settings->changes) buffer_append_byte(out, csv_output_separator(settings));
+        size_t start = out->length;
+        value_print(field->type, value, out);
+        bool marked = field->type->kind == TYPE_OPTIONAL ? optional_is_present(field->type, value) : alone;
+        quote_from(start, csv_output_separator(settings), marked, out);
+    }
+    buffer_append_byte(out, '\n');
+}
+
+void csv_write_header(const EndpointSettings *settings, Buffer *out) {
+    if (settings->changes) buffer_append(out, text_of(CHANGE_COLUMN));
+    for (uint32_t i = 0; i < settings->row->count; i++) {
+        if (i || settings->changes) buffer_append_byte(out, csv_output_separator(settings));
+        size_t start = out->length;
+        buffer_append(out, text_of(settings->row->fields[i].name));
+        quote_from(start, csv_output_separator(settings), true, out);
+    }
+    buffer_append_byte(out, '\n');
+}

@@ -1,0 +1,35 @@
+// The pieces of CSV that reading rows and settling the layout share.
+#ifndef IO_CSV_H
+#define IO_CSV_H
+
+#include "io/formats.h"
+
+typedef struct Cell {
+    Text text; // Without its quotes.
+    bool quoted;
+    bool doubled;     // The text holds quotes, still doubled.
+    bool last;        // The row ends here.
+    const char *flaw; // What is wrong with its quotes, or NULL.
+} Cell;
+
+// Takes the first cell, and the separator or line end after it, off `*rest`.
+Cell cell_take(Text *rest, char separator);
+// The text with its doubled quotes undone.
+Text cell_text(Arena *arena, Cell cell);
+bool cell_convert(Context *context, const Type *type, Cell cell, char separator, void *value);
+// Reads the seconds that a paced row begins with.
+bool cell_delay(Context *context, Cell cell, char separator, double *seconds);
+
+// Settles the separator and the columns of `layout` from the input's first row, which is empty if it has none.
+// `*header_length` is zero unless that row is a header. A message does not name the place.
+bool csv_settle(Layout *layout, Arena *arena, Text first_row, size_t *header_length, Error *error);
+// Whether the line names every field.
+bool csv_is_header(const EndpointSettings *settings, Text line);
+// How far generated code may read the input by itself.
+Dialect csv_dialect(const Layout *layout);
+char csv_output_separator(const EndpointSettings *settings);
+
+// The separators that are told apart, likeliest first.
+#define CSV_SEPARATORS ",;\t|"
+
+#endif

@@ -1,0 +1,108 @@
+// The table of formats, what each can hold, and the simplest of them: lines.
+#include "io/formats.h"
+
+#include "io/connector.h"
+#include "io/open.h"
+#include "support/vector.h"
+
+#include <string.h>
+
+Text take_line(Text *rest) {
+    const char *line_feed = memchr(rest->bytes, '\n', rest->length);
+    Text line = {rest->bytes, line_feed ? (size_t)(line_feed - rest->bytes) : rest->length};
+    *rest = text_after(*rest, line.length + (line_feed != NULL));
+    if (line.length && line.bytes[line.length - 1] == '\r') line.length--;
+    return line;
+}
+
+static bool lines_decode(const Layout *layout, Context *context, Text *rest, void *row) {
+    (void)context;
+    Text line = take_line(rest);
+    if (field_is_used(layout->settings, 0)) *(Text *)row = line;
+    return true;
+}
+
+static void lines_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
+    (void)sink, (void)kind;
+    buffer_append(out, *(const Text *)row);
+    buffer_append_byte(out, '\n');
+}
+
+const Codec *format_codec(Format format) {
+    static const Codec codecs[] = {
+        [FORMAT_CSV] = {"csv", csv_decode, csv_encode},
+        [FORMAT_TSV] = {"tsv", csv_decode, csv_encode},
+        [FORMAT_JSON_LINES] = {"jsonl", json_decode, json_encode},
+        [FORMAT_LINES] = {"lines", lines_decode, lines_encode},
+        [FORMAT_RAW] = {"raw", raw_decode, raw_encode},
+    };
+    return &codecs[format];
+}
+
+static const struct {
+    const char *extension;
+    Format format;
+    const char *compression;
+} extensions[] = {
+    {".csv", FORMAT_CSV, NULL},           {".tsv", FORMAT_TSV, NULL},         {".jsonl", FORMAT_JSON_LINES, NULL},
+    {".ndjson", FORMAT_JSON_LINES, NULL}, {".json", FORMAT_JSON_LINES, NULL}, {".gz", FORMAT_AUTOMATIC, "gzip"},
+    {".zst", FORMAT_AUTOMATIC, "zstd"},
+};
+
+// The index of the path's extension, or -1.
+static int find_extension(const char *path) {
+    const char *dot = path && !path_is_address(path) ? strrchr(path, '.') : NULL;
+    for (int i = 0; dot && i < (int)COUNT_OF(extensions); i++)
+        if (text_equal_folded(text_of(dot), text_of(extensions[i].extension))) return i;
+    return -1;
+}
+
+Format format_settle(const EndpointSettings *settings) {
+    int found = find_extension(settings->path);
+    return settings->format == FORMAT_AUTOMATIC && found >= 0 ? extensions[found].format : settings->format;
+}
+
+typedef VECTOR(const Type *) TypeList;
+
+// `seen` keeps the search out of a record that recurs.
+static bool holds_closure(Arena *arena, TypeList *seen, const Type *type) {
+    if (!type || type->flat) return false;
+    if (type->kind == TYPE_CLOSURE) return true;
+    FOR_EACH(earlier, *seen)
+        if (*earlier == type) return false;
+    VECTOR_PUSH(arena, seen, type);
+    for (uint32_t i = 0; type->kind == TYPE_RECORD && i < type->count; i++)
+        if (holds_closure(arena, seen, type->fields[i].type)) return true;
+    return holds_closure(arena, seen, type->element);
+}
+
+const char *format_obstacle(Arena *arena, Format format, const Type *row) {
+    if (format == FORMAT_LINES && (row->count != 1 || !type_is_textual(row->fields[0].type)))
+        return "the lines format takes rows of exactly one text field";
+    if (format == FORMAT_RAW && row->count == 0) return "the raw format takes rows of at least one field";
+    TypeList seen = {0};
+    for (const Field *field = row->fields; field < row->fields + row->count; field++) {
+        if (format == FORMAT_RAW && (!type_is_scalar(field->type) || type_is_textual(field->type)))
+            return arena_format(arena, "the raw format takes only numbers, times and booleans, and \"%s\" is none",
+                                field->name);
+        if (holds_closure(arena, &seen, field->type))
+            return arena_format(arena, "\"%s\" holds a closure, which no format can carry", field->name);
+    }
+    return NULL;
+}
+
+bool format_check(const EndpointSettings *settings, Format format, const char *verb, Error *error) {
+    int found = find_extension(settings->path);
+    if (found >= 0 && extensions[found].compression)
+        return FAIL(error, "cannot %s %s: %s compression is not supported; pipe the data through %s instead", verb,
+                    settings->path, extensions[found].compression, extensions[found].compression);
+    Arena arena = {0};
+    const char *obstacle = settings->row ? format_obstacle(&arena, format, settings->row) : NULL;
+    if (settings->changes && (format == FORMAT_LINES || format == FORMAT_RAW))
+        obstacle = "its format has no room for the + or - of a change";
+    if (settings->paced && format != FORMAT_AUTOMATIC && format != FORMAT_CSV && format != FORMAT_TSV)
+        obstacle = "only CSV and TSV rows can begin with a delay";
+    if (obstacle) error_format(error, "cannot %s %s: %s", verb, settings->path, obstacle);
+    arena_free(&arena);
+    return !obstacle;
+}

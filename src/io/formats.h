@@ -1,0 +1,68 @@
+// The formats: how each turns bytes into a row, and a row into bytes.
+#ifndef IO_FORMATS_H
+#define IO_FORMATS_H
+
+#include "io/framing.h"
+#include "runtime/endpoint.h"
+
+// What an output of changes calls its column of + and -.
+#define CHANGE_COLUMN "op"
+
+// A field of the row, and the CSV column that it comes from.
+typedef struct Pick {
+    uint32_t column;
+    const Field *field;
+} Pick;
+
+// What is settled about an input before its first row.
+typedef struct Layout {
+    const EndpointSettings *settings;
+    Format format;
+    Framing framing;
+
+    // CSV and TSV.
+    char separator;
+    uint32_t column_count;
+    uint32_t columns_needed; // If not zero, a row may have any number of columns from this one up.
+    const uint32_t *columns; // For each field.
+    const Pick *picks;       // The used fields, in the order of their columns.
+    uint32_t pick_count;
+} Layout;
+
+typedef struct Codec {
+    const char *name;
+    // Reads the row that `*rest` begins with into the zeroed `row`, and takes it off `*rest` whether it is good or not.
+    bool (*decode)(const Layout *layout, Context *context, Text *rest, void *row);
+    void (*encode)(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+} Codec;
+
+// Of any format but FORMAT_AUTOMATIC.
+const Codec *format_codec(Format format);
+// Refuses a path that names a compressed file, and rows that the format cannot hold. `verb` is "read" or "write".
+bool format_check(const EndpointSettings *settings, Format format, const char *verb, Error *error);
+
+bool csv_decode(const Layout *layout, Context *context, Text *rest, void *row);
+void csv_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+void csv_write_header(const EndpointSettings *settings, Buffer *out);
+bool json_decode(const Layout *layout, Context *context, Text *rest, void *row);
+void json_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+bool raw_decode(const Layout *layout, Context *context, Text *rest, void *row);
+void raw_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+size_t raw_row_size(const Type *row);
+
+// Takes the first line off `*rest`, and gives it without its line end.
+Text take_line(Text *rest);
+
+static inline Text text_after(Text text, size_t offset) { return (Text){text.bytes + offset, text.length - offset}; }
+
+static inline bool field_is_used(const EndpointSettings *settings, uint32_t field) {
+    return !settings->used || settings->used[field];
+}
+
+static inline bool optional_is_present(const Type *type, const void *value) {
+    return ((const bool *)value)[type->element->size];
+}
+
+static inline void optional_set_present(const Type *type, void *value) { ((bool *)value)[type->element->size] = true; }
+
+#endif

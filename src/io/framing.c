@@ -1,0 +1,124 @@
+// Text is scanned in strides of 64 bytes, as masks with a bit for each byte.
+#include "io/framing.h"
+
+#include <string.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+enum { STRIDE = 64 };
+
+ALWAYS_INLINE uint64_t mask_of(const char *bytes, char wanted) {
+    uint64_t mask = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 4
+    for (int i = 0; i < STRIDE; i += 16) {
+        __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(bytes + i)), _mm_set1_epi8(wanted));
+        mask |= (uint64_t)(unsigned)_mm_movemask_epi8(equal) << i;
+    }
+#else
+    for (int i = 0; i < STRIDE; i++) mask |= (uint64_t)(bytes[i] == wanted) << i;
+#endif
+    return mask;
+}
+
+// Each bit becomes the parity of itself and those below it.
+ALWAYS_INLINE uint64_t running_parity(uint64_t bits) {
+#pragma GCC unroll 6
+    for (int shift = 1; shift < STRIDE; shift *= 2) bits ^= bits << shift;
+    return bits;
+}
+
+// The row ends among the next `length` bytes, 1 to 64. Parity tells what is inside quotes, once every quote that
+// would open in the middle of a field, as in 5" nail, has been struck out. A doubled quote closes and opens again.
+ALWAYS_INLINE uint64_t row_ends(const Framing *framing, Scan *scan, const char *bytes, size_t length) {
+    uint64_t valid = UINT64_MAX >> (STRIDE - length), line_feeds = mask_of(bytes, '\n') & valid;
+    if (!framing->separators[0]) return line_feeds;
+    uint64_t quotes = mask_of(bytes, '"') & valid, borders = line_feeds, inside, strays;
+    for (const char *separator = framing->separators; *separator; separator++) borders |= mask_of(bytes, *separator);
+    do {
+        inside = running_parity(quotes) ^ (0 - (uint64_t)scan->quoted);
+        strays = quotes & inside & ~((borders | quotes) << 1 | !scan->mid_field);
+        quotes ^= strays & (0 - strays);
+    } while (UNLIKELY(strays));
+    scan->quoted = inside >> (length - 1) & 1;
+    scan->mid_field = !((borders | quotes) >> (length - 1) & 1);
+    return line_feeds & ~inside;
+}
+
+static size_t stride_at(size_t offset, size_t end) { return end - offset < STRIDE ? end - offset : STRIDE; }
+
+static void scan_binary(size_t row_size, Scan *scan, size_t end, size_t rows_max) {
+    size_t rows = (end - scan->whole) / row_size;
+    if (rows > rows_max - scan->rows) rows = rows_max - scan->rows;
+    scan->rows += rows;
+    scan->whole += rows * row_size;
+    scan->scanned = scan->rows == rows_max ? scan->whole : end;
+}
+
+// Passes bytes that hold no quote and lie outside quotes.
+static void scan_unquoted(const Framing *framing, Scan *scan, const char *bytes, size_t end) {
+    if (end == scan->scanned) return;
+    const char *line_feed = memrchr(bytes + scan->scanned, '\n', end - scan->scanned);
+    if (line_feed) scan->whole = (size_t)(line_feed - bytes) + 1;
+    char last = bytes[end - 1];
+    scan->mid_field = last != '\n' && !memchr(framing->separators, last, strlen(framing->separators));
+    scan->scanned = end;
+}
+
+void scan_all(const Framing *framing, Scan *scan, const char *bytes, size_t end) {
+    if (end <= scan->scanned) return;
+    if (framing->row_size) {
+        scan_binary(framing->row_size, scan, end, SIZE_MAX);
+        return;
+    }
+    if (!scan->quoted) {
+        const char *quote = framing->separators[0] ? memchr(bytes + scan->scanned, '"', end - scan->scanned) : NULL;
+        scan_unquoted(framing, scan, bytes, quote ? (size_t)(quote - bytes) : end);
+    }
+    Scan local = *scan;
+    for (size_t at = local.scanned; at < end; at += STRIDE) {
+        uint64_t ends = row_ends(framing, &local, bytes + at, stride_at(at, end));
+        if (ends) local.whole = at + STRIDE - (size_t)__builtin_clzll(ends);
+    }
+    local.scanned = end;
+    *scan = local;
+}
+
+// The length of the blank line that the bytes begin with, or zero.
+ALWAYS_INLINE size_t blank_length(Blanks blanks, const char *bytes, size_t length) {
+    if (blanks == BLANKS_ARE_ROWS) return 0;
+    size_t at = 0;
+    if (blanks == BLANKS_SPACED)
+        while (at < length && (bytes[at] == ' ' || bytes[at] == '\t')) at++;
+    if (at < length && bytes[at] == '\r') at++;
+    return at < length && bytes[at] == '\n' ? at + 1 : 0;
+}
+
+void scan_rows(const Framing *framing, Scan *scan, const char *bytes, size_t end, size_t rows_max) {
+    if (end <= scan->scanned || scan->rows >= rows_max) return;
+    if (framing->row_size) {
+        scan_binary(framing->row_size, scan, end, rows_max);
+        return;
+    }
+    Scan local = *scan;
+    for (size_t at = local.scanned; at < end; at += STRIDE) {
+        for (uint64_t ends = row_ends(framing, &local, bytes + at, stride_at(at, end)); ends; ends &= ends - 1) {
+            size_t row_end = at + (size_t)__builtin_ctzll(ends) + 1;
+            local.rows += !blank_length(framing->blanks, bytes + local.whole, row_end - local.whole);
+            local.whole = row_end;
+            if (local.rows < rows_max) continue;
+            *scan = (Scan){.scanned = row_end, .whole = row_end, .rows = rows_max};
+            return;
+        }
+    }
+    local.scanned = end;
+    *scan = local;
+}
+
+size_t skip_blanks(const Framing *framing, Text text, size_t offset) {
+    size_t length = 0;
+    while (offset < text.length && (length = blank_length(framing->blanks, text.bytes + offset, text.length - offset)))
+        offset += length;
+    return offset;
+}

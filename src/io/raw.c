@@ -1,0 +1,48 @@
+// The raw format: each field's bytes, little-endian, with nothing between fields or rows.
+#include "io/formats.h"
+#include "runtime/scalars.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "raw fields are copied as they lie in memory");
+
+size_t raw_row_size(const Type *row) {
+    size_t size = 0;
+    for (uint32_t i = 0; i < row->count; i++) size += row->fields[i].type->size;
+    return size;
+}
+
+static bool read_field(Context *context, const Field *field, const char *bytes, void *value) {
+    const Type *type = field->type;
+    if (type->kind == TYPE_BOOL && (unsigned char)*bytes > 1)
+        return context_fail_format(context, "column \"%s\": the byte %u is not a boolean, which is 0 or 1", field->name,
+                                   (unsigned char)*bytes);
+    memcpy(value, bytes, type->size);
+    if (type->kind == TYPE_DECIMAL && !integer_fits(type, integer_load(type, value)))
+        return context_fail_format(context, "column \"%s\": the number has more than %u digits", field->name,
+                                   type->precision);
+    return true;
+}
+
+bool raw_decode(const Layout *layout, Context *context, Text *rest, void *row) {
+    size_t size = layout->framing.row_size, length = rest->length < size ? rest->length : size;
+    const char *bytes = rest->bytes;
+    *rest = text_after(*rest, length);
+    if (length < size)
+        return context_fail_format(context, "the input ends after %zu of a row's %zu bytes", length, size);
+    const Type *type = layout->settings->row;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const Field *field = &type->fields[i];
+        if (field_is_used(layout->settings, i) && !read_field(context, field, bytes, (char *)row + field->offset))
+            return false;
+        bytes += field->type->size;
+    }
+    return true;
+}
+
+void raw_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
+    (void)kind;
+    const Type *type = sink->settings->row;
+    for (const Field *field = type->fields; field < type->fields + type->count; field++)
+        buffer_append(out, (Text){(const char *)row + field->offset, field->type->size});
+}

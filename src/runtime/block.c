@@ -1,0 +1,38 @@
+#include "runtime/block.h"
+
+#include "support/memory.h"
+
+#include <stdlib.h>
+
+void block_initialize(Block *block, uint32_t input_count, uint32_t output_count) {
+    *block = (Block){
+        .chunks = memory_zeroed(input_count, sizeof(Chunk)),
+        .rows_read = memory_zeroed(input_count, sizeof(uint32_t)),
+        .pages = memory_zeroed(output_count, sizeof(Page)),
+        .failure = {.tick = TICK_NONE},
+    };
+}
+
+void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
+    arena_reset(&block->arena);
+    for (uint32_t i = 0; i < input_count; i++) {
+        block->chunks[i].bytes.length = 0;
+        block->rows_read[i] = 0;
+    }
+    for (uint32_t i = 0; i < output_count; i++) block->pages[i].text.length = block->pages[i].ends.length = 0;
+    block->rejects.items = NULL;
+    block->rejects.count = block->rejects.capacity = 0;
+    block->failure = (Failure){.tick = TICK_NONE};
+}
+
+void block_free(Block *block, uint32_t input_count, uint32_t output_count) {
+    for (uint32_t i = 0; i < input_count; i++) buffer_free(&block->chunks[i].bytes);
+    for (uint32_t i = 0; i < output_count; i++) {
+        buffer_free(&block->pages[i].text);
+        buffer_free(&block->pages[i].ends);
+    }
+    free(block->chunks);
+    free(block->rows_read);
+    free(block->pages);
+    arena_free(&block->arena);
+}
