@@ -44,6 +44,9 @@ Foreign *foreign_create(const ForeignSpecification *specification);
 // Hands one event to the user's code, and gives what it submitted. False if it failed, with the context's reason set.
 bool foreign_fire(Foreign *foreign, Context *context, ForeignEvent event, uint32_t port, const void *row,
                   ForeignResult *result);
+// Hands each row that a source submits to `receive` at once, and not to the result. The row lasts only for that call.
+// False tells the user's code that the run is stopping.
+void foreign_divert(Foreign *foreign, bool (*receive)(void *receiver, const void *row), void *receiver);
 // Lets the user's code release what it holds, however the run ended.
 void foreign_free(Foreign *foreign);
 

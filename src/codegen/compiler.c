@@ -1,0 +1,218 @@
+// Generated code has one cache entry, its library. A user's file has two: the list of the headers that it included
+// when it was last compiled, and a library whose key covers their contents too.
+#include "codegen/compiler.h"
+
+#include "codegen/cache.h"
+#include "codegen/toolchain.h"
+#include "support/files.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+extern const char embedded_udop_header[];
+
+typedef struct Job {
+    Arena arena;
+    Error *error;
+    const char *compiler;
+    const char *cache;    // Or NULL.
+    const char *workshop; // NULL until something is built.
+    Buffer key;           // All that the library depends on.
+} Job;
+
+static void add_to_key(Job *job, Text part) {
+    buffer_format(&job->key, "%zu:", part.length);
+    buffer_append(&job->key, part);
+}
+
+static bool job_begin(Job *job, const char *const *flags) {
+    job->compiler = toolchain_find(&job->arena, job->error);
+    if (!job->compiler) return false;
+    job->cache = cache_folder(&job->arena);
+    add_to_key(job, text_of(HIRUNDO_VERSION));
+    toolchain_describe(job->compiler, &job->key);
+    while (*flags) add_to_key(job, text_of(*flags++));
+    return true;
+}
+
+static void job_end(Job *job) {
+    if (job->workshop) workshop_remove(job->workshop);
+    if (job->workshop && job->cache) cache_prune(job->cache);
+    buffer_free(&job->key);
+    arena_free(&job->arena);
+}
+
+static const char *entry_path(Job *job, const char *extension) {
+    return cache_entry(&job->arena, job->cache, buffer_text(&job->key), extension);
+}
+
+static const char *in_workshop(Job *job, const char *name) {
+    return arena_format(&job->arena, "%s/%s", job->workshop, name);
+}
+
+static Library *load(Job *job, const char *path) {
+    Library *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    if (library) return library;
+    const char *why = dlerror();
+    if (strncmp(why, path, strlen(path)) == 0 && why[strlen(path)] == ':') why += strlen(path) + 2;
+    error_format(job->error, "cannot load the compiled code: %s", why);
+    return NULL;
+}
+
+static Library *load_cached(Job *job) {
+    if (!job->cache) return NULL;
+    const char *entry = entry_path(job, "so");
+    return cache_read(&job->arena, entry, &(Text){0}) ? load(job, entry) : NULL;
+}
+
+static Library *load_built(Job *job, bool keep) {
+    const char *built = in_workshop(job, "library.so");
+    const char *entry = keep && job->cache ? entry_path(job, "so") : NULL;
+    return load(job, entry && cache_publish(&job->arena, built, entry) ? entry : built);
+}
+
+// Opens a workshop that holds one file.
+static bool prepare(Job *job, const char *name, Text contents) {
+    job->workshop = workshop_create(&job->arena, job->cache, job->error);
+    return job->workshop && file_write(in_workshop(job, name), contents, job->error);
+}
+
+static bool compile(Job *job, const char *const *inputs, const char *const *flags) {
+    StringList arguments = {0};
+    VECTOR_PUSH(&job->arena, &arguments, "-o");
+    VECTOR_PUSH(&job->arena, &arguments, in_workshop(job, "library.so"));
+    while (*inputs) VECTOR_PUSH(&job->arena, &arguments, *inputs++);
+    while (*flags) VECTOR_PUSH(&job->arena, &arguments, *flags++);
+    VECTOR_PUSH(&job->arena, &arguments, NULL);
+    return toolchain_run(&job->arena, job->compiler, arguments.items, in_workshop(job, "log"), job->error);
+}
+
+bool compiler_is_available(void) {
+    Arena arena = {0};
+    Error ignored;
+    bool found = toolchain_find(&arena, &ignored) != NULL;
+    arena_free(&arena);
+    return found;
+}
+
+// Warnings would only bury an error, and generated code needs no start-up files.
+static const char *const generated_flags[] = {"-w", "-nostartfiles", "-lm", NULL};
+
+static Library *obtain_generated(Job *job, Text source) {
+    add_to_key(job, source);
+    Library *library = load_cached(job);
+    if (library || !prepare(job, "program.c", source)) return library;
+    const char *const inputs[] = {in_workshop(job, "program.c"), NULL};
+    return compile(job, inputs, generated_flags) ? load_built(job, true) : NULL;
+}
+
+Library *library_from_source(Text source, Error *error) {
+    Job job = {.error = error};
+    Library *library = job_begin(&job, generated_flags) ? obtain_generated(&job, source) : NULL;
+    job_end(&job);
+    return library;
+}
+
+// Takes the next path off a make rule, undoing the compiler's escapes. Empty at the end.
+static Text take_prerequisite(Arena *arena, const char **rule) {
+    const char *at = *rule;
+    while (*at == ' ' || *at == '\n' || (at[0] == '\\' && at[1] == '\n')) at++;
+    char *path = arena_allocate(arena, strlen(at) + 1);
+    size_t length = 0;
+    for (; *at && *at != ' ' && *at != '\n'; at++) {
+        if ((at[0] == '\\' && (at[1] == ' ' || at[1] == '#')) || (at[0] == '$' && at[1] == '$')) at++;
+        path[length++] = *at;
+    }
+    path[length] = '\0';
+    *rule = at;
+    return (Text){path, length};
+}
+
+// The user's files that the compiler read, each path with a terminator.
+static bool list_dependencies(Job *job, Text *list) {
+    Text rule;
+    if (!file_read(&job->arena, in_workshop(job, "rule"), &rule, job->error)) return false;
+    const char *rest = rule.bytes + strcspn(rule.bytes, " ");
+    Buffer paths = {0};
+    for (Text path; (path = take_prerequisite(&job->arena, &rest)).length;)
+        if (!strstr(path.bytes, strrchr(job->workshop, '/')))
+            buffer_append(&paths, (Text){path.bytes, path.length + 1});
+    *list = arena_text(&job->arena, buffer_text(&paths));
+    buffer_free(&paths);
+    return true;
+}
+
+static bool changed_since(const char *path, struct timespec moment) {
+    struct stat status;
+    if (stat(path, &status) != 0) return true;
+    return status.st_ctim.tv_sec != moment.tv_sec ? status.st_ctim.tv_sec > moment.tv_sec
+                                                  : status.st_ctim.tv_nsec > moment.tv_nsec;
+}
+
+// False if a file is gone, or may not be what the compiler saw at `moment`.
+static bool add_dependencies(Job *job, Text list, const struct timespec *moment) {
+    for (size_t at = 0; at < list.length; at += strlen(list.bytes + at) + 1) {
+        Text contents;
+        if (!file_read(&job->arena, list.bytes + at, &contents, job->error)) return false;
+        if (moment && changed_since(list.bytes + at, *moment)) return false;
+        add_to_key(job, contents);
+    }
+    return true;
+}
+
+static Library *load_cached_file(Job *job) {
+    size_t key_length = job->key.length;
+    Text list;
+    bool listed = job->cache && cache_read(&job->arena, entry_path(job, "headers"), &list);
+    Library *library = listed && add_dependencies(job, list, NULL) ? load_cached(job) : NULL;
+    job->key.length = key_length;
+    return library;
+}
+
+static bool publish_dependencies(Job *job, struct timespec started) {
+    Text list;
+    const char *file = in_workshop(job, "headers");
+    return job->cache && list_dependencies(job, &list) && file_write(file, list, job->error) &&
+           cache_publish(&job->arena, file, entry_path(job, "headers")) && add_dependencies(job, list, &started);
+}
+
+// These mistakes would otherwise compile, and crash.
+static const char *const user_flags[] = {
+    "-Werror=implicit-function-declaration",
+    "-Werror=incompatible-pointer-types",
+    "-Werror=int-conversion",
+    "-Werror=return-type",
+    "-lm",
+    NULL,
+};
+
+static Library *obtain_file(Job *job, const char *path) {
+    Text text;
+    if (!file_read(&job->arena, path, &text, job->error)) return NULL;
+    path = path_beside(&job->arena, "", path);
+    add_to_key(job, text_of(path));
+    add_to_key(job, text);
+    add_to_key(job, text_of(embedded_udop_header));
+    Library *library = load_cached_file(job);
+    if (library || !prepare(job, "hirundo_udop.h", text_of(embedded_udop_header))) return library;
+    struct timespec started;
+    clock_gettime(CLOCK_REALTIME, &started);
+    const char *const inputs[] = {"-I", job->workshop, "-MMD", "-MF", in_workshop(job, "rule"), "-MT", "library",
+                                  "-x", "c",           path,   NULL};
+    return compile(job, inputs, user_flags) ? load_built(job, publish_dependencies(job, started)) : NULL;
+}
+
+Library *library_from_file(const char *path, Error *error) {
+    Job job = {.error = error};
+    Library *library = job_begin(&job, user_flags) ? obtain_file(&job, path) : NULL;
+    job_end(&job);
+    return library;
+}
+
+void *library_symbol(Library *library, const char *name) { return dlsym(library, name); }
+
+void library_close(Library *library) {
+    if (library) dlclose(library);
+}

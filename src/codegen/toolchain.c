@@ -1,0 +1,138 @@
+#include "codegen/toolchain.h"
+
+#include "support/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+#define NATIVE_FLAG "-march=native"
+
+static const char *const common_flags[] = {
+    "-ffp-contract=off", "-fPIC", "-shared", "-fvisibility=hidden", "-fno-strict-aliasing", "-pipe", NULL,
+};
+static const char *const plain_flags[] = {"-O2", NULL};
+static const char sanitize_flag[] = "-fsanitize=" HIRUNDO_SANITIZE;
+static const char *const sanitized_flags[] = {
+    "-O1", sanitize_flag, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer", NULL,
+};
+
+static bool is_sanitized(void) { return HIRUNDO_SANITIZE[0] != '\0'; }
+
+static const char *const *build_flags(void) { return is_sanitized() ? sanitized_flags : plain_flags; }
+
+static bool is_program(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
+}
+
+static const char *search_path(Arena *arena, const char *name) {
+    if (strchr(name, '/')) return is_program(name) ? name : NULL;
+    const char *folders = getenv("PATH");
+    for (folders = folders ? folders : "/usr/local/bin:/usr/bin:/bin"; *folders; folders += *folders == ':') {
+        size_t length = strcspn(folders, ":");
+        const char *path = arena_format(arena, "%.*s/%s", (int)length, folders, name);
+        if (length && is_program(path)) return path;
+        folders += length;
+    }
+    return NULL;
+}
+
+const char *toolchain_find(Arena *arena, Error *error) {
+    const char *name = getenv("HIRUNDO_CC");
+    // Sanitized code must use the same runtime as the host that loads it.
+    if (!name || !*name) name = is_sanitized() ? HIRUNDO_HOST_CC : "cc";
+    const char *path = search_path(arena, name);
+    if (!path) error_format(error, "cannot find the C compiler \"%s\"; install one, or name it in HIRUNDO_CC", name);
+    return path;
+}
+
+static void describe_processor(Buffer *out) {
+    buffer_format(out, "%lx %lx\n", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
+#ifdef __x86_64__
+    // The model, and the leaves that list features. Leaf 1's second register tells the cores apart, and is left out.
+    static const unsigned leaves[][2] = {{1, 0}, {7, 0}, {7, 1}, {0xD, 0}, {0x80000001, 0}};
+    unsigned highest = (unsigned)__get_cpuid_max(0, NULL);
+    for (size_t i = 0; i < COUNT_OF(leaves); i++) {
+        unsigned leaf = leaves[i][0], a = 0, b = 0, c = 0, d = 0;
+        if (leaf <= highest || leaf >= 0x80000000) __cpuid_count(leaf, leaves[i][1], a, b, c, d);
+        buffer_format(out, "%x %x %x %x\n", a, leaf == 1 ? 0 : b, c, d);
+    }
+#else
+    Arena arena = {0};
+    Text model;
+    Error ignored;
+    if (file_read(&arena, "/sys/devices/system/cpu/cpu0/regs/identification/midr_el1", &model, &ignored))
+        buffer_append(out, model);
+    arena_free(&arena);
+#endif
+}
+
+void toolchain_describe(const char *compiler, Buffer *out) {
+    struct stat status = {0};
+    stat(compiler, &status);
+    buffer_format(out, "%s %jd %jd.%ld\n", compiler, (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
+                  status.st_mtim.tv_nsec);
+    for (const char *const *flag = common_flags; *flag; flag++) buffer_format(out, "%s ", *flag);
+    for (const char *const *flag = build_flags(); *flag; flag++) buffer_format(out, "%s ", *flag);
+    describe_processor(out);
+}
+
+// Returns zero or an errno.
+static int spawn(char *const *command, const char *log, pid_t *child) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    // The calling thread may have signals blocked, which the compiler must not inherit.
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int cause = posix_spawn(child, command[0], &actions, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return cause;
+}
+
+static bool run(Arena *arena, StringList command, const char *log, Error *error) {
+    const char *compiler = command.items[0];
+    pid_t child = 0;
+    int cause = spawn(arena_copy(arena, command.items, command.count * sizeof(char *)), log, &child), status = 0;
+    if (cause) return FAIL(error, "cannot run %s: %s", compiler, strerror(cause));
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    if (status == 0) return true;
+    if (WIFSIGNALED(status)) return FAIL(error, "%s was stopped: %s", compiler, strsignal(WTERMSIG(status)));
+    Text words;
+    if (!file_read(arena, log, &words, error)) return false;
+    while (words.length && words.bytes[words.length - 1] == '\n') words.length--;
+    return FAIL(error, "%s failed%s%.*s", compiler, words.length ? ":\n" : "", TEXT_ARGUMENTS(words));
+}
+
+bool toolchain_run(Arena *arena, const char *compiler, const char *const *arguments, const char *log, Error *error) {
+    const char *const *const parts[] = {common_flags, build_flags(), arguments};
+    StringList command = {0};
+    VECTOR_PUSH(arena, &command, compiler);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        for (const char *const *word = parts[i]; *word; word++) VECTOR_PUSH(arena, &command, *word);
+    VECTOR_PUSH(arena, &command, NATIVE_FLAG);
+    VECTOR_PUSH(arena, &command, NULL);
+    if (run(arena, command, log, error)) return true;
+    // Some compilers lack that flag for some processors, and name it when they refuse.
+    if (!strstr(error->message, "-march")) return false;
+    command.items[command.count - 2] = NULL;
+    return run(arena, command, log, error);
+}
