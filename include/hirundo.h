@@ -31,7 +31,7 @@ typedef enum HirundoStatus {
 } HirundoStatus;
 
 typedef enum HirundoMessageKind {
-    HIRUNDO_MESSAGE_DIAGNOSTICS = 0, // Errors and warnings that point into the program, laid out in several lines.
+    HIRUNDO_MESSAGE_DIAGNOSTICS = 0, // Errors and warnings that begin with their place, as a compiler's do.
     HIRUNDO_MESSAGE_ERROR = 1,
     HIRUNDO_MESSAGE_WARNING = 2,
     HIRUNDO_MESSAGE_NOTE = 3,

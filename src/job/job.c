@@ -2,6 +2,7 @@
 
 #include "io/open.h"
 #include "reference/reference.h"
+#include "runtime/thread.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -64,17 +65,36 @@ Source *job_open_input(const Job *job, uint32_t input, Error *error) {
     return code ? source_open_foreign(settings, code, error) : source_open(settings, error);
 }
 
-bool job_run(const Job *job, const Surroundings *surroundings, Tally *tally, Error *error) {
+typedef struct Launch {
+    const Job *job;
+    const Surroundings *surroundings;
+    Tally *tally;
+    Error *error;
+    bool done;
+} Launch;
+
+static void *run_engine(void *argument) {
+    Launch *launch = argument;
+    const Job *job = launch->job;
     // The native engine knows external operators by their place as written, the reference by that in what it runs.
     const Program *program = job->native ? job->program : job_graph(job);
     Foreign **foreigns = memory_zeroed(program->operators.count, sizeof *foreigns);
     for (uint32_t node = 0; node < program->operators.count; node++)
         if (program->operators.items[node].kind == OPERATOR_EXTERNAL)
             foreigns[node] = foreign_create(job->operator_code[job->native ? node : job_origin(job, node).node]);
-    bool done = job->native ? native_run(job->native, surroundings, foreigns, tally, error)
-                            : reference_run(program, surroundings, foreigns, tally, error);
+    launch->done = job->native ? native_run(job->native, launch->surroundings, foreigns, launch->tally, launch->error)
+                               : reference_run(program, launch->surroundings, foreigns, launch->tally, launch->error);
     for (uint32_t node = 0; node < program->operators.count; node++)
         if (foreigns[node]) foreign_free(foreigns[node]);
     free(foreigns);
-    return done;
+    return NULL;
+}
+
+// On a thread of our own, so that a run needs nothing of the caller's stack or signal handling.
+bool job_run(const Job *job, const Surroundings *surroundings, Tally *tally, Error *error) {
+    Launch launch = {.job = job, .surroundings = surroundings, .tally = tally, .error = error};
+    pthread_t thread;
+    if (!thread_start(&thread, run_engine, &launch, error)) return false;
+    pthread_join(thread, NULL);
+    return launch.done;
 }

@@ -44,7 +44,8 @@ bool language_is_known(const char *path, Error *error) {
         error_format(error, "%s: the extension must name the program's language; this version takes", path);
     for (size_t i = 0; i < COUNT_OF(languages); i++)
         if (languages[i].lower)
-            error_format(error, "%s%s %s (%s)", error->message, i ? "," : "", languages[i].name, languages[i].extension);
+            error_format(error, "%s%s %s (%s)", error->message, i ? "," : "", languages[i].name,
+                         languages[i].extension);
     return false;
 }
 

@@ -22,10 +22,19 @@ Plan plan_as_written(void) {
     return plan;
 }
 
-void plan_limit(Plan *plan) {
+static void keep_within_limits(Plan *plan) {
     if (plan->threads > WIDTH_MAX) plan->threads = WIDTH_MAX;
     if (plan->batch_rows > BATCH_ROWS_MAX) plan->batch_rows = BATCH_ROWS_MAX;
     if (plan->block_bytes > BLOCK_BYTES_MAX) plan->block_bytes = BLOCK_BYTES_MAX;
+}
+
+void plan_override(Plan *plan, const Plan *overrides) {
+    if (overrides->variant) plan->variant = overrides->variant;
+    if (overrides->threads) plan->threads = overrides->threads;
+    if (overrides->batch_rows) plan->batch_rows = overrides->batch_rows;
+    if (overrides->block_bytes) plan->block_bytes = overrides->block_bytes;
+    for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) plan->disabled[each] |= overrides->disabled[each];
+    keep_within_limits(plan);
 }
 
 static bool refuse_optimisation(Text name, Error *error) {
@@ -37,7 +46,8 @@ static bool refuse_optimisation(Text name, Error *error) {
         known = arena_format(&arena, "%s%s%s", known, each ? ", " : "", optimisation_names[each]);
     }
     if (suggestion.best)
-        error_format(error, "there is no optimisation \"%s\"; did you mean \"%s\"?", suggestion.wanted, suggestion.best);
+        error_format(error, "there is no optimisation \"%s\"; did you mean \"%s\"?", suggestion.wanted,
+                     suggestion.best);
     else
         error_format(error, "there is no optimisation \"%s\"; they are %s", suggestion.wanted, known);
     arena_free(&arena);
@@ -104,6 +114,6 @@ bool plan_parse(Arena *arena, const char *line, Plan *plan, Error *error) {
     for (char *word = strtok_r(arena_string(arena, text_of(line)), " \t", &rest); word;
          word = strtok_r(NULL, " \t", &rest))
         if (!parse_choice(word, plan, error)) return false;
-    plan_limit(plan);
+    keep_within_limits(plan);
     return true;
 }

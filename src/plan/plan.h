@@ -10,7 +10,7 @@
 #define WIDTH_MAX 1024
 // Larger batches and blocks would gain nothing, so a plan that asks for more gets these.
 #define BATCH_ROWS_MAX ((size_t)1 << 30)
-#define BLOCK_BYTES_MAX ((size_t)1 << 28)
+#define BLOCK_BYTES_MAX ((size_t)64 << 20)
 
 typedef enum Optimisation {
     OPTIMISATION_REORDERING,
@@ -41,14 +41,18 @@ typedef struct Plan {
 // The graph as written (-O0): everything but batching is off.
 Plan plan_as_written(void);
 
-// Brings the threads and sizes within their limits.
-void plan_limit(Plan *plan);
+// Takes over each choice that `overrides` makes, within the limits, and switches off what that switches off.
+void plan_override(Plan *plan, const Plan *overrides);
 // Switches off each optimisation in a list such as "fusion,fission".
 bool plan_disable(Plan *plan, const char *names, Error *error);
 
 // One line, such as "variant=2SCSV_2F_AG_SI block-bytes=65536 disable=fusion", as @Plan holds it.
 void plan_print(const Plan *plan, Buffer *out);
 bool plan_parse(Arena *arena, const char *line, Plan *plan, Error *error);
+
+// Adds the plan's choices to a JSON object, under the names that the plan file has for them.
+struct json_t;
+void plan_put_json(const Plan *plan, struct json_t *document);
 
 // The plan file: versioned JSON.
 bool plan_save(const Plan *plan, const char *path, Error *error);

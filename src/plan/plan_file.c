@@ -13,8 +13,7 @@ static void put_amount(json_t *document, const char *key, size_t amount) {
     if (amount) json_object_set_new(document, key, json_integer((json_int_t)amount));
 }
 
-bool plan_save(const Plan *plan, const char *path, Error *error) {
-    json_t *document = json_pack("{ss si}", "format", PLAN_FORMAT, "version", PLAN_VERSION);
+void plan_put_json(const Plan *plan, json_t *document) {
     if (plan->variant) json_object_set_new(document, "variant", json_any_string(plan->variant));
     put_amount(document, "threads", plan->threads);
     put_amount(document, "batch", plan->batch_rows);
@@ -23,6 +22,11 @@ bool plan_save(const Plan *plan, const char *path, Error *error) {
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++)
         if (plan->disabled[each]) json_array_append_new(disabled, json_string(optimisation_name(each)));
     json_object_set_new(document, "disable", disabled);
+}
+
+bool plan_save(const Plan *plan, const char *path, Error *error) {
+    json_t *document = json_pack("{ss si}", "format", PLAN_FORMAT, "version", PLAN_VERSION);
+    plan_put_json(plan, document);
     Buffer text = {0};
     json_print_and_release(document, &text);
     bool saved = file_write(path, buffer_text(&text), error);
@@ -60,9 +64,9 @@ static bool take_plan(Arena *arena, json_t *document, Plan *plan, Error *error) 
     json_t *other = NULL, *disabled = NULL;
     const char *variant = NULL;
     json_error_t fault;
-    if (json_unpack_ex(document, &fault, JSON_STRICT, "{so so s?s s?o s?o s?o s?o}", "format", &other, "version", &other,
-                       "variant", &variant, "threads", &other, "batch", &other, "block_bytes", &other, "disable",
-                       &disabled) != 0)
+    if (json_unpack_ex(document, &fault, JSON_STRICT, "{so so s?s s?o s?o s?o s?o}", "format", &other, "version",
+                       &other, "variant", &variant, "threads", &other, "batch", &other, "block_bytes", &other,
+                       "disable", &disabled) != 0)
         return FAIL(error, "%s", fault.text);
     *plan = (Plan){.variant = variant ? arena_string(arena, text_of(variant)) : NULL};
     size_t threads = 0;

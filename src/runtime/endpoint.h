@@ -88,6 +88,7 @@ struct Sink {
     Text header; // The commit writes it before any row.
     // Sinks that agree in both share a destination, unless both are zero.
     uint64_t device, inode;
+    bool abandoned; // A write failed because the reader had gone.
 };
 
 #endif

@@ -1,0 +1,91 @@
+#include "api/destinations.h"
+
+#include "support/files.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool is_standard_output(const char *path) { return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0; }
+
+static bool is_address(const char *path) { return strstr(path, "://") != NULL; }
+
+// A terminal, a pipe or /dev/null may well be both read and written; only a regular file has contents to lose.
+static bool find_file(const char *path, int standard_descriptor, struct stat *status) {
+    return (strcmp(path, "-") == 0 ? fstat(standard_descriptor, status) : stat(path, status)) == 0 &&
+           S_ISREG(status->st_mode);
+}
+
+static bool is_same_file(const char *destination, const char *path, int standard_descriptor) {
+    struct stat first, second;
+    return path && find_file(destination, STDOUT_FILENO, &first) && find_file(path, standard_descriptor, &second) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+// What the job reads from the destination, in words; or NULL.
+static const char *find_reader(Arena *arena, const HirundoJob *handle, const Program *program, const char *path) {
+    if (is_same_file(path, handle->recipe.file.path, STDIN_FILENO)) return "the program";
+    if (is_same_file(path, handle->plan_path, STDIN_FILENO)) return "the plan";
+    FOR_EACH(input, program->inputs) {
+        if (is_same_file(path, input->external ? input->external->file : input->settings.path, STDIN_FILENO))
+            return arena_format(arena, "the input \"%s\"", input->settings.name);
+    }
+    FOR_EACH(node, program->operators) {
+        if (node->kind == OPERATOR_EXTERNAL && is_same_file(path, node->external->file, STDIN_FILENO))
+            return arena_format(arena, "the code of \"%s\"", node->external->name);
+    }
+    return NULL;
+}
+
+// An errno value, or zero.
+static int obstacle_to_writing(Arena *arena, const char *path) {
+    if (is_standard_output(path) || is_address(path) || strcmp(path, "/dev/stderr") == 0) return 0;
+    struct stat status;
+    if (stat(path, &status) == 0) return S_ISDIR(status.st_mode) ? EISDIR : access(path, W_OK) == 0 ? 0 : errno;
+    if (errno != ENOENT || !*path) return errno;
+    return access(path_beside(arena, path, "."), W_OK) == 0 ? 0 : errno;
+}
+
+HirundoStatus destination_check(const HirundoJob *handle, const Job *job, const char *path) {
+    Arena arena = {0};
+    const char *reader = find_reader(&arena, handle, job->program, path);
+    int cause = obstacle_to_writing(&arena, path);
+    HirundoStatus status = HIRUNDO_OK;
+    if (reader) {
+        status = handle_refuse(handle, "will not write to %s, because that file is also %s",
+                               is_standard_output(path) ? "stdout" : path, reader);
+    } else if (cause) {
+        handle_say(handle, HIRUNDO_MESSAGE_ERROR, "cannot write %s: %s", path, strerror(cause));
+        status = HIRUNDO_FAILED;
+    }
+    arena_free(&arena);
+    return status;
+}
+
+// Whether two paths that need not exist yet end in the same name in the same folder.
+static bool is_same_place(const char *left, const char *right) {
+    Arena arena = {0};
+    struct stat first, second;
+    bool same = strcmp(basename(left), basename(right)) == 0 && stat(path_beside(&arena, left, "."), &first) == 0 &&
+                stat(path_beside(&arena, right, "."), &second) == 0 && first.st_dev == second.st_dev &&
+                first.st_ino == second.st_ino;
+    arena_free(&arena);
+    return same;
+}
+
+static bool overwrites(const char *path, const char *other) {
+    if (!other || is_standard_output(path) || strcmp(path, "/dev/stderr") == 0) return false;
+    return access(path, F_OK) == 0 ? is_same_file(path, other, STDOUT_FILENO) : is_same_place(path, other);
+}
+
+HirundoStatus destination_check_report(const HirundoJob *handle, const Job *job, const char *path) {
+    FOR_EACH(output, job->program->outputs) {
+        if (overwrites(path, output->settings.path))
+            return handle_refuse(handle, "will not write to %s, because that file is also the output \"%s\"", path,
+                                 output->settings.name);
+    }
+    if (overwrites(path, handle->rejects_path))
+        return handle_refuse(handle, "will not write to %s, because that file also takes the rejects", path);
+    return destination_check(handle, job, path);
+}

@@ -1,0 +1,10 @@
+// A plan as it was applied, for people and for programs; docs/commands.md shows both forms.
+#ifndef API_EXPLAIN_H
+#define API_EXPLAIN_H
+
+#include "rewrite/optimise.h"
+
+void explain_print(const Optimised *optimised, Buffer *out);
+void explain_print_json(const Optimised *optimised, Buffer *out);
+
+#endif

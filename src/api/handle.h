@@ -1,0 +1,48 @@
+// What stands behind a HirundoJob, and what the files of the API share.
+#ifndef API_HANDLE_H
+#define API_HANDLE_H
+
+#include "hirundo.h"
+#include "job/job.h"
+
+struct HirundoJob {
+    Arena arena;
+    HirundoListener listener;
+    void *listener_data;
+    Interrupt *interrupt;
+
+    Recipe recipe;
+    const Program *loaded; // As written, for its names. NULL until a program has loaded.
+    const char *rejects_path, *statistics_path, *plan_path;
+
+    HirundoEngine engine;
+    bool as_written;
+    Plan own_plan;          // The program's @Plan, else the default.
+    const Plan *saved_plan; // Or NULL.
+    Plan overrides;
+
+    Tally tally;        // Of the latest run, less its queues.
+    Buffer description; // The latest.
+};
+
+// A copy that lasts as long as the handle; NULL for NULL.
+const char *handle_keep(HirundoJob *handle, const char *string);
+
+void handle_say(const HirundoJob *handle, HirundoMessageKind kind, const char *format, ...) PRINTF_LIKE(3);
+// These tell the listener, and give the status for the caller to return.
+HirundoStatus handle_refuse(const HirundoJob *handle, const char *format, ...) PRINTF_LIKE(2);
+HirundoStatus handle_fail(const HirundoJob *handle, const Error *error);
+HirundoStatus handle_diagnose(const HirundoJob *handle, const Diagnostics *diagnostics);
+
+// Refuses a call that came before the program.
+HirundoStatus handle_require_program(const HirundoJob *handle);
+// The plan that the caller's choices, a saved plan and the program's own come to.
+Plan handle_plan(const HirundoJob *handle);
+
+// Each of these takes a fresh job one step on, and tells the listener what goes wrong. The first sets `*job`, which
+// the caller frees whatever the status.
+HirundoStatus handle_make_job(const HirundoJob *handle, Job **job);
+HirundoStatus handle_load_externals(const HirundoJob *handle, Job *job);
+HirundoStatus handle_plan_job(const HirundoJob *handle, Job *job);
+
+#endif

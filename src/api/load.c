@@ -1,0 +1,134 @@
+// Loading a program, binding its data, and making jobs of it.
+#include "api/handle.h"
+
+#include "analysis/checks.h"
+#include "support/files.h"
+
+#include <string.h>
+
+void hirundo_add_parameter(HirundoJob *job, const char *value) {
+    const char *kept = handle_keep(job, value);
+    VECTOR_PUSH(&job->arena, &job->recipe.parameters, kept);
+}
+
+static bool read_own_plan(const Program *program, Plan *plan, Diagnostics *diagnostics) {
+    const Annotation *annotation = annotation_find(program->annotations, "Plan");
+    Error error = {"@Plan takes one text, such as \"threads=2\""};
+    if (!annotation || (annotation->arguments.count == 1 &&
+                        plan_parse(program->arena, annotation_text(program->arena, annotation, 0), plan, &error)))
+        return true;
+    diagnose_error(diagnostics, annotation->span, "%s", error.message);
+    return false;
+}
+
+// Reads the file if there is no text.
+static HirundoStatus load(HirundoJob *handle, const char *path, const char *text) {
+    if (handle->loaded) return handle_refuse(handle, "the job already has a program, %s", handle->recipe.file.path);
+    SourceFile *file = &handle->recipe.file;
+    *file = (SourceFile){handle_keep(handle, path), text_of(handle_keep(handle, text ? text : ""))};
+    Error error;
+    if (!language_is_known(path, &error) || (!text && !file_read(&handle->arena, path, &file->text, &error)))
+        return handle_refuse(handle, "%s", error.message);
+    if (file->text.length > INT32_MAX) return handle_refuse(handle, "%s is too large to be a program", path);
+    Diagnostics diagnostics = {.arena = &handle->arena};
+    const Program *program = recipe_make(&handle->arena, &handle->recipe, &diagnostics);
+    if (program && read_own_plan(program, &handle->own_plan, &diagnostics)) handle->loaded = program;
+    return handle_diagnose(handle, &diagnostics);
+}
+
+HirundoStatus hirundo_load_file(HirundoJob *job, const char *path) { return load(job, path, NULL); }
+
+HirundoStatus hirundo_load_text(HirundoJob *job, const char *path, const char *text) { return load(job, path, text); }
+
+HirundoStatus handle_require_program(const HirundoJob *handle) {
+    if (handle->loaded) return HIRUNDO_OK;
+    handle_refuse(handle, "the job has no program; load one first");
+    return HIRUNDO_REFUSED;
+}
+
+// The inputs or the outputs.
+typedef struct Side {
+    const char *noun, *option;
+    const Endpoint *endpoints;
+    uint32_t count;
+    BindingList *bindings;
+} Side;
+
+static HirundoStatus refuse_name(HirundoJob *handle, Side side, const char *name) {
+    if (side.count == 0) return handle_refuse(handle, "the program has no %ss", side.noun);
+    Suggestion suggestion = {.wanted = name ? name : ""};
+    const char *names = "";
+    for (uint32_t i = 0; i < side.count; i++) {
+        suggestion_offer(&suggestion, side.endpoints[i].settings.name);
+        names = arena_format(&handle->arena, "%s%s%s", names, i ? ", " : "", side.endpoints[i].settings.name);
+    }
+    if (!name)
+        return handle_refuse(handle, "the program has several %ss (%s); say which, as in %s %s=FILE", side.noun, names,
+                             side.option, side.endpoints[0].settings.name);
+    if (suggestion.best)
+        return handle_refuse(handle, "the program has no %s \"%s\"; did you mean \"%s\"?", side.noun, name,
+                             suggestion.best);
+    return handle_refuse(handle, "the program has no %s \"%s\"; it has %s", side.noun, name, names);
+}
+
+static HirundoStatus bind_endpoint(HirundoJob *handle, Side side, const char *name, const char *where) {
+    if (!*where) return handle_refuse(handle, "the path of an %s cannot be empty", side.noun);
+    for (uint32_t i = 0; i < side.count; i++) {
+        if (name ? strcmp(name, side.endpoints[i].settings.name) != 0 : side.count > 1) continue;
+        Binding binding = {i, handle_keep(handle, where)};
+        VECTOR_PUSH(&handle->arena, side.bindings, binding);
+        return HIRUNDO_OK;
+    }
+    return refuse_name(handle, side, name);
+}
+
+HirundoStatus hirundo_bind_input(HirundoJob *job, const char *name, const char *where) {
+    if (!job->loaded) return handle_require_program(job);
+    Side inputs = {"input", "-i", job->loaded->inputs.items, job->loaded->inputs.count, &job->recipe.inputs};
+    return bind_endpoint(job, inputs, name, where);
+}
+
+HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char *where) {
+    if (!job->loaded) return handle_require_program(job);
+    Side outputs = {"output", "-o", job->loaded->outputs.items, job->loaded->outputs.count, &job->recipe.outputs};
+    return bind_endpoint(job, outputs, name, where);
+}
+
+HirundoStatus hirundo_add_file(HirundoJob *job, const char *path) {
+    if (job->loaded && job->loaded->inputs.count == 1 && job->recipe.inputs.count > 0)
+        return handle_refuse(job,
+                             "the program has one input, so it cannot read both %s and %s; to read several files "
+                             "in turn, pipe them to the file \"-\"",
+                             job->recipe.inputs.items[job->recipe.inputs.count - 1].path, path);
+    return hirundo_bind_input(job, NULL, path);
+}
+
+void hirundo_set_rejects_file(HirundoJob *job, const char *path) { job->rejects_path = handle_keep(job, path); }
+
+void hirundo_set_statistics_file(HirundoJob *job, const char *path) { job->statistics_path = handle_keep(job, path); }
+
+HirundoStatus handle_make_job(const HirundoJob *handle, Job **job) {
+    *job = NULL;
+    if (!handle->loaded) return handle_require_program(handle);
+    *job = job_create(&handle->recipe);
+    if (!(*job)->program) return handle_diagnose(handle, &(*job)->diagnostics);
+    (*job)->diagnostics.all.count = 0; // Its warnings were given when it was loaded.
+    return HIRUNDO_OK;
+}
+
+HirundoStatus handle_load_externals(const HirundoJob *handle, Job *job) {
+    return job_load_externals(job) ? HIRUNDO_OK : handle_diagnose(handle, &job->diagnostics);
+}
+
+HirundoStatus hirundo_check(HirundoJob *job) {
+    Job *checked = NULL;
+    HirundoStatus status = handle_make_job(job, &checked);
+    if (status == HIRUNDO_OK) status = handle_load_externals(job, checked);
+    if (status == HIRUNDO_OK) {
+        warn_of_hazards(checked->program, &checked->diagnostics);
+        status = handle_diagnose(job, &checked->diagnostics);
+    }
+    if (status == HIRUNDO_OK) status = handle_plan_job(job, checked);
+    job_free(checked);
+    return status;
+}

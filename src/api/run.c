@@ -1,0 +1,137 @@
+// One run. Whatever can fail without harm comes first (checks, compiling, opening the inputs), so that an output is
+// emptied only when rows are about to flow.
+#include "api/destinations.h"
+#include "api/statistics.h"
+#include "io/open.h"
+#include "support/clock.h"
+
+#include <inttypes.h>
+
+typedef struct Run {
+    HirundoJob *handle;
+    Job *job;
+    Surroundings surroundings;
+    EndpointSettings rejects;
+    Tally tally;
+} Run;
+
+static HirundoStatus check_destinations(const HirundoJob *handle, const Job *job) {
+    HirundoStatus status = HIRUNDO_OK;
+    FOR_EACH(output, job->program->outputs) {
+        if (status == HIRUNDO_OK) status = destination_check(handle, job, output->settings.path);
+    }
+    if (status == HIRUNDO_OK && handle->rejects_path) status = destination_check(handle, job, handle->rejects_path);
+    if (status == HIRUNDO_OK && handle->statistics_path)
+        status = destination_check_report(handle, job, handle->statistics_path);
+    return status;
+}
+
+static bool choose_native(const HirundoJob *handle) {
+    if (handle->engine == HIRUNDO_ENGINE_REFERENCE) return false;
+    if (compiler_is_available()) return true;
+    handle_say(handle, HIRUNDO_MESSAGE_WARNING,
+               "there is no C compiler, so this runs on the much slower reference engine; install cc, or name a "
+               "compiler in HIRUNDO_CC");
+    return false;
+}
+
+static bool open_inputs(Run *run, Error *error) {
+    Surroundings *outside = &run->surroundings;
+    uint32_t count = run->job->program->inputs.count;
+    outside->sources = ARENA_ARRAY(&run->job->arena, Source *, count);
+    for (; outside->input_count < count; outside->input_count++) {
+        outside->sources[outside->input_count] = job_open_input(run->job, outside->input_count, error);
+        if (!outside->sources[outside->input_count]) return false;
+    }
+    return true;
+}
+
+static bool open_outputs(Run *run, Error *error) {
+    Surroundings *outside = &run->surroundings;
+    const Program *program = run->job->program;
+    run->rejects =
+        (EndpointSettings){.name = "rejects", .path = run->handle->rejects_path, .format = FORMAT_JSON_LINES};
+    if (run->rejects.path) outside->rejects = sink_open(&run->rejects, error);
+    if (run->rejects.path && !outside->rejects) return false;
+    outside->sinks = ARENA_ARRAY(&run->job->arena, Sink *, program->outputs.count);
+    for (; outside->output_count < program->outputs.count; outside->output_count++) {
+        outside->sinks[outside->output_count] =
+            sink_open(&program->outputs.items[outside->output_count].settings, error);
+        if (!outside->sinks[outside->output_count]) return false;
+    }
+    return true;
+}
+
+// As with `| head`. If the run had anything else to write, stopping short is a failure like any other.
+static bool only_reader_left(const Surroundings *outside) {
+    bool abandoned = false;
+    for (uint32_t i = 0; i < outside->output_count; i++) {
+        if (!is_standard_output(outside->sinks[i]->settings->path)) return false;
+        abandoned |= outside->sinks[i]->abandoned;
+    }
+    return abandoned;
+}
+
+// The first failure is the one to report.
+static bool close_all(Surroundings *outside, bool done, Error *error) {
+    Error later;
+    for (uint32_t i = 0; i < outside->input_count; i++) source_close(outside->sources[i]);
+    for (uint32_t i = 0; i < outside->output_count; i++)
+        done = outside->sinks[i]->close(outside->sinks[i], done ? error : &later) && done;
+    if (outside->rejects) done = outside->rejects->close(outside->rejects, done ? error : &later) && done;
+    return done;
+}
+
+static HirundoStatus execute(Run *run, bool native) {
+    Error error;
+    bool done = (!native || job_compile(run->job, &error)) && open_inputs(run, &error) && open_outputs(run, &error) &&
+                (job_run(run->job, &run->surroundings, &run->tally, &error) || only_reader_left(&run->surroundings));
+    return close_all(&run->surroundings, done, &error) ? HIRUNDO_OK : handle_fail(run->handle, &error);
+}
+
+static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
+    if (tally->rows_rejected)
+        handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%" PRIu64 " row%s rejected; see %s", tally->rows_rejected,
+                   tally->rows_rejected == 1 ? "" : "s", handle->rejects_path);
+    if (tally->rows_left)
+        handle_say(handle, HIRUNDO_MESSAGE_NOTE, "%" PRIu64 " row%s left in unfilled windows at the end of input",
+                   tally->rows_left, tally->rows_left == 1 ? "" : "s");
+}
+
+static HirundoStatus run_and_report(HirundoJob *handle, Job *job, bool native, int64_t started) {
+    Run run = {.handle = handle, .job = job, .surroundings.interrupt = handle->interrupt};
+    run.tally.queue_rows = ARENA_ARRAY(&job->arena, uint64_t, job_graph(job)->queues.count);
+    HirundoStatus status = execute(&run, native);
+    account_for_rows(handle, &run.tally);
+    Error error;
+    double seconds = (double)(clock_microseconds() - started) / 1e6;
+    if (handle->statistics_path && !statistics_write(job, &run.tally, seconds, handle->statistics_path, &error))
+        status = handle_fail(handle, &error);
+    handle->tally = run.tally;
+    handle->tally.queue_rows = NULL;
+    return status;
+}
+
+HirundoStatus hirundo_run(HirundoJob *job) {
+    int64_t started = clock_microseconds();
+    job->tally = (Tally){0};
+    Job *running = NULL;
+    HirundoStatus status = handle_make_job(job, &running);
+    if (status == HIRUNDO_OK) status = check_destinations(job, running);
+    if (status == HIRUNDO_OK) status = handle_load_externals(job, running);
+    bool native = status == HIRUNDO_OK && choose_native(job);
+    if (status == HIRUNDO_OK && (native || job->overrides.variant)) status = handle_plan_job(job, running);
+    if (status == HIRUNDO_OK) status = run_and_report(job, running, native, started);
+    job_free(running);
+    return status;
+}
+
+uint64_t hirundo_count(const HirundoJob *job, HirundoCounter counter) {
+    switch (counter) {
+    case HIRUNDO_ROWS_READ: return job->tally.rows_read;
+    case HIRUNDO_ROWS_WRITTEN: return job->tally.rows_written;
+    case HIRUNDO_ROWS_REJECTED: return job->tally.rows_rejected;
+    case HIRUNDO_ROWS_LEFT: return job->tally.rows_left;
+    }
+    return 0;
+}

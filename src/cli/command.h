@@ -1,0 +1,29 @@
+// The commands, and the command line that each is given.
+#ifndef CLI_COMMAND_H
+#define CLI_COMMAND_H
+
+#include "cli/options.h"
+#include "hirundo.h"
+
+typedef struct Command {
+    const char *name;
+    CommandSet bit;
+    bool takes_files;
+    const char *summary;  // One line.
+    const char *details;  // Whole lines.
+    const char *examples; // Whole lines.
+    // The job has its program, and every option that is the job's own.
+    HirundoStatus (*perform)(HirundoJob *job, const Arguments *arguments);
+} Command;
+
+extern const Command run_command, check_command, lower_command, explain_command, variants_command, tune_command;
+// All of them, and then NULL.
+extern const Command *const commands[];
+
+// Loads the program and hands the job its options.
+HirundoStatus configure_job(HirundoJob *job, const Arguments *arguments);
+
+// Of one command, or with NULL of them all.
+void print_help(const Command *command);
+
+#endif

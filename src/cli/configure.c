@@ -1,0 +1,58 @@
+// Turns the options that all commands share into calls on the job.
+#include "cli/command.h"
+#include "cli/console.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef HirundoStatus (*Binder)(HirundoJob *job, const char *name, const char *where);
+
+// binding := [name "="] where. A slash before the = shows that all of it is a path.
+static HirundoStatus bind_place(HirundoJob *job, Binder binder, const char *binding) {
+    size_t length = strcspn(binding, "=/");
+    if (binding[length] != '=') return binder(job, NULL, binding);
+    char *name = strndup(binding, length);
+    if (!name) abort();
+    HirundoStatus status = binder(job, name, binding + length + 1);
+    free(name);
+    return status;
+}
+
+static HirundoStatus choose_engine(HirundoJob *job, const char *name) {
+    static const char *const names[] = {[HIRUNDO_ENGINE_NATIVE] = "native", [HIRUNDO_ENGINE_REFERENCE] = "reference"};
+    const size_t count = sizeof names / sizeof *names;
+    for (size_t engine = 0; engine < count; engine++) {
+        if (strcmp(name, names[engine]) != 0) continue;
+        hirundo_set_engine(job, (HirundoEngine)engine);
+        return HIRUNDO_OK;
+    }
+    return console_refuse_name("engine", name, names, count, "they are native and reference");
+}
+
+// The options that can be refused, or given several times.
+static HirundoStatus apply(HirundoJob *job, const Argument *argument) {
+    switch (argument->name) {
+    case OPTION_INPUT: return bind_place(job, hirundo_bind_input, argument->text);
+    case OPTION_OUTPUT: return bind_place(job, hirundo_bind_output, argument->text);
+    case OPTION_FILE: return hirundo_add_file(job, argument->text);
+    case OPTION_ENGINE: return choose_engine(job, argument->text);
+    case OPTION_PLAN: return hirundo_load_plan(job, argument->text);
+    case OPTION_DISABLE: return hirundo_disable(job, argument->text);
+    default: return HIRUNDO_OK;
+    }
+}
+
+HirundoStatus configure_job(HirundoJob *job, const Arguments *arguments) {
+    hirundo_set_rejects_file(job, argument_text(arguments, OPTION_REJECTS));
+    hirundo_set_statistics_file(job, argument_text(arguments, OPTION_STATS));
+    hirundo_set_as_written(job, find_argument(arguments, OPTION_AS_WRITTEN) != NULL);
+    hirundo_set_variant(job, argument_text(arguments, OPTION_VARIANT));
+    hirundo_set_threads(job, argument_count(arguments, OPTION_THREADS));
+    hirundo_set_batch_rows(job, argument_count(arguments, OPTION_BATCH));
+    hirundo_set_block_bytes(job, argument_count(arguments, OPTION_BLOCK_BYTES));
+    for (size_t i = 0; i < arguments->count; i++)
+        if (arguments->items[i].name == OPTION_PARAMETER) hirundo_add_parameter(job, arguments->items[i].text);
+    HirundoStatus status = hirundo_load_file(job, arguments->program);
+    for (size_t i = 0; i < arguments->count && status == HIRUNDO_OK; i++) status = apply(job, &arguments->items[i]);
+    return status;
+}

@@ -1,0 +1,40 @@
+#include "cli/command.h"
+
+#include <stdio.h>
+
+static void print_overview(void) {
+    puts("Hirundo compiles a stream program to native code, and finds the fastest equivalent graph by measuring.\n\n"
+         "Usage: hirundo COMMAND PROGRAM [OPTION...]\n\n"
+         "The program's extension names its language: .dps for SPADE, .river for River.\n\nCommands:");
+    for (const Command *const *command = commands; *command; command++)
+        printf("  %-10s%s\n", (*command)->name, (*command)->summary);
+    puts("\nExamples:\n"
+         "  hirundo run vwap.dps trades.csv\n"
+         "  hirundo tune vwap.dps trades.csv --save-plan best.plan\n"
+         "  hirundo run vwap.dps trades.csv --plan best.plan\n\n"
+         "`hirundo COMMAND --help` shows a command's options, and `hirundo --version` the version.\n"
+         "Exit status: 0 done; 1 the run failed; 2 bad usage or a faulty program.");
+}
+
+static void print_option(const Option *option) {
+    char spelling[64];
+    const char *between = !option->full ? "" : option->brief ? ", " : "    ";
+    snprintf(spelling, sizeof spelling, "%s%s%s %s", option->brief ? option->brief : "", between,
+             option->full ? option->full : "", option->placeholder ? option->placeholder : "");
+    printf("  %-27s%s\n", spelling, option->help);
+}
+
+static void print_command(const Command *command) {
+    printf("Usage: hirundo %s PROGRAM%s [OPTION...]\n\n%s\nOptions:\n", command->name,
+           command->takes_files ? " [FILE]" : "", command->details);
+    for (size_t i = 0; i < OPTION_FILE; i++)
+        if (options[i].commands & command->bit) print_option(&options[i]);
+    printf("\nExamples:\n%s", command->examples);
+}
+
+void print_help(const Command *command) {
+    if (command)
+        print_command(command);
+    else
+        print_overview();
+}

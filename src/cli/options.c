@@ -1,0 +1,155 @@
+#include "cli/command.h"
+#include "cli/console.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FOR_PLANS = FOR_RUN | FOR_CHECK | FOR_LOWER | FOR_EXPLAIN };
+
+const Option options[OPTION_FILE] = {
+    [OPTION_INPUT] = {"-i", "--input", VALUE_TEXT, FOR_ALL, "[NAME=]WHERE",
+                      "read that input from a file, an address, or - for stdin"},
+    [OPTION_OUTPUT] = {"-o", "--output", VALUE_TEXT, FOR_ALL, "[NAME=]WHERE",
+                       "write that output to a file, an address, or - for stdout"},
+    [OPTION_PARAMETER] = {"-p", "--parameter", VALUE_TEXT, FOR_ALL, "VALUE", "the next of SPADE's %1, %2, ..."},
+    [OPTION_REJECTS] = {NULL, "--rejects", VALUE_TEXT, FOR_RUN | FOR_TUNE, "FILE",
+                        "go on past bad rows; a run writes them there as JSON lines"},
+    [OPTION_STATS] = {NULL, "--stats", VALUE_TEXT, FOR_RUN, "FILE", "write the run's counts of rows there as JSON"},
+    [OPTION_ENGINE] = {NULL, "--engine", VALUE_TEXT, FOR_RUN, "NAME", "native (the default) or reference"},
+    [OPTION_AS_WRITTEN] = {"-O0", NULL, VALUE_NONE, FOR_PLANS, NULL, "the graph as written: no fusion and no replicas"},
+    [OPTION_VARIANT] = {NULL, "--variant", VALUE_TEXT, FOR_PLANS, "LABEL",
+                        "use these widths, as `variants` lists them"},
+    [OPTION_PLAN] = {NULL, "--plan", VALUE_TEXT, FOR_PLANS, "FILE", "use a plan that `tune` saved"},
+    [OPTION_THREADS] = {NULL, "--threads", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
+                        "the size of the worker pool (one for each processor)"},
+    [OPTION_BATCH] = {NULL, "--batch", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "ROWS", "the most rows in a block"},
+    [OPTION_BLOCK_BYTES] = {NULL, "--block-bytes", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
+                            "about how much input makes a block"},
+    [OPTION_DISABLE] = {NULL, "--disable", VALUE_TEXT, FOR_ALL, "NAME,...",
+                        "switch off optimisations, such as fusion or fission"},
+    [OPTION_C] = {NULL, "--c", VALUE_NONE, FOR_LOWER, NULL, "print the generated C, not River"},
+    [OPTION_DEPTH] = {NULL, "--depth", VALUE_COUNT, FOR_VARIANTS | FOR_TUNE, "D", "the greatest width (4)"},
+    [OPTION_BUDGET] = {NULL, "--budget", VALUE_DURATION, FOR_TUNE, "TIME", "how long to take, as 500ms or 2m (20s)"},
+    [OPTION_TOP] = {NULL, "--top", VALUE_COUNT, FOR_TUNE, "M", "the length of the ranking (5)"},
+    [OPTION_EXHAUSTIVE] = {NULL, "--exhaustive", VALUE_NONE, FOR_TUNE, NULL,
+                           "try every variant, however long that takes"},
+    [OPTION_SAVE_PLAN] = {NULL, "--save-plan", VALUE_TEXT, FOR_TUNE, "FILE", "save the best plan, for --plan"},
+    [OPTION_EMIT] = {NULL, "--emit", VALUE_TEXT, FOR_TUNE, "DIR", "write each ranked plan there as a program"},
+    [OPTION_JSON] = {NULL, "--json", VALUE_NONE, FOR_EXPLAIN | FOR_TUNE, NULL, "print JSON"},
+    [OPTION_HELP] = {"-h", "--help", VALUE_NONE, FOR_ALL, NULL, "show this help"},
+};
+
+// Names that are kept for features that this version lacks.
+static const char *const reserved_options[] = {
+    "--fast-math", "--shed",       "--follow",   "--checkpoint",   "--checkpoint-every", "--suspend",   "--hosts",
+    "--ranks",     "--iterations", "--lateness", "--table_output", "--ignore_undefs",    "--noexecute", NULL};
+
+static HirundoStatus refuse_option(const Command *command, const char *word) {
+    char name[128], advice[64];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
+    for (const char *const *reserved = reserved_options; *reserved; reserved++)
+        if (strcmp(name, *reserved) == 0) return console_refuse("this version does not support %s", name);
+    const char *known[OPTION_FILE];
+    for (size_t i = 0; i < OPTION_FILE; i++) known[i] = options[i].full ? options[i].full : options[i].brief;
+    snprintf(advice, sizeof advice, "see `hirundo %s --help`", command->name);
+    return console_refuse_name("option", name, known, OPTION_FILE, advice);
+}
+
+// Whether the word is this spelling, alone or with "=value".
+static bool spells(const char *word, const char *spelling) {
+    return spelling && strcspn(word, "=") == strlen(spelling) && strncmp(word, spelling, strlen(spelling)) == 0;
+}
+
+// These give zero for text that is not of the kind.
+static uint64_t parse_count(const char *text) {
+    return text[strspn(text, "0123456789")] ? 0 : strtoull(text, NULL, 10);
+}
+
+// duration := number ["ms" | "s" | "m" | "h"]
+static uint64_t parse_milliseconds(const char *text) {
+    static const struct {
+        const char *name;
+        double milliseconds;
+    } units[] = {{"ms", 1}, {"", 1e3}, {"s", 1e3}, {"m", 60e3}, {"min", 60e3}, {"h", 3600e3}, {NULL, 0}};
+    char *unit = NULL;
+    double amount = strtod(text, &unit);
+    if (unit != text + strspn(text, "0123456789.")) return 0;
+    size_t found = 0;
+    while (units[found].name && strcmp(unit, units[found].name) != 0) found++;
+    amount *= units[found].milliseconds;
+    return amount > 1e15 ? (uint64_t)1e15 : amount >= 1 ? (uint64_t)amount : amount > 0;
+}
+
+static HirundoStatus parse_value(const char *spelling, Argument *argument) {
+    const Option *option = &options[argument->name];
+    const char *text = argument->text;
+    if (option->kind == VALUE_NONE) return text ? console_refuse("%s takes no value", spelling) : HIRUNDO_OK;
+    if (!text || (!*text && argument->name != OPTION_PARAMETER))
+        return console_refuse("%s needs a value, as in %s %s", spelling, spelling, option->placeholder);
+    if (option->kind == VALUE_TEXT) return HIRUNDO_OK;
+    argument->number = option->kind == VALUE_COUNT ? parse_count(text) : parse_milliseconds(text);
+    if (argument->number > 0) return HIRUNDO_OK;
+    return console_refuse("%s takes %s, not \"%s\"", spelling,
+                          option->kind == VALUE_COUNT ? "a whole number above zero" : "a time such as 20s or 500ms",
+                          text);
+}
+
+// Moves `*words` on to the option's value, if that is a word of its own.
+static HirundoStatus parse_option(const Command *command, char ***words, Argument *argument) {
+    const char *word = **words;
+    OptionName name = 0;
+    while (name < OPTION_FILE && !spells(word, options[name].brief) && !spells(word, options[name].full)) name++;
+    if (name == OPTION_FILE) return refuse_option(command, word);
+    const char *spelling = spells(word, options[name].brief) ? options[name].brief : options[name].full;
+    if (!(options[name].commands & command->bit))
+        return console_refuse("`%s` does not take %s; see `hirundo %s --help`", command->name, spelling, command->name);
+    const char *equals = strchr(word, '='), *next = (*words)[1];
+    *argument = (Argument){.name = name, .text = equals ? equals + 1 : NULL};
+    // A forgotten value must not turn the next option into a file's name.
+    if (!equals && options[name].kind != VALUE_NONE && next && strncmp(next, "--", 2) != 0) argument->text = *++*words;
+    return parse_value(spelling, argument);
+}
+
+static HirundoStatus take_operand(const Command *command, const char *word, Arguments *arguments) {
+    if (!arguments->program)
+        arguments->program = word;
+    else if (command->takes_files)
+        arguments->items[arguments->count++] = (Argument){.name = OPTION_FILE, .text = word};
+    else
+        return console_refuse("`%s` takes one program, and \"%s\" is a second", command->name, word);
+    return HIRUNDO_OK;
+}
+
+HirundoStatus parse_arguments(const Command *command, char **words, Arguments *arguments) {
+    size_t count = 0;
+    while (words[count]) count++;
+    *arguments = (Arguments){.items = calloc(count + 1, sizeof(Argument))};
+    if (!arguments->items) abort();
+    HirundoStatus status = HIRUNDO_OK;
+    for (bool operands_only = false; *words && status == HIRUNDO_OK; words++) {
+        if (operands_only || (*words)[0] != '-' || !(*words)[1])
+            status = take_operand(command, *words, arguments);
+        else if (strcmp(*words, "--") == 0)
+            operands_only = true;
+        else
+            status = parse_option(command, &words, &arguments->items[arguments->count++]);
+    }
+    return status;
+}
+
+const Argument *find_argument(const Arguments *arguments, OptionName name) {
+    for (size_t i = arguments->count; i-- > 0;)
+        if (arguments->items[i].name == name) return &arguments->items[i];
+    return NULL;
+}
+
+const char *argument_text(const Arguments *arguments, OptionName name) {
+    const Argument *argument = find_argument(arguments, name);
+    return argument ? argument->text : NULL;
+}
+
+uint32_t argument_count(const Arguments *arguments, OptionName name) {
+    const Argument *argument = find_argument(arguments, name);
+    return !argument ? 0 : argument->number < UINT32_MAX ? (uint32_t)argument->number : UINT32_MAX;
+}
