@@ -4,6 +4,7 @@
 #include "io/open.h"
 #include "support/memory.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 typedef struct Writer {
@@ -27,7 +28,9 @@ static bool write_datagrams(Sink *sink, Text bytes, Error *error) {
 }
 
 static bool write_stream(Sink *sink, Text bytes, Error *error) {
-    return connector_write(&((Writer *)sink)->connector, bytes, error);
+    bool written = connector_write(&((Writer *)sink)->connector, bytes, error);
+    sink->abandoned = !written && errno == EPIPE;
+    return written;
 }
 
 static bool writer_close(Sink *sink, Error *error) {

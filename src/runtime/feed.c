@@ -45,7 +45,7 @@ void interrupt_free(Interrupt *interrupt) {
     free(interrupt);
 }
 
-static bool is_raised(Interrupt *interrupt) { return interrupt && atomic_load(&interrupt->raised); }
+bool interrupt_is_raised(Interrupt *interrupt) { return interrupt && atomic_load(&interrupt->raised); }
 
 // Times are seconds on the feed's clock.
 typedef struct Input {
@@ -111,7 +111,7 @@ static void keep_schedule(Input *input, double now, double *wake) {
 static bool collect_offers(Feed *feed, FeedRequest request, double *wake, Error *error) {
     Demand demand = {.bytes = request.bytes < BLOCK_BYTES_MAX ? request.bytes : BLOCK_BYTES_MAX,
                      .rows = request.rows ? request.rows : SIZE_MAX,
-                     .closing = is_raised(feed->interrupt)};
+                     .closing = interrupt_is_raised(feed->interrupt)};
     if (demand.bytes == 0) demand.bytes = 1;
     for (Input *input = feed->inputs; input < feed->inputs + feed->count; input++) {
         // Rows that wait for their time have not arrived yet, so an interrupt comes before them.
@@ -175,7 +175,7 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
     }
     begin_block(feed, block);
     double deadline = request.timed ? feed_seconds(feed) + IDLE_SECONDS : HUGE_VAL;
-    while (!feed->ended && !is_raised(feed->cancel)) {
+    while (!feed->ended && !interrupt_is_raised(feed->cancel)) {
         double wake = deadline;
         if (!collect_offers(feed, request, &wake, error)) return FEED_FAILED;
         feed->ended = all_ended(feed);

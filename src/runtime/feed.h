@@ -12,6 +12,8 @@ typedef struct Interrupt Interrupt;
 
 Interrupt *interrupt_create(Error *error);
 void interrupt_raise(Interrupt *interrupt);
+// NULL is never raised.
+bool interrupt_is_raised(Interrupt *interrupt);
 void interrupt_free(Interrupt *interrupt);
 
 typedef struct Feed Feed;
