@@ -4,9 +4,6 @@
 #include <signal.h>
 #include <string.h>
 
-// Only the pages that are touched take memory.
-#define STACK_BYTES ((size_t)256 << 20)
-
 bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument, Error *error) {
     static const int blocked[] = {SIGINT, SIGTERM, SIGHUP, SIGPIPE};
     sigset_t signals, saved;
@@ -14,7 +11,7 @@ bool thread_start(pthread_t *thread, void *(*function)(void *), void *argument, 
     for (size_t i = 0; i < COUNT_OF(blocked); i++) sigaddset(&signals, blocked[i]);
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, THREAD_STACK_BYTES);
     pthread_sigmask(SIG_BLOCK, &signals, &saved);
     int cause = pthread_create(thread, &attributes, function, argument);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);

@@ -1,0 +1,117 @@
+// The engine's nodes, queues and heap.
+#include "reference/engine.h"
+
+#define HEAP_LIMIT_MIN ((size_t)1 << 20)
+
+// Rows arrive at the start of their tick, so a source has nothing to do in its turn.
+static const Behaviour behaviour_source = {0};
+
+static const Behaviour *const behaviours[] = {
+    [OPERATOR_SOURCE] = &behaviour_source,
+    [OPERATOR_SINK] = &behaviour_sink,
+    [OPERATOR_CODE] = &behaviour_code,
+    [OPERATOR_EXTERNAL] = &behaviour_external,
+    [OPERATOR_AGGREGATE] = &behaviour_aggregate,
+    [OPERATOR_SORT] = &behaviour_sort,
+    [OPERATOR_JOIN] = &behaviour_join,
+    [OPERATOR_MERGE] = &behaviour_pass,
+    [OPERATOR_MERGE_ANY] = &behaviour_pass,
+    [OPERATOR_SPLIT_BLOCKS] = &behaviour_split_blocks,
+    [OPERATOR_SPLIT_KEYS] = &behaviour_split_keys,
+    [OPERATOR_GATHER] = &behaviour_gather,
+    [OPERATOR_MARK] = &behaviour_mark,
+    [OPERATOR_PARTIAL] = &behaviour_pass,
+};
+
+void engine_prepare(Engine *engine) {
+    const Program *program = engine->program;
+    interpreter_initialize(&engine->interpreter, &engine->heap, &engine->lasting);
+    engine->heap_limit = HEAP_LIMIT_MIN;
+    engine->variables = ARENA_ARRAY(&engine->lasting, void *, program->variables.count);
+    engine->nodes = ARENA_ARRAY(&engine->lasting, Node, program->operators.count);
+    for (uint32_t i = 0; i < program->operators.count; i++) {
+        const Operator *written = &program->operators.items[i];
+        Node *node = &engine->nodes[i];
+        *node = (Node){.engine = engine, .written = written, .behaviour = behaviours[written->kind]};
+        node->inboxes = ARENA_ARRAY(&engine->lasting, Ring, written->inputs.count);
+        if (node->behaviour->prepare) node->behaviour->prepare(node);
+    }
+}
+
+void engine_free(Engine *engine) {
+    interpreter_free(&engine->interpreter);
+    arena_free(&engine->heap);
+    arena_free(&engine->lasting);
+}
+
+void *heap_relocate(Engine *engine, const Type *type, const void *value) {
+    void *copy = arena_copy(&engine->heap, value, type->size);
+    value_relocate(&engine->heap, type, copy);
+    return copy;
+}
+
+void engine_collect_if_due(Engine *engine) {
+    if (arena_used(&engine->heap) < engine->heap_limit) return;
+    const Program *program = engine->program;
+    Arena old = engine->heap;
+    engine->heap = (Arena){0};
+    for (uint32_t i = 0; i < program->variables.count; i++)
+        if (engine->variables[i]) value_relocate(&engine->heap, program->variables.items[i].type, engine->variables[i]);
+    for (Node *node = engine->nodes; node < engine->nodes + program->operators.count; node++) {
+        for (uint32_t port = 0; port < node->written->inputs.count; port++)
+            line_relocate(engine, &node->inboxes[port], node_input_type(node, port));
+        if (node->behaviour->relocate) node->behaviour->relocate(node);
+    }
+    arena_free(&old);
+    engine->heap_limit = HEAP_LIMIT_MIN + 2 * arena_used(&engine->heap);
+}
+
+void line_push(Engine *engine, Ring *line, Item item) {
+    *(Item *)ring_push(&engine->lasting, line, sizeof item) = item;
+}
+
+Item line_take(Ring *line) {
+    Item first = *line_at(line, 0);
+    ring_drop_first(line);
+    return first;
+}
+
+void line_relocate(Engine *engine, Ring *line, const Type *row) {
+    for (uint32_t i = 0; i < line->count; i++) {
+        Item *item = line_at(line, i);
+        if (item->row) item->row = heap_relocate(engine, row, item->row);
+    }
+}
+
+const Type *node_input_type(const Node *node, uint32_t port) {
+    return node->engine->program->queues.items[node->written->inputs.items[port]].type;
+}
+
+void node_pass(Node *node, uint32_t port, ItemKind kind, const void *row) {
+    Engine *engine = node->engine;
+    uint32_t queue = node->written->outputs.items[port];
+    engine->tally->queue_rows[queue] += kind != ITEM_PUNCTUATION;
+    FOR_EACH(reader, engine->graph->queues[queue].readers)
+        line_push(engine, &engine->nodes[reader->node].inboxes[reader->port], (Item){kind, row, engine->origin});
+}
+
+void node_emit(Node *node, uint32_t port, ItemKind kind, const void *row) {
+    const Type *type = node->engine->program->queues.items[node->written->outputs.items[port]].type;
+    node_pass(node, port, kind, store_on_heap(&node->engine->interpreter, type, row));
+}
+
+void node_punctuate(Node *node, uint32_t port) { node_pass(node, port, ITEM_PUNCTUATION, NULL); }
+
+Frame node_frame(Node *node, Scope scope, uint32_t local, const void *row) {
+    Frame frame = frame_create(&node->engine->interpreter, scope);
+    frame.locals[local] = (Binding){(void *)row, true};
+    return frame;
+}
+
+bool node_yield(Node *node, Frame *frame, const Expression *expression) {
+    uint32_t mark = frame->interpreter->temporary_count;
+    const void *row = evaluate(frame, expression);
+    if (row) node_emit(node, 0, ITEM_ROW, row);
+    frame->interpreter->temporary_count = mark;
+    return row != NULL;
+}

@@ -1,0 +1,93 @@
+// A running program: its operators, the items that wait for them, and its variables.
+//
+// All values lie on one heap. Between two items, once the heap has doubled, those that are still needed move to a new
+// one, so memory follows the program's state and not its input.
+#ifndef REFERENCE_ENGINE_H
+#define REFERENCE_ENGINE_H
+
+#include "il/graph.h"
+#include "reference/interpreter.h"
+#include "runtime/commit.h"
+
+typedef struct Item {
+    ItemKind kind;
+    const void *row; // On the heap, and never changed. NULL for punctuation.
+    uint64_t origin; // In a lane: the place at the split of the item that it came from.
+} Item;
+
+typedef struct Engine Engine;
+typedef struct Behaviour Behaviour;
+
+typedef struct Node {
+    Engine *engine;
+    const Operator *written;
+    const Behaviour *behaviour;
+    Ring *inboxes; // For each input, its waiting items.
+    void *state;   // The behaviour's own.
+} Node;
+
+// What one kind of operator does. Any of these may be NULL; those that give a bool give false on failure.
+struct Behaviour {
+    void (*prepare)(Node *node);
+    bool (*start)(Node *node);
+    bool (*clock)(Node *node);
+    bool (*take)(Node *node, uint32_t port, Item item);
+    bool (*take_all)(Node *node); // In place of `take`, for one that empties its inboxes by itself.
+    bool (*end)(Node *node);
+    void (*relocate)(Node *node); // Moves its state to the heap, which is new.
+};
+
+extern const Behaviour behaviour_sink, behaviour_code, behaviour_external, behaviour_aggregate, behaviour_sort,
+    behaviour_join, behaviour_pass, behaviour_split_blocks, behaviour_split_keys, behaviour_gather, behaviour_mark;
+
+struct Engine {
+    const Program *program;
+    const Graph *graph;
+    const Surroundings *surroundings;
+    Foreign *const *foreigns;
+    Tally *tally;
+
+    Interpreter interpreter;
+    Arena lasting; // For what lasts as long as the run.
+    Arena heap;
+    size_t heap_limit; // When it is next collected.
+    Node *nodes;       // For each operator.
+    void **variables;  // Each is NULL until it has its initial value.
+    bool timed;        // Some operator watches the clock.
+
+    Block *block;
+    uint32_t tick;       // In the block.
+    uint64_t row_number; // Of the tick, in the run, from 0.
+    uint64_t origin;     // Of the item in hand.
+};
+
+// Call on a thread from thread_start, with the fields above `interpreter` set and the rest zero.
+void engine_prepare(Engine *engine);
+// Runs the ticks of the block, up to any that ends the run, and fills in what came of them.
+void engine_run_block(Engine *engine, Block *block);
+void engine_free(Engine *engine);
+// Only between items: it moves every value.
+void engine_collect_if_due(Engine *engine);
+
+const Type *node_input_type(const Node *node, uint32_t port);
+// Puts an item on an output. The row is on the heap and will not change.
+void node_pass(Node *node, uint32_t port, ItemKind kind, const void *row);
+// Puts a copy of the row on an output.
+void node_emit(Node *node, uint32_t port, ItemKind kind, const void *row);
+void node_punctuate(Node *node, uint32_t port);
+
+// A frame for a template's expressions, with the row as its local number `local`.
+Frame node_frame(Node *node, Scope scope, uint32_t local, const void *row);
+// Emits the value of a template's expression.
+bool node_yield(Node *node, Frame *frame, const Expression *expression);
+
+// A line is a ring of items, in lasting memory.
+static inline Item *line_at(const Ring *line, uint32_t index) { return ring_at(line, sizeof(Item), index); }
+void line_push(Engine *engine, Ring *line, Item item);
+Item line_take(Ring *line);
+void line_relocate(Engine *engine, Ring *line, const Type *row);
+
+// A copy of the value and all that it points to, on the heap.
+void *heap_relocate(Engine *engine, const Type *type, const void *value);
+
+#endif
