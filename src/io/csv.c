@@ -1,6 +1,7 @@
 // Rows of CSV and TSV: RFC 4180, except that a quote is special only at the start of a field.
 #include "io/csv.h"
 
+#include "runtime/scalar_text.h"
 #include "runtime/scalars.h"
 
 #include <math.h>
@@ -78,8 +79,8 @@ bool cell_convert(Context *context, const Type *type, Cell cell, char separator,
 bool cell_delay(Context *context, Cell cell, char separator, double *seconds) {
     static const Type type = {.kind = TYPE_FLOAT, .size = sizeof(double), .alignment = sizeof(double), .flat = true};
     if (cell_convert(context, &type, cell, separator, seconds) && *seconds >= 0 && isfinite(*seconds)) return true;
-    return context_fail_format(context, "the row must begin with its delay in seconds, and begins with \"%.*s\"",
-                               (int)(cell.text.length < 40 ? cell.text.length : 40), cell.text.bytes);
+    return context_fail_format(context, "the row must begin with its delay in seconds, and begins with %s",
+                               text_excerpt(context->arena, cell.text));
 }
 
 static bool convert_pick(const Layout *layout, Context *context, const Pick *pick, Cell cell, void *row) {

@@ -1,6 +1,7 @@
 // JSON Lines, read straight into the row's type. All of a line is checked against RFC 8259, but only the members that
 // the program uses are converted: a NULL type below means "check it and pass on".
 #include "io/formats.h"
+#include "runtime/scalar_text.h"
 #include "runtime/scalars.h"
 
 #include <string.h>
@@ -208,7 +209,7 @@ static bool read_entry(Parser *parser, const Target *target, Text key) {
     void *converted = arena_zeroed(arena, type->key->size);
     if (!value_parse(parser->context, type->key, key, converted)) return false;
     if (map_find(target->value, type, converted))
-        return context_fail_format(parser->context, "the object has the key \"%.*s\" twice", TEXT_ARGUMENTS(key));
+        return context_fail_format(parser->context, "the object has the key %s twice", text_excerpt(arena, key));
     return read_value(parser, type->element, map_place(arena, target->value, type, converted, false));
 }
 

@@ -81,7 +81,7 @@ struct Sink {
     const EndpointSettings *settings; // With the format settled.
     // Appends one row, with its line end. Any number of threads may call it at once.
     void (*encode)(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
-    // Passes the bytes on at once.
+    // Passes whole rows, which are padded, on at once.
     bool (*write)(Sink *sink, Text bytes, Error *error);
     // Frees the sink, even when it fails.
     bool (*close)(Sink *sink, Error *error);

@@ -132,7 +132,10 @@ static void send_rows(const char *address, const char *rows) {
     Error error;
     Sink *sink = sink_open(&(EndpointSettings){.path = address, .row = &numbers}, &error);
     assert_non_null(sink);
-    assert_true(sink->write(sink, text_of(rows), &error) && sink->close(sink, &error));
+    Buffer page = {0};
+    buffer_append(&page, text_of(rows));
+    assert_true(sink->write(sink, buffer_text(&page), &error) && sink->close(sink, &error));
+    buffer_free(&page);
 }
 
 static void sockets_carry_rows(void **state) {
