@@ -1,0 +1,151 @@
+#include "tune/sample.h"
+
+#include "support/clock.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+
+enum { RECORDING_STEP_BYTES = 256 << 10 };
+
+typedef struct Recording {
+    Source source;
+    Source *original;
+    EndpointSettings unpaced;
+    Buffer bytes;
+    Buffer starts;    // A size_t for each row.
+    size_t next, end; // The rows that the present replay has yet to give.
+} Recording;
+
+struct Sample {
+    Source **sources; // The originals while recording, and then the replays.
+    uint32_t count;
+    Recording recordings[];
+};
+
+static size_t row_count(const Recording *recording) { return recording->starts.length / sizeof(size_t); }
+
+// Blank lines go with the row before them, or with the first.
+static size_t row_start(const Recording *recording, size_t row) {
+    const size_t *starts = (const void *)recording->starts.bytes;
+    return row == 0 ? 0 : row < row_count(recording) ? starts[row] : recording->bytes.length;
+}
+
+static bool replay_offer(Source *source, Demand demand, Offer *offer, Error *error) {
+    (void)error;
+    const Recording *recording = (Recording *)source;
+    size_t left = demand.closing ? 0 : recording->end - recording->next;
+    size_t most = left < demand.rows ? left : demand.rows, fitting = most > 0;
+    size_t limit = row_start(recording, recording->next) + demand.bytes;
+    while (fitting < most) {
+        size_t middle = most - (most - fitting) / 2;
+        if (row_start(recording, recording->next + middle) <= limit)
+            fitting = middle;
+        else
+            most = middle - 1;
+    }
+    *offer = (Offer){.rows = fitting, .ended = true, .descriptor = -1};
+    return true;
+}
+
+static void replay_take(Source *source, size_t rows, Chunk *chunk) {
+    Recording *recording = (Recording *)source;
+    size_t start = row_start(recording, recording->next);
+    recording->next += rows;
+    buffer_append(&chunk->bytes, (Text){recording->bytes.bytes + start, row_start(recording, recording->next) - start});
+}
+
+static size_t replay_find_row(const Source *source, const Chunk *chunk, size_t offset, size_t rows) {
+    const Source *original = ((const Recording *)source)->original;
+    return original->methods->find_row(original, chunk, offset, rows);
+}
+
+static Decoded replay_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row) {
+    const Source *original = ((const Recording *)source)->original;
+    return original->decode(original, context, chunk, offset, row);
+}
+
+static bool open_inputs(Sample *sample, const Job *job, Error *error) {
+    for (; sample->count < job->program->inputs.count; sample->count++) {
+        Recording *recording = &sample->recordings[sample->count];
+        recording->original = sample->sources[sample->count] = job_open_input(job, sample->count, error);
+        if (!recording->original) return false;
+        // The feed keeps time by these settings; the source still knows that its rows begin with a delay.
+        recording->unpaced = *recording->original->settings;
+        recording->unpaced.paced = false;
+        recording->unpaced.initial_delay = recording->unpaced.rows_per_second = 0;
+        recording->original->settings = &recording->unpaced;
+    }
+    return true;
+}
+
+static void record_chunk(Recording *recording, const Chunk *chunk) {
+    const Source *source = recording->original;
+    size_t length = chunk->bytes.length;
+    for (size_t offset = length ? source->methods->find_row(source, chunk, 0, 0) : 0; offset < length;
+         offset = source->methods->find_row(source, chunk, offset, 1)) {
+        size_t start = recording->bytes.length + offset;
+        buffer_append(&recording->starts, (Text){(const char *)&start, sizeof start});
+    }
+    buffer_append(&recording->bytes, buffer_text(&chunk->bytes));
+}
+
+static bool record_rows(Sample *sample, SampleLimits limits, Interrupt *interrupt, Error *error) {
+    Feed *feed = feed_create(sample->sources, sample->count, interrupt);
+    Block block;
+    block_initialize(&block, sample->count, 0);
+    FeedStatus status = FEED_ROWS;
+    for (size_t bytes = 0; status == FEED_ROWS && bytes < limits.bytes;) {
+        status = feed_next(feed, (FeedRequest){.bytes = RECORDING_STEP_BYTES, .timed = true}, &block, error);
+        for (uint32_t i = 0; status == FEED_ROWS && i < sample->count; i++) {
+            record_chunk(&sample->recordings[i], &block.chunks[i]);
+            bytes += block.chunks[i].bytes.length;
+        }
+        if (clock_microseconds() >= (bytes > 0 ? limits.deadline : limits.patience)) break;
+    }
+    block_free(&block, sample->count, 0);
+    feed_free(feed);
+    return status != FEED_FAILED &&
+           (sample_length(sample) > 0 || FAIL(error, "the input gave no rows, so there is nothing to time"));
+}
+
+Sample *sample_record(const Job *job, SampleLimits limits, Interrupt *interrupt, Error *error) {
+    uint32_t count = job->program->inputs.count;
+    Sample *sample = memory_zeroed(1, sizeof *sample + count * sizeof(Recording));
+    sample->sources = memory_zeroed(count, sizeof *sample->sources);
+    if (open_inputs(sample, job, error) && record_rows(sample, limits, interrupt, error)) return sample;
+    sample_free(sample);
+    return NULL;
+}
+
+void sample_free(Sample *sample) {
+    if (!sample) return;
+    for (Recording *recording = sample->recordings; recording < sample->recordings + sample->count; recording++) {
+        source_close(recording->original);
+        buffer_free(&recording->bytes);
+        buffer_free(&recording->starts);
+    }
+    free(sample->sources);
+    free(sample);
+}
+
+size_t sample_length(const Sample *sample) {
+    size_t length = 0;
+    for (uint32_t i = 0; i < sample->count; i++)
+        if (row_count(&sample->recordings[i]) > length) length = row_count(&sample->recordings[i]);
+    return length;
+}
+
+Source **sample_replay(Sample *sample, size_t rows) {
+    static const SourceMethods methods = {.offer = replay_offer, .take = replay_take, .find_row = replay_find_row};
+    for (uint32_t i = 0; i < sample->count; i++) {
+        Recording *recording = &sample->recordings[i];
+        recording->source = *recording->original;
+        recording->source.methods = &methods;
+        recording->source.decode = replay_decode;
+        recording->source.live = false;
+        recording->next = 0;
+        recording->end = rows < row_count(recording) ? rows : row_count(recording);
+        sample->sources[i] = &recording->source;
+    }
+    return sample->sources;
+}
