@@ -25,9 +25,9 @@ typedef struct EndpointSettings {
     // Inputs.
     const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
     const bool *used;        // For each field, whether the program reads it; NULL means all.
-    bool paced;              // Each row starts with one more column: the seconds to wait before it.
     double initial_delay;    // Seconds to wait before the first row.
     double rows_per_second;  // A limit, unless zero.
+    bool paced;              // Each row starts with one more column: the seconds to wait before it.
 
     // Outputs.
     bool changes; // Each row starts with one more column, + or -.

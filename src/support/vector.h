@@ -21,9 +21,10 @@ void *vector_reserve(Arena *arena, void *items, uint32_t count, uint32_t *capaci
      (void)((vector)->items[(vector)->count++] = (__VA_ARGS__)))
 
 // Runs the statement that follows with `item` pointing at each item in turn.
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration
 #define FOR_EACH(item, vector)                                                                                         \
     for (__typeof__(&*(vector).items) item = (vector).items; item && item < (vector).items + (vector).count; item++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 typedef VECTOR(uint32_t) IndexList;
 typedef VECTOR(const char *) StringList;
