@@ -106,6 +106,16 @@ void bench_prepare(Tuning *tuning, CandidateList candidates) {
     prepare_in_parallel(tuning, followers);
 }
 
+static const char differs[] = "its output differs from that of the program as written";
+
+// A user's C code can do what analysis cannot see, such as read the clock. A difference is then nobody's fault.
+static void stop_comparing(Tuning *tuning) {
+    tuning->repeatable = false;
+    FOR_EACH(each, tuning->candidates) {
+        if ((*each)->flaw == differs) (*each)->flaw = NULL;
+    }
+}
+
 void bench_time(Tuning *tuning, Candidate *candidate) {
     if (!candidate->job || candidate->flaw || bench_is_interrupted(tuning)) return;
     Trial trial;
@@ -113,12 +123,11 @@ void bench_time(Tuning *tuning, Candidate *candidate) {
     bool done = trial_run(candidate->job, &tuning->course, &trial, &error);
     if (bench_is_interrupted(tuning)) return;
     tuning->trials++;
-    // A user's C code can do what analysis cannot see, such as read the clock.
-    if (done && candidate == tuning->as_written && trial.digest != tuning->digest) tuning->repeatable = false;
+    if (done && candidate == tuning->as_written && trial.digest != tuning->digest) stop_comparing(tuning);
     if (!done)
         candidate->flaw = arena_string(&tuning->arena, text_of(error.message));
     else if (tuning->repeatable && trial.digest != tuning->digest)
-        candidate->flaw = "its output differs from that of the program as written";
+        candidate->flaw = differs;
     else
         candidate_add_rate(&tuning->arena, candidate, (double)trial.rows_read / trial.seconds);
 }
