@@ -79,7 +79,9 @@ void *map_place(Arena *arena, Map *map, const Type *type, const void *key, bool 
     if (entry) return entry_value(type, entry);
 
     // The key may be a part of one of this map's entries, which a rebuild in place would overwrite.
-    if (UNLIKELY(map->used == map->capacity)) key = arena_copy(arena, key, type->key->size);
+    if (UNLIKELY(map->used == map->capacity) &&
+        (uintptr_t)key - (uintptr_t)map->entries < (size_t)map->used * type->entry->size)
+        key = arena_copy(arena, key, type->key->size);
     entry = map_add(arena, map, type, hash);
     void *stored = memcpy(entry_key(type, entry), key, type->key->size);
     if (relocate) value_relocate(arena, type->key, stored);
