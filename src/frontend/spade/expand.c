@@ -79,7 +79,7 @@ static int64_t evaluate(Expander *expander, const Token *first, const Token *end
 
 // Appends what the @name or @{expression} at `text` stands for, and returns its length; or 0 if it is neither.
 static size_t substitute_counter(Expander *expander, const Token *token, const char *text, Buffer *out) {
-    const char *close = text[1] == '{' && expander->counters ? strchr(text, '}') : NULL;
+    const char *close = text[1] == '{' && (expander->counters || token->kind == TOKEN_NAME) ? strchr(text, '}') : NULL;
     if (close) {
         Text inside = {text + 2, (size_t)(close - text) - 2};
         TokenList tokens = tokens_scan_text(&spade_lexer, inside, token->span, expander->diagnostics);
