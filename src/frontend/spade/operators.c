@@ -42,17 +42,19 @@ Entry entry_as_option(Entry entry) {
     return (Entry){syntax_child(value, 0)->token, syntax_child(value, 1)};
 }
 
+static bool refuse_parameters(const Site *site, Span span, const char *usage) {
+    diagnose_error(site->diagnostics, span, "the brackets of %s hold %s", site->call->name->text, usage);
+    return false;
+}
+
 bool site_expect_parameters(const Site *site, uint32_t least, uint32_t most, const char *usage) {
     EntryList parameters = site->call->parameters;
-    const Span *fault = parameters.count < least ? &site->call->name->span : NULL;
-    for (uint32_t i = 0; i < parameters.count && !fault; i++) {
-        if (parameters.items[i].name)
-            fault = &parameters.items[i].name->span;
-        else if (i >= most)
-            fault = &parameters.items[i].value->span;
+    for (uint32_t i = 0; i < parameters.count; i++) {
+        const Entry *entry = &parameters.items[i];
+        if (entry->name || i >= most)
+            return refuse_parameters(site, entry->name ? entry->name->span : entry->value->span, usage);
     }
-    if (fault) diagnose_error(site->diagnostics, *fault, "the brackets of %s hold %s", site->call->name->text, usage);
-    return !fault;
+    return parameters.count >= least || refuse_parameters(site, site->node.span, usage);
 }
 
 static const OperatorForm *find_form(const Checker *checker, const Token *name) {
