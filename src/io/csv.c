@@ -93,6 +93,9 @@ static bool check_column_count(const Layout *layout, Context *context, size_t co
     uint32_t needed = layout->columns_needed;
     if (needed ? count >= needed : count == layout->column_count) return true;
     uint32_t expected = needed ? needed : layout->column_count;
+    if (count == 1 && !layout->settings->paced)
+        return context_fail_format(context, "expected %u columns, and found one, with no %s in it", expected,
+                                   layout->separator == '\t' ? "tab" : (char[]){'"', layout->separator, '"', '\0'});
     return context_fail_format(context, "expected %s%u column%s%s, and found %zu", needed ? "at least " : "", expected,
                                expected == 1 ? "" : "s", layout->settings->paced ? " (the first is a delay)" : "",
                                count);

@@ -86,6 +86,12 @@ static void read_format(Survey *survey, Layout *layout, Text input, bool ended) 
     go_to(survey, delimited || headed_lines ? SURVEY_COLUMNS : SURVEY_DONE);
 }
 
+// Spreadsheets write a line such as sep=; above the header.
+static bool names_separator(Text row) {
+    Text line = take_line(&row);
+    return line.length == strlen("sep=;") && begins_with(line, "sep=") && strchr(CSV_SEPARATORS, line.bytes[4]);
+}
+
 static bool read_columns(Survey *survey, Layout *layout, Arena *arena, Text input, bool ended, Error *error) {
     static const Framing framings[] = {
         [FORMAT_CSV] = {.separators = CSV_SEPARATORS, .blanks = BLANKS_EMPTY},
@@ -94,6 +100,11 @@ static bool read_columns(Survey *survey, Layout *layout, Arena *arena, Text inpu
     };
     Text row;
     if (!find_first_row(survey, &framings[layout->format], input, ended, &row)) return true;
+    while (layout->format != FORMAT_LINES && names_separator(row)) {
+        survey->start = (size_t)(row.bytes - input.bytes) + row.length;
+        go_to(survey, SURVEY_COLUMNS);
+        if (!find_first_row(survey, &framings[layout->format], input, ended, &row)) return true;
+    }
     size_t header_length = row.length;
     bool settled = layout->format == FORMAT_LINES || csv_settle(layout, arena, row, &header_length, error);
     if (!settled || header_length) survey->start = (size_t)(row.bytes - input.bytes) + (settled ? header_length : 0);

@@ -26,10 +26,11 @@ static void separators_and_headers(void **state) {
     Types types = {.arena = &arena};
     EndpointSettings settings = {.row = RECORD(&types, FIELD("name", &type_text), FIELD("price", &type_f64))};
     const char *row = "{name:\"a\",price:1.5}\n";
-    CHECK(settings, {"a,1.5", row}, {"a;1,5\n", row}, {"a;1.5\n", row}, {"a\t1.5\r\n", row}, {"a|1.5\r", row},
-          {"\xEF\xBB\xBF\r\n\"Price\";x; NAME \r\n\r\n1,5;;a\r\n\n", row}, {"{\"price\":1.5,\"name\":\"a\"}", row},
-          {"", ""}, {"\n\r\n", ""}, {"name,price", ""}, {"name,1.5\n", "{name:\"name\",price:1.5}\n"},
-          {"a;b,1.5\n", "{name:\"a;b\",price:1.5}\n"},
+    CHECK(settings, {"a,1.5", row}, {"sep=;\r\nprice;name\n1,5;a", row},
+          {"a,1\nb;2\n", "found one, with no \",\" in it"}, {"a;1,5\n", row}, {"a;1.5\n", row}, {"a\t1.5\r\n", row},
+          {"a|1.5\r", row}, {"\xEF\xBB\xBF\r\n\"Price\";x; NAME \r\n\r\n1,5;;a\r\n\n", row},
+          {"{\"price\":1.5,\"name\":\"a\"}", row}, {"", ""}, {"\n\r\n", ""}, {"name,price", ""},
+          {"name,1.5\n", "{name:\"name\",price:1.5}\n"}, {"a;b,1.5\n", "{name:\"a;b\",price:1.5}\n"},
           {"\nname,prise\na,1\n", "failed: 2: error: the header has no column \"price\", though it has \"prise\""},
           {"name,cost\na,1\n", "the header has no column \"price\"\n    hint"},
           {"name,price,price\n", "two columns named \"price\""}, {"name,price\ra,1\r", "carriage return"},
