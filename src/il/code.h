@@ -10,6 +10,9 @@ typedef struct Expression Expression;
 typedef struct Statement Statement;
 typedef struct Function Function;
 
+// The verifier refuses statements and expressions nested more deeply, so that other passes may recurse.
+#define CODE_DEPTH_MAX 1000
+
 typedef struct Local {
     const char *name; // Any text, and not necessarily unique: the printer makes it so.
     const Type *type;

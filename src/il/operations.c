@@ -249,6 +249,39 @@ bool is_intrinsic(const char *name) {
     return builtin_named(name) != BUILTIN_COUNT || operation_spelt(FORM_FUNCTION, name) != EXPRESSION_KIND_COUNT;
 }
 
+bool is_template(const char *name) {
+    for (OperatorKind kind = OPERATOR_EXTERNAL; kind <= OPERATOR_PARTIAL; kind++)
+        if (strcmp(operator_kind_name(kind), name) == 0) return true;
+    return false;
+}
+
+const char *policy_name(PolicyKind kind) {
+    static const char *const names[] = {[POLICY_COUNT] = "count",
+                                        [POLICY_DELTA] = "delta",
+                                        [POLICY_TIME] = "time",
+                                        [POLICY_PUNCTUATION] = "punctuation"};
+    return names[kind];
+}
+
+const char *statement_word(StatementKind kind) {
+    static const char *const words[] = {
+        [STATEMENT_DECLARE] = "let",   [STATEMENT_APPEND] = "append",     [STATEMENT_REMOVE] = "remove",
+        [STATEMENT_IF] = "if",         [STATEMENT_WHILE] = "while",       [STATEMENT_FOR] = "for",
+        [STATEMENT_BREAK] = "break",   [STATEMENT_CONTINUE] = "continue", [STATEMENT_RETURN] = "return",
+        [STATEMENT_TRY] = "try",       [STATEMENT_FAIL] = "fail",         [STATEMENT_EMIT] = "emit",
+        [STATEMENT_INSERT] = "insert", [STATEMENT_RETRACT] = "retract",   [STATEMENT_PUNCTUATE] = "punctuate"};
+    return words[kind];
+}
+
+const char *format_word(Format format) {
+    static const char *const words[] = {[FORMAT_CSV] = "csv",
+                                        [FORMAT_TSV] = "tsv",
+                                        [FORMAT_JSON_LINES] = "jsonl",
+                                        [FORMAT_LINES] = "lines",
+                                        [FORMAT_RAW] = "raw"};
+    return words[format];
+}
+
 static const struct {
     const char *name, *takes;
 } folds[FOLD_KIND_COUNT] = {

@@ -51,6 +51,16 @@ FoldKind fold_named(const char *name);
 // Whether `name(...)` is one of River's own forms, and so no call of the program's function or closure.
 bool is_intrinsic(const char *name);
 
+// Whether `<- name(...)` is a template, and so no definition of the program's.
+bool is_template(const char *name);
+
+// Of a policy other than POLICY_NONE.
+const char *policy_name(PolicyKind kind);
+// The word that starts the statement, or NULL.
+const char *statement_word(StatementKind kind);
+// Of a format other than FORMAT_AUTOMATIC.
+const char *format_word(Format format);
+
 const char *fold_name(FoldKind kind);
 // What the fold asks of its argument, in words.
 const char *fold_takes(FoldKind kind);

@@ -193,7 +193,7 @@ typedef struct Program {
     Arena *arena;
     Types *types;
     AnnotationList annotations;
-    VECTOR(const Function *) functions;     // Names are unique, and none is a built-in's.
+    VECTOR(const Function *) functions;     // Names are unique.
     VECTOR(const Definition *) definitions; // Likewise.
     VECTOR(Endpoint) inputs, outputs;
     VECTOR(Queue) queues;

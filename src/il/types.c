@@ -215,6 +215,23 @@ bool type_has_equality(const Type *type) { return !mentions(type, KINDS_WITHOUT_
 
 bool type_has_order(const Type *type) { return !mentions(type, KINDS_WITHOUT_EQUALITY | 1U << TYPE_MAP); }
 
+enum { TYPE_DEPTH_MAX = 100, TYPE_PARTS_MAX = 1 << 16 };
+
+static bool is_within_bounds(const Type *type, uint32_t depth, uint32_t *parts) {
+    if (depth > TYPE_DEPTH_MAX || ++*parts > TYPE_PARTS_MAX) return false;
+    for (uint32_t i = 0; !type->name && i < type_part_count(type); i++)
+        if (!is_within_bounds(type_part(type, i), depth + 1, parts)) return false;
+    return true;
+}
+
+const char *type_obstacle(const Type *type) {
+    uint32_t parts = 0;
+    if (!is_within_bounds(type, 0, &parts)) return "this type is nested too deeply or has too many parts";
+    if ((type->entry ? type->entry : type)->size > TYPE_BYTES_MAX)
+        return "a value of this type would take more than 16 MiB in place; use a list";
+    return NULL;
+}
+
 bool type_holds_integer(const Type *type, Int128 value) {
     Int128 limit = 1;
     switch (type->kind) {
