@@ -1,0 +1,77 @@
+// Follows retractions from the statements that make them to every operator that they can reach.
+#include "il/verifier.h"
+
+typedef struct Flow {
+    Verifier *verifier;
+    bool *reached;     // For each queue.
+    IndexList waiting; // Reached queues whose readers have not been looked at.
+    const Operator *node;
+    StatementKind carrier; // The statement that gives its output retractions, in the handler in hand.
+} Flow;
+
+static void reach(Flow *flow, uint32_t queue) {
+    if (!flow->reached[queue]) VECTOR_PUSH(flow->verifier->scratch, &flow->waiting, queue);
+    flow->reached[queue] = true;
+}
+
+static void note_carrier(const Statement *statement, void *data) {
+    Flow *flow = data;
+    if (statement->kind == flow->carrier) reach(flow, flow->node->outputs.items[statement->port]);
+}
+
+static void follow_handler(Flow *flow, const Operator *node, const Function *handler, StatementKind carrier) {
+    flow->node = node;
+    flow->carrier = carrier;
+    if (handler) statements_walk(handler->body, note_carrier, NULL, flow);
+}
+
+static void follow_retract_statements(Flow *flow, const Operator *node) {
+    const Definition *definition = node->definition;
+    const Function *handlers[] = {definition->on_start, definition->on_clock, definition->on_work, definition->on_end};
+    for (size_t i = 0; i < COUNT_OF(handlers); i++) follow_handler(flow, node, handlers[i], STATEMENT_RETRACT);
+    FOR_EACH(port, definition->inputs) {
+        follow_handler(flow, node, port->on_row, STATEMENT_RETRACT);
+        follow_handler(flow, node, port->on_punctuation, STATEMENT_RETRACT);
+    }
+}
+
+// Passes retractions through the operator, or says why it cannot take them.
+static const char *follow_reader(Flow *flow, const Operator *node, uint32_t port) {
+    switch (node->kind) {
+    case OPERATOR_SINK:
+        return flow->verifier->program->outputs.items[node->endpoint].settings.changes
+                   ? NULL
+                   : "an output needs changes = true for them";
+    case OPERATOR_CODE: {
+        const Port *input = &node->definition->inputs.items[port];
+        if (input->peek || input->timed) return "an input that has rates or is timed cannot take them";
+        follow_handler(flow, node, input->on_row, STATEMENT_EMIT);
+        return NULL;
+    }
+    case OPERATOR_EXTERNAL: return "an external operator cannot take them";
+    case OPERATOR_AGGREGATE:
+    case OPERATOR_SORT:
+    case OPERATOR_JOIN:
+    case OPERATOR_MARK: return "a window cannot take them";
+    default:
+        FOR_EACH(output, node->outputs) reach(flow, *output);
+        return NULL;
+    }
+}
+
+void verify_retractions(Verifier *verifier, const Graph *graph) {
+    const Program *program = verifier->program;
+    Flow flow = {.verifier = verifier, .reached = ARENA_ARRAY(verifier->scratch, bool, program->queues.count)};
+    FOR_EACH(node, program->operators)
+        if (node->kind == OPERATOR_CODE) follow_retract_statements(&flow, node);
+    for (uint32_t next = 0; next < flow.waiting.count; next++) {
+        uint32_t queue = flow.waiting.items[next];
+        FOR_EACH(reader, graph->queues[queue].readers) {
+            const Operator *node = &program->operators.items[reader->node];
+            const char *obstacle = follow_reader(&flow, node, reader->port);
+            if (obstacle)
+                diagnose_error(verifier->diagnostics, node->span, "retractions can arrive on \"%s\", and %s",
+                               program->queues.items[queue].name, obstacle);
+        }
+    }
+}

@@ -1,0 +1,200 @@
+// Checks the templates: their ports, their windows, and which rows each of their expressions may see.
+#include "il/verifier.h"
+
+#include "il/operations.h"
+
+typedef struct Template {
+    Verifier *verifier;
+    const Operator *node;
+    Body body;
+} Template;
+
+static const Type *type_at(const Template *template, IndexList ports, uint32_t port) {
+    return template->verifier->program->queues.items[ports.items[port]].type;
+}
+
+static bool require(Template *template, bool holds, const char *rule) {
+    return verify_that(template->verifier, holds, template->node->span, "%s", rule);
+}
+
+// Leaves every row in scope.
+static bool open_rows(Template *template, Scope scope) {
+    const Operator *node = template->node;
+    template->body = body_open(template->verifier, scope, node->span);
+    for (uint32_t i = 0; i < node->inputs.count; i++) {
+        if (!require(template, i < scope.count && scope.items[i]->type == type_at(template, node->inputs, i),
+                     "a template's first locals must be the rows of its inputs"))
+            return false;
+        template->body.visible[i] = true;
+    }
+    return true;
+}
+
+static void verify_result(Template *template, const Expression *value) {
+    verify_value(&template->body, value);
+    verify_same_type(template->verifier, value->type, type_at(template, template->node->outputs, 0), value->span,
+                     "the row");
+}
+
+static void verify_keys(Template *template, ExpressionList keys) {
+    FOR_EACH(key, keys) {
+        verify_value(&template->body, *key);
+        verify_that(template->verifier, type_has_equality((*key)->type), (*key)->span, "a key cannot hold a closure");
+    }
+}
+
+static void verify_delta(Template *template, const Policy *policy) {
+    const Expression *measure = policy->measure, *delta = policy->delta;
+    if (!require(template, measure && delta, "a delta needs a measure and a distance")) return;
+    verify_value(&template->body, measure);
+    if (!verify_that(template->verifier, measure->type == &type_i64 || measure->type == &type_f64, measure->span,
+                     "a delta's measure must be i64 or f64") ||
+        !verify_same_type(template->verifier, delta->type, measure->type, delta->span, "like its measure, the delta"))
+        return;
+    bool sound =
+        delta->kind == EXPRESSION_INTEGER ? delta->integer >= 0 : delta->kind == EXPRESSION_FLOAT && delta->real >= 0;
+    verify_that(template->verifier, sound, delta->span, "the delta must be a literal number, and not negative");
+}
+
+static void verify_policy(Template *template, const Policy *policy, int64_t least_count) {
+    if (policy->kind == POLICY_DELTA) verify_delta(template, policy);
+    if (policy->kind == POLICY_TIME) require(template, policy->amount >= 1, "a window's time must be at least 1");
+    if (policy->kind == POLICY_COUNT)
+        verify_that(template->verifier, policy->amount >= least_count, template->node->span,
+                    "a window's count must be at least %lld", (long long)least_count);
+}
+
+static void verify_window(Template *template, const Window *window) {
+    require(template, window->size.kind != POLICY_NONE, "this needs a window");
+    verify_policy(template, &window->size, 1);
+    verify_policy(template, &window->slide, 1);
+    require(template,
+            window->slide.kind == POLICY_NONE ||
+                (window->size.kind != POLICY_PUNCTUATION && window->slide.kind != POLICY_PUNCTUATION),
+            "a window that slides cannot use punctuation");
+}
+
+static void verify_aggregate(Template *template, const Aggregate *aggregate) {
+    if (!open_rows(template, aggregate->scope)) return;
+    verify_window(template, &aggregate->window);
+    verify_keys(template, aggregate->keys);
+    FOR_EACH(fold, aggregate->folds) {
+        if (fold->argument) verify_value(&template->body, fold->argument);
+        const Type *type =
+            fold_type(template->verifier->program->types, fold->kind, fold->argument ? fold->argument->type : NULL);
+        verify_that(template->verifier, fold->result && fold->result->type == type, fold->span,
+                    "this fold does not suit its argument or its result");
+    }
+    FOR_EACH(fold, aggregate->folds) body_show(&template->body, fold->result, fold->span);
+    template->body.visible[0] = false;
+    if (require(template, aggregate->yield, "this aggregate needs a \"yield\""))
+        verify_result(template, aggregate->yield);
+}
+
+static void verify_sort(Template *template, const Sort *sort) {
+    if (!open_rows(template, sort->scope)) return;
+    const Window *window = &sort->window;
+    verify_window(template, window);
+    require(template,
+            window->slide.kind == POLICY_NONE ||
+                (window->size.kind == POLICY_COUNT && window->slide.kind == POLICY_COUNT && window->slide.amount == 1),
+            "a sort's only sliding window is count(n) slide count(1)");
+    require(template, window->per_key || sort->keys.count == 0, "a sort takes \"key\" only with \"per_key\"");
+    verify_keys(template, sort->keys);
+    FOR_EACH(key, sort->order) {
+        verify_value(&template->body, key->value);
+        verify_that(template->verifier, type_has_order(key->value->type), key->value->span,
+                    "maps and closures have no order to sort by");
+    }
+}
+
+static void verify_side(Template *template, const JoinSide *side) {
+    const Window *window = &side->window;
+    require(template,
+            window->size.kind != POLICY_NONE && window->size.kind != POLICY_PUNCTUATION &&
+                window->slide.kind == POLICY_NONE,
+            "each side of a join needs a window of count, delta or time, with no slide");
+    verify_policy(template, &window->size, 0);
+    verify_keys(template, side->keys);
+    if (side->unmatched) verify_result(template, side->unmatched);
+}
+
+static void verify_join(Template *template, const Join *join) {
+    if (!open_rows(template, join->scope)) return;
+    for (uint32_t side = 0; side < 2; side++) {
+        template->body.visible[1 - side] = false;
+        verify_side(template, &join->sides[side]);
+        template->body.visible[1 - side] = true;
+    }
+    ExpressionList left = join->sides[0].keys, right = join->sides[1].keys;
+    require(template, left.count == right.count, "both sides of a join need as many keys");
+    for (uint32_t i = 0; i < left.count && i < right.count; i++)
+        verify_same_type(template->verifier, right.items[i]->type, left.items[i]->type, right.items[i]->span,
+                         "like the left key, this");
+    if (join->condition) {
+        verify_value(&template->body, join->condition);
+        verify_same_type(template->verifier, join->condition->type, &type_bool, join->condition->span, "the condition");
+    }
+    if (require(template, join->yield, "this join needs a \"yield\"")) verify_result(template, join->yield);
+}
+
+static void verify_router(Template *template, const Router *router) {
+    if (!open_rows(template, router->scope)) return;
+    if (template->node->kind == OPERATOR_SPLIT_KEYS)
+        verify_keys(template, router->keys);
+    else if (require(template, router->policy.kind != POLICY_NONE, "this needs a policy"))
+        verify_policy(template, &router->policy, 1);
+}
+
+static void verify_one_type(Template *template) {
+    const Operator *node = template->node;
+    const Type *first = type_at(template, node->inputs, 0);
+    const IndexList sides[] = {node->inputs, node->outputs};
+    for (size_t side = 0; side < COUNT_OF(sides); side++) {
+        FOR_EACH(index, sides[side]) {
+            const Queue *queue = &template->verifier->program->queues.items[*index];
+            if (queue->type != first)
+                verify_same_type(
+                    template->verifier, queue->type, first, node->span,
+                    arena_format(template->verifier->scratch, "like the first input, \"%s\"", queue->name));
+        }
+    }
+}
+
+enum { ANY = 0 }; // One or more.
+
+static const struct {
+    uint32_t inputs, outputs;
+    const char *words;
+} shapes[] = {
+    [OPERATOR_AGGREGATE] = {1, 1, "one input and one output"},
+    [OPERATOR_SORT] = {1, 1, "one input and one output"},
+    [OPERATOR_JOIN] = {2, 1, "two inputs and one output"},
+    [OPERATOR_MERGE] = {ANY, 1, "some inputs and one output"},
+    [OPERATOR_MERGE_ANY] = {ANY, 1, "some inputs and one output"},
+    [OPERATOR_SPLIT_BLOCKS] = {1, ANY, "one input and some outputs"},
+    [OPERATOR_SPLIT_KEYS] = {1, ANY, "one input and some outputs"},
+    [OPERATOR_GATHER] = {ANY, 1, "some inputs and one output"},
+    [OPERATOR_MARK] = {1, 1, "one input and one output"},
+    [OPERATOR_PARTIAL] = {1, 1, "one input and one output"},
+};
+
+static bool count_suits(uint32_t count, uint32_t wanted) { return wanted == ANY ? count > 0 : count == wanted; }
+
+void verify_template(Verifier *verifier, const Operator *node) {
+    Template template = {.verifier = verifier, .node = node};
+    OperatorKind kind = node->kind;
+    if (!verify_that(verifier,
+                     count_suits(node->inputs.count, shapes[kind].inputs) &&
+                         count_suits(node->outputs.count, shapes[kind].outputs),
+                     node->span, "\"%s\" has %s", operator_kind_name(kind), shapes[kind].words))
+        return;
+    if (kind == OPERATOR_AGGREGATE)
+        verify_aggregate(&template, node->aggregate);
+    else if (kind == OPERATOR_JOIN)
+        verify_join(&template, node->join);
+    else
+        verify_one_type(&template);
+    if (kind == OPERATOR_SORT) verify_sort(&template, node->sort);
+    if (kind == OPERATOR_SPLIT_KEYS || kind == OPERATOR_MARK) verify_router(&template, node->router);
+}
