@@ -90,7 +90,7 @@ void spade_lower_aggregate(Site *site) {
     site->node.kind = OPERATOR_AGGREGATE;
     site->node.aggregate = aggregate;
     site->builder->scope = &aggregate->scope;
-    Frame frame = frame_create(site);
+    Frame frame = frame_open(site);
     frame_declare_row(&frame, 0, "row");
     spade_lower_window(&frame, &site->inputs.items[0], &aggregate->window);
     FOR_EACH(entry, site->call->parameters)

@@ -18,7 +18,7 @@ Frame spade_open_definition(Site *site) {
     VECTOR_PUSH(arena, &site->checker->program->definitions, definition);
     site->node.kind = OPERATOR_CODE;
     site->node.definition = definition;
-    Frame frame = frame_create(site);
+    Frame frame = frame_open(site);
     frame.definition = definition;
     return frame;
 }

@@ -5,7 +5,7 @@
 
 enum { HISTORY_MAX = 256 };
 
-Frame frame_create(Site *site) {
+Frame frame_open(Site *site) {
     return (Frame){site, site->arena, site->diagnostics, site->builder,
                    .rows = ARENA_ARRAY(site->arena, const Expression *, site->inputs.count)};
 }

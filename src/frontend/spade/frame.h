@@ -47,7 +47,7 @@ typedef struct Frame {
 } Frame;
 
 // frame.c
-Frame frame_create(Site *site);
+Frame frame_open(Site *site);
 // Declares the input's row as the next local of the builder's scope.
 void frame_declare_row(Frame *frame, uint32_t port, const char *name);
 const Binding *frame_find_binding(const Frame *frame, const char *name);

@@ -103,7 +103,7 @@ void spade_lower_join(Site *site) {
     site->node.kind = OPERATOR_JOIN;
     site->node.join = join;
     site->builder->scope = &join->scope;
-    Frame frame = frame_create(site);
+    Frame frame = frame_open(site);
     frame_declare_row(&frame, 0, "left");
     frame_declare_row(&frame, 1, "right");
     const JoinForm *form = lower_parameters(&frame, join);

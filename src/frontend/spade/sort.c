@@ -26,7 +26,7 @@ void spade_lower_sort(Site *site) {
     site->node.kind = OPERATOR_SORT;
     site->node.sort = sort;
     site->builder->scope = &sort->scope;
-    Frame frame = frame_create(site);
+    Frame frame = frame_open(site);
     frame_declare_row(&frame, 0, "row");
     if (output->type != inlet->type) {
         diagnose_error(site->diagnostics, output->header->name->span, "a Sort's output must have its input's schema");
