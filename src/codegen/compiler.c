@@ -183,7 +183,6 @@ static const char *const user_flags[] = {
     "-Werror=implicit-function-declaration",
     "-Werror=incompatible-pointer-types",
     "-Werror=int-conversion",
-    "-Werror=return-type",
     "-lm",
     NULL,
 };
