@@ -24,8 +24,13 @@ typedef struct Body {
     bool too_deep;
 } Body;
 
-// Reports the fault unless the rule holds, and gives whether it does.
-bool verify_that(Verifier *verifier, bool holds, Span span, const char *format, ...) PRINTF_LIKE(4);
+void verify_fault(Verifier *verifier, Span span, const char *format, ...) PRINTF_LIKE(3);
+
+static inline bool verdict(bool holds) { return holds; }
+
+// Reports the fault, a span and a format with its arguments, unless the rule holds; and gives whether it does.
+#define VERIFY_THAT(verifier, holds, ...) verdict((holds) || (verify_fault(verifier, __VA_ARGS__), false))
+
 // `what` is the subject of "must be i64, but is text".
 bool verify_same_type(Verifier *verifier, const Type *found, const Type *wanted, Span span, const char *what);
 // That values can have this type.

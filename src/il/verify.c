@@ -8,18 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-bool verify_that(Verifier *verifier, bool holds, Span span, const char *format, ...) {
-    if (holds) return true;
+void verify_fault(Verifier *verifier, Span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     diagnose_error(verifier->diagnostics, span, "%s", arena_format_list(verifier->scratch, format, arguments));
     va_end(arguments);
-    return false;
 }
 
 bool verify_same_type(Verifier *verifier, const Type *found, const Type *wanted, Span span, const char *what) {
-    if (found == wanted) return true;
-    return verify_that(verifier, false, span, "%s must be %s, but is %s", what,
+    return VERIFY_THAT(verifier, found == wanted, span, "%s must be %s, but is %s", what,
                        type_spelling(verifier->scratch, wanted), type_spelling(verifier->scratch, found));
 }
 
@@ -28,7 +25,7 @@ bool is_declared(Verifier *verifier, const void *function_or_definition) {
 }
 
 static void verify_unique(Verifier *verifier, Table *names, const char *name, Span span, const char *what) {
-    verify_that(verifier, table_enter(names, name)->number++ == 0, span, "two %s are called \"%s\"", what, name);
+    VERIFY_THAT(verifier, table_enter(names, name)->number++ == 0, span, "two %s are called \"%s\"", what, name);
 }
 
 static bool verify_type_itself(Verifier *verifier, const Type *type, Span span) {
@@ -71,9 +68,9 @@ static void verify_annotations(Verifier *verifier, AnnotationList annotations, b
     FOR_EACH(annotation, annotations) {
         for (size_t i = 0; i < COUNT_OF(known_annotations); i++) {
             if (strcmp(annotation->name, known_annotations[i].name) != 0) continue;
-            verify_that(verifier, annotation->arguments.count == known_annotations[i].argument_count, annotation->span,
+            VERIFY_THAT(verifier, annotation->arguments.count == known_annotations[i].argument_count, annotation->span,
                         "@%s takes %s", annotation->name, known_annotations[i].takes);
-            verify_that(verifier, of_program == known_annotations[i].of_program, annotation->span,
+            VERIFY_THAT(verifier, of_program == known_annotations[i].of_program, annotation->span,
                         "@%s belongs before %s", annotation->name,
                         of_program ? "an input, output or operator" : "\"river 1;\"");
         }
@@ -85,7 +82,7 @@ static void verify_handler(Verifier *verifier, const Definition *definition, con
     if (!handler) return;
     bool takes = row ? handler->parameter_count == 1 && handler->scope.count && handler->scope.items[0]->type == row
                      : handler->parameter_count == 0;
-    if (verify_that(verifier, takes && handler->result == &type_void, handler->span,
+    if (VERIFY_THAT(verifier, takes && handler->result == &type_void, handler->span,
                     "a handler takes its input's row, if any, and has no result"))
         verify_function(verifier, handler, definition);
 }
@@ -94,18 +91,18 @@ static void verify_input_port(Verifier *verifier, const Definition *definition, 
     Span span = definition->span;
     const Type *type = port->type;
     verify_type(verifier, type, span);
-    verify_that(verifier, port->pop <= port->peek, span, "the input \"%s\" pops more than it peeks", port->name);
+    VERIFY_THAT(verifier, port->pop <= port->peek, span, "the input \"%s\" pops more than it peeks", port->name);
     if (port->peek)
-        verify_that(verifier, !port->on_row && !port->timed, port->on_row ? port->on_row->span : span,
+        VERIFY_THAT(verifier, !port->on_row && !port->timed, port->on_row ? port->on_row->span : span,
                     "the rows of \"%s\" wait for \"on work\", so they can have no handler and cannot be timed",
                     port->name);
     else
-        verify_that(verifier, port->on_row, span, "the input \"%s\" needs a handler: on %s(row) { }", port->name,
+        VERIFY_THAT(verifier, port->on_row, span, "the input \"%s\" needs a handler: on %s(row) { }", port->name,
                     port->name);
     if (port->timed) {
-        verify_that(verifier, type->kind == TYPE_RECORD && type->count && type->fields[0].type == &type_i64, span,
+        VERIFY_THAT(verifier, type->kind == TYPE_RECORD && type->count && type->fields[0].type == &type_i64, span,
                     "the rows of the timed input \"%s\" must be records that start with an i64", port->name);
-        verify_that(verifier, definition->on_work, span, "the timed input \"%s\" needs an operator with rates",
+        VERIFY_THAT(verifier, definition->on_work, span, "the timed input \"%s\" needs an operator with rates",
                     port->name);
     }
     verify_handler(verifier, definition, port->on_row, type);
@@ -126,12 +123,12 @@ static void verify_definition(Verifier *verifier, const Definition *definition) 
     }
     FOR_EACH(variable, definition->variables) {
         verify_type(verifier, variable->type, span);
-        verify_that(verifier, variable->read || variable->written, span, "$%s is neither read nor written",
+        VERIFY_THAT(verifier, variable->read || variable->written, span, "$%s is neither read nor written",
                     variable->name);
     }
-    verify_that(verifier, !rates || definition->on_work, span, "\"%s\" has rates, so it needs \"on work\"",
+    VERIFY_THAT(verifier, !rates || definition->on_work, span, "\"%s\" has rates, so it needs \"on work\"",
                 definition->name);
-    verify_that(verifier, pops || !definition->on_work, span, "\"%s\" has \"on work\", so one of its inputs must pop",
+    VERIFY_THAT(verifier, pops || !definition->on_work, span, "\"%s\" has \"on work\", so one of its inputs must pop",
                 definition->name);
     const Function *handlers[] = {definition->on_start, definition->on_clock, definition->on_work, definition->on_end};
     for (size_t i = 0; i < COUNT_OF(handlers); i++) verify_handler(verifier, definition, handlers[i], NULL);
@@ -162,28 +159,28 @@ static void verify_code(Verifier *verifier) {
 }
 
 static void verify_external(Verifier *verifier, const External *external) {
-    if (!verify_that(verifier, external->name && external->file, external->span,
+    if (!VERIFY_THAT(verifier, external->name && external->file, external->span,
                      "external code needs both its name and its file"))
         return;
     bool plain = external->name[0];
     for (const char *byte = external->name; *byte; byte++) plain &= is_name_byte(*byte);
-    verify_that(verifier, plain, external->span, "the name of external code may hold only letters, digits and _");
+    VERIFY_THAT(verifier, plain, external->span, "the name of external code may hold only letters, digits and _");
 }
 
 static void verify_endpoint(Verifier *verifier, const Endpoint *endpoint) {
     const EndpointSettings *settings = &endpoint->settings;
     Span span = endpoint->span;
-    if (!verify_that(verifier, settings->row && settings->row->kind == TYPE_RECORD, span,
+    if (!VERIFY_THAT(verifier, settings->row && settings->row->kind == TYPE_RECORD, span,
                      "the rows of \"%s\" must be records", settings->name))
         return;
     verify_type(verifier, settings->row, span);
-    verify_that(verifier,
+    VERIFY_THAT(verifier,
                 isfinite(settings->initial_delay + settings->rows_per_second) && settings->initial_delay >= 0 &&
                     settings->rows_per_second >= 0,
                 span, "initial_delay and rows_per_second must be finite, and not negative");
     if (endpoint->external) {
         verify_external(verifier, endpoint->external);
-    } else if (verify_that(verifier, settings->path && settings->path[0], span, "\"%s\" needs a path",
+    } else if (VERIFY_THAT(verifier, settings->path && settings->path[0], span, "\"%s\" needs a path",
                            settings->name)) {
         const char *obstacle = format_obstacle(verifier->scratch, format_settle(settings), settings->row);
         if (obstacle) diagnose_error(verifier->diagnostics, span, "%s", obstacle);
@@ -199,7 +196,7 @@ static void verify_endpoints(Verifier *verifier, const Endpoint *endpoints, uint
         const Endpoint *endpoint = &endpoints[i];
         verify_unique(verifier, &names, endpoint->settings.name, endpoint->span,
                       kind == OPERATOR_SOURCE ? "inputs" : "outputs");
-        if (verify_that(verifier, used[i], endpoint->span, "\"%s\" has no queue", endpoint->settings.name))
+        if (VERIFY_THAT(verifier, used[i], endpoint->span, "\"%s\" has no queue", endpoint->settings.name))
             verify_endpoint(verifier, endpoint);
     }
 }
@@ -214,14 +211,15 @@ static void verify_queue_type(Verifier *verifier, const Operator *node, uint32_t
 static void verify_endpoint_operator(Verifier *verifier, const Operator *node) {
     const Program *program = verifier->program;
     bool source = node->kind == OPERATOR_SOURCE;
-    if (!verify_that(verifier,
+    if (!VERIFY_THAT(verifier,
                      node->endpoint < (source ? program->inputs.count : program->outputs.count) &&
                          node->inputs.count == !source && node->outputs.count == source,
                      node->span, "a %s has one queue and one of the program's %ss", operator_kind_name(node->kind),
                      source ? "input" : "output"))
         return;
     const Endpoint *endpoint = &(source ? program->inputs.items : program->outputs.items)[node->endpoint];
-    verify_queue_type(verifier, node, (source ? node->outputs : node->inputs).items[0], endpoint->settings.row);
+    FOR_EACH(queue, source ? node->outputs : node->inputs)
+        verify_queue_type(verifier, node, *queue, endpoint->settings.row);
 }
 
 static void verify_bound_variables(Verifier *verifier, const Operator *node) {
@@ -230,16 +228,16 @@ static void verify_bound_variables(Verifier *verifier, const Operator *node) {
         verify_same_type(verifier, variable->type, node->definition->variables.items[i].type, node->span,
                          arena_format(verifier->scratch, "$%s", variable->name));
         for (uint32_t j = 0; j < i; j++)
-            verify_that(verifier, node->variables.items[j] != node->variables.items[i], node->span,
+            VERIFY_THAT(verifier, node->variables.items[j] != node->variables.items[i], node->span,
                         "$%s is bound twice to one operator", variable->name);
     }
 }
 
 static void verify_code_operator(Verifier *verifier, const Operator *node) {
     const Definition *definition = node->definition;
-    verify_that(verifier, is_declared(verifier, definition), node->span,
+    VERIFY_THAT(verifier, is_declared(verifier, definition), node->span,
                 "\"%s\" is not among the program's definitions", definition->name);
-    if (!verify_that(verifier,
+    if (!VERIFY_THAT(verifier,
                      node->inputs.count == definition->inputs.count && node->outputs.count == definition->outputs.count,
                      node->span, "\"%s\" reads %u and writes %u queues, but is given %u and %u", definition->name,
                      definition->inputs.count, definition->outputs.count, node->inputs.count, node->outputs.count))
@@ -259,7 +257,7 @@ static bool all_below(IndexList indexes, uint32_t limit) {
 
 static void verify_operator(Verifier *verifier, const Operator *node, bool *written) {
     const Program *program = verifier->program;
-    if (!verify_that(
+    if (!VERIFY_THAT(
             verifier,
             all_below(node->inputs, program->queues.count) && all_below(node->outputs, program->queues.count) &&
                 all_below(node->variables, program->variables.count) &&
@@ -270,7 +268,7 @@ static void verify_operator(Verifier *verifier, const Operator *node, bool *writ
     FOR_EACH(output, node->outputs) {
         const Queue *queue = &program->queues.items[*output];
         verify_type(verifier, queue->type, node->span);
-        if (!verify_that(verifier, !written[*output], node->span, "the queue \"%s\" has a writer already", queue->name))
+        if (!VERIFY_THAT(verifier, !written[*output], node->span, "the queue \"%s\" has a writer already", queue->name))
             diagnose_hint(verifier->diagnostics, "write two queues, and merge them");
         written[*output] = true;
     }
@@ -291,7 +289,7 @@ static void verify_wiring(Verifier *verifier) {
     for (uint32_t i = 0; i < program->queues.count; i++) {
         const char *name = program->queues.items[i].name;
         verify_unique(verifier, &names, name, (Span){0}, "queues");
-        verify_that(verifier, written[i], (Span){0}, "nothing writes the queue \"%s\"", name);
+        VERIFY_THAT(verifier, written[i], (Span){0}, "nothing writes the queue \"%s\"", name);
     }
 }
 

@@ -7,7 +7,7 @@
 
 Body body_open(Verifier *verifier, Scope scope, Span span) {
     for (uint32_t i = 0; i < scope.count; i++) {
-        verify_that(verifier, scope.items[i]->index == i, span, "the local \"%s\" is out of its place in the scope",
+        VERIFY_THAT(verifier, scope.items[i]->index == i, span, "the local \"%s\" is out of its place in the scope",
                     scope.items[i]->name);
         verify_type(verifier, scope.items[i]->type, span);
     }
@@ -19,7 +19,7 @@ static bool owns(const Body *body, const Local *local) {
 }
 
 bool body_show(Body *body, const Local *local, Span span) {
-    if (!verify_that(body->verifier, owns(body, local) && !body->visible[local->index], span,
+    if (!VERIFY_THAT(body->verifier, owns(body, local) && !body->visible[local->index], span,
                      "this declares a local of another scope, or one that is in scope already"))
         return false;
     return body->visible[local->index] = true;
@@ -35,7 +35,7 @@ static bool descend(Body *body, Span span) {
         body->depth++;
         return true;
     }
-    verify_that(body->verifier, body->too_deep, span, "this is nested more than %d deep", CODE_DEPTH_MAX);
+    VERIFY_THAT(body->verifier, body->too_deep, span, "this is nested more than %d deep", CODE_DEPTH_MAX);
     body->too_deep = true;
     return false;
 }
@@ -119,9 +119,9 @@ static void verify_pattern(Verifier *verifier, const Expression *call) {
 static void verify_waiting_row(Body *body, const Expression *node) {
     const char *word = node->kind == EXPRESSION_PEEK ? "peek" : "pop";
     const Port *port = &body->definition->inputs.items[node->index];
-    if (verify_that(body->verifier, body->function == body->definition->on_work, node->span,
+    if (VERIFY_THAT(body->verifier, body->function == body->definition->on_work, node->span,
                     "\"%s\" may stand only in \"on work\"", word))
-        verify_that(body->verifier, port->peek, node->span, "\"%s\" needs an input with rates, and \"%s\" has none",
+        VERIFY_THAT(body->verifier, port->peek, node->span, "\"%s\" needs an input with rates, and \"%s\" has none",
                     word, port->name);
 }
 
@@ -129,26 +129,26 @@ static void verify_standing(Body *body, const Expression *node) {
     Verifier *verifier = body->verifier;
     switch (node->kind) {
     case EXPRESSION_LOCAL:
-        verify_that(verifier, body->visible[node->local->index], node->span, "\"%s\" is not in scope here",
+        VERIFY_THAT(verifier, body->visible[node->local->index], node->span, "\"%s\" is not in scope here",
                     node->local->name);
         break;
     case EXPRESSION_VARIABLE:
-        verify_that(verifier, formal_of(body, node)->read, node->span,
+        VERIFY_THAT(verifier, formal_of(body, node)->read, node->span,
                     "to read $%s, list it among the operator's inputs", formal_of(body, node)->name);
         break;
     case EXPRESSION_CALL:
     case EXPRESSION_BIND:
-        verify_that(verifier, is_declared(verifier, node->function), node->span,
+        VERIFY_THAT(verifier, is_declared(verifier, node->function), node->span,
                     "\"%s\" is not among the program's functions", node->function->name);
         break;
     case EXPRESSION_BUILTIN: verify_pattern(verifier, node); break;
     case EXPRESSION_PEEK:
     case EXPRESSION_POP: verify_waiting_row(body, node); break;
     case EXPRESSION_WEIGHT:
-        verify_that(verifier, body->definition, node->span, "\"weight\" may stand only in an operator's handlers");
+        VERIFY_THAT(verifier, body->definition, node->span, "\"weight\" may stand only in an operator's handlers");
         break;
     case EXPRESSION_FIRING:
-        verify_that(verifier, body->definition && body->definition->on_work, node->span,
+        VERIFY_THAT(verifier, body->definition && body->definition->on_work, node->span,
                     "\"firing\" may stand only in the handlers of an operator with rates");
         break;
     default: break;
@@ -163,7 +163,7 @@ static void verify_expression(Body *body, const Expression *node) {
         if (shown) hide(body, node->local);
     }
     if (node->type != &type_void) verify_type(body->verifier, node->type, node->span);
-    if (verify_that(body->verifier, is_well_formed(body, node), node->span,
+    if (VERIFY_THAT(body->verifier, is_well_formed(body, node), node->span,
                     "this expression is malformed: its kind, type and operands do not agree"))
         verify_standing(body, node);
     body->depth--;
@@ -171,7 +171,7 @@ static void verify_expression(Body *body, const Expression *node) {
 
 void verify_value(Body *body, const Expression *expression) {
     verify_expression(body, expression);
-    verify_that(body->verifier, expression->type != &type_void, expression->span, "this call gives no value");
+    VERIFY_THAT(body->verifier, expression->type != &type_void, expression->span, "this call gives no value");
 }
 
 static void verify_typed(Body *body, const Expression *value, const Type *type, const char *what) {
@@ -188,12 +188,12 @@ static bool is_step(const Expression *place) {
 static bool verify_place(Body *body, const Expression *place, bool replaces) {
     const Expression *root = place;
     while (is_step(root)) root = root->operands.items[0];
-    if (!verify_that(body->verifier, root->kind == EXPRESSION_LOCAL || root->kind == EXPRESSION_VARIABLE, place->span,
+    if (!VERIFY_THAT(body->verifier, root->kind == EXPRESSION_LOCAL || root->kind == EXPRESSION_VARIABLE, place->span,
                      "this cannot be changed: it is no local or variable, nor a field or item of one"))
         return false;
     const FormalVariable *formal = root->kind == EXPRESSION_VARIABLE ? formal_of(body, root) : NULL;
     if (formal)
-        verify_that(body->verifier, formal->written, root->span, "to change $%s, list it among the operator's outputs",
+        VERIFY_THAT(body->verifier, formal->written, root->span, "to change $%s, list it among the operator's outputs",
                     formal->name);
     if (!formal || formal->type != root->type || root != place || !replaces) verify_expression(body, place);
     return true;
@@ -207,7 +207,7 @@ static void verify_change(Body *body, const Statement *statement) {
         return;
     }
     bool appends = statement->kind == STATEMENT_APPEND;
-    if (verify_that(body->verifier, place->type->kind == (appends ? TYPE_LIST : TYPE_MAP), place->span,
+    if (VERIFY_THAT(body->verifier, place->type->kind == (appends ? TYPE_LIST : TYPE_MAP), place->span,
                     "\"%s\" takes a %s", statement_word(statement->kind), appends ? "list" : "map"))
         verify_typed(body, statement->value, appends ? place->type->element : place->type->key,
                      appends ? "the item" : "the key");
@@ -216,14 +216,14 @@ static void verify_change(Body *body, const Statement *statement) {
 static void verify_return(Body *body, const Statement *statement) {
     const Type *result = body->function->result;
     if (result == &type_void)
-        verify_that(body->verifier, !statement->value, statement->span, "there is no result to return here");
-    else if (verify_that(body->verifier, statement->value, statement->span, "\"return\" needs a value here"))
+        VERIFY_THAT(body->verifier, !statement->value, statement->span, "there is no result to return here");
+    else if (VERIFY_THAT(body->verifier, statement->value, statement->span, "\"return\" needs a value here"))
         verify_typed(body, statement->value, result, "the result");
 }
 
 static void verify_output(Body *body, const Statement *statement) {
     const Definition *definition = body->definition;
-    if (verify_that(body->verifier, definition && statement->port < definition->outputs.count, statement->span,
+    if (VERIFY_THAT(body->verifier, definition && statement->port < definition->outputs.count, statement->span,
                     "\"%s\" needs an output of an operator", statement_word(statement->kind)) &&
         statement->value)
         verify_typed(body, statement->value, definition->outputs.items[statement->port].type, "the row");
@@ -239,7 +239,7 @@ static void verify_loop(Body *body, const Statement *loop) {
     } else {
         verify_value(body, loop->value);
         shown = body_show(body, loop->local, loop->span);
-        verify_that(body->verifier,
+        VERIFY_THAT(body->verifier,
                     (type->kind == TYPE_LIST || type->kind == TYPE_ARRAY) && loop->local->type == type->element,
                     loop->span, "\"for\" takes a list or an array of its local's type");
     }
@@ -262,7 +262,7 @@ static bool has_its_parts(const Statement *statement) {
 }
 
 static void verify_statement(Body *body, const Statement *statement) {
-    if (!verify_that(body->verifier, has_its_parts(statement), statement->span, "this statement is malformed")) return;
+    if (!VERIFY_THAT(body->verifier, has_its_parts(statement), statement->span, "this statement is malformed")) return;
     switch (statement->kind) {
     case STATEMENT_DECLARE:
         verify_typed(body, statement->value, statement->local->type, "the value");
@@ -282,7 +282,7 @@ static void verify_statement(Body *body, const Statement *statement) {
     case STATEMENT_FOR: verify_loop(body, statement); break;
     case STATEMENT_BREAK:
     case STATEMENT_CONTINUE:
-        verify_that(body->verifier, body->loops, statement->span, "\"%s\" is outside any loop",
+        VERIFY_THAT(body->verifier, body->loops, statement->span, "\"%s\" is outside any loop",
                     statement_word(statement->kind));
         break;
     case STATEMENT_RETURN: verify_return(body, statement); break;
@@ -336,6 +336,6 @@ void verify_function(Verifier *verifier, const Function *function, const Definit
     verify_block(&body, function->body);
     if (function->result == &type_void || body.too_deep) return;
     verify_type(verifier, function->result, function->span);
-    verify_that(verifier, !may_reach_end(function->body), function->span,
+    VERIFY_THAT(verifier, !may_reach_end(function->body), function->span,
                 "\"%s\" can reach its end without returning a value", function->name);
 }

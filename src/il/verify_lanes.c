@@ -111,7 +111,7 @@ static bool refuse(Check *check, Span span, const char *obstacle) {
 
 static bool has_one_reader_each(Check *check, const Lanes *lanes) {
     FOR_EACH(queue, lanes->queues)
-        if (!verify_that(check->verifier, only_reader(check, *queue), lanes->span,
+        if (!VERIFY_THAT(check->verifier, only_reader(check, *queue), lanes->span,
                          "\"%s\" is in a lane, so it must have exactly one reader",
                          check->verifier->program->queues.items[*queue].name))
             return false;

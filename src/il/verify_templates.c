@@ -14,7 +14,7 @@ static const Type *type_at(const Template *template, IndexList ports, uint32_t p
 }
 
 static bool require(Template *template, bool holds, const char *rule) {
-    return verify_that(template->verifier, holds, template->node->span, "%s", rule);
+    return VERIFY_THAT(template->verifier, holds, template->node->span, "%s", rule);
 }
 
 // Leaves every row in scope.
@@ -39,7 +39,7 @@ static void verify_result(Template *template, const Expression *value) {
 static void verify_keys(Template *template, ExpressionList keys) {
     FOR_EACH(key, keys) {
         verify_value(&template->body, *key);
-        verify_that(template->verifier, type_has_equality((*key)->type), (*key)->span, "a key cannot hold a closure");
+        VERIFY_THAT(template->verifier, type_has_equality((*key)->type), (*key)->span, "a key cannot hold a closure");
     }
 }
 
@@ -47,20 +47,20 @@ static void verify_delta(Template *template, const Policy *policy) {
     const Expression *measure = policy->measure, *delta = policy->delta;
     if (!require(template, measure && delta, "a delta needs a measure and a distance")) return;
     verify_value(&template->body, measure);
-    if (!verify_that(template->verifier, measure->type == &type_i64 || measure->type == &type_f64, measure->span,
+    if (!VERIFY_THAT(template->verifier, measure->type == &type_i64 || measure->type == &type_f64, measure->span,
                      "a delta's measure must be i64 or f64") ||
         !verify_same_type(template->verifier, delta->type, measure->type, delta->span, "like its measure, the delta"))
         return;
     bool sound =
         delta->kind == EXPRESSION_INTEGER ? delta->integer >= 0 : delta->kind == EXPRESSION_FLOAT && delta->real >= 0;
-    verify_that(template->verifier, sound, delta->span, "the delta must be a literal number, and not negative");
+    VERIFY_THAT(template->verifier, sound, delta->span, "the delta must be a literal number, and not negative");
 }
 
 static void verify_policy(Template *template, const Policy *policy, int64_t least_count) {
     if (policy->kind == POLICY_DELTA) verify_delta(template, policy);
     if (policy->kind == POLICY_TIME) require(template, policy->amount >= 1, "a window's time must be at least 1");
     if (policy->kind == POLICY_COUNT)
-        verify_that(template->verifier, policy->amount >= least_count, template->node->span,
+        VERIFY_THAT(template->verifier, policy->amount >= least_count, template->node->span,
                     "a window's count must be at least %lld", (long long)least_count);
 }
 
@@ -82,7 +82,7 @@ static void verify_aggregate(Template *template, const Aggregate *aggregate) {
         if (fold->argument) verify_value(&template->body, fold->argument);
         const Type *type =
             fold_type(template->verifier->program->types, fold->kind, fold->argument ? fold->argument->type : NULL);
-        verify_that(template->verifier, fold->result && fold->result->type == type, fold->span,
+        VERIFY_THAT(template->verifier, fold->result && fold->result->type == type, fold->span,
                     "this fold does not suit its argument or its result");
     }
     FOR_EACH(fold, aggregate->folds) body_show(&template->body, fold->result, fold->span);
@@ -103,7 +103,7 @@ static void verify_sort(Template *template, const Sort *sort) {
     verify_keys(template, sort->keys);
     FOR_EACH(key, sort->order) {
         verify_value(&template->body, key->value);
-        verify_that(template->verifier, type_has_order(key->value->type), key->value->span,
+        VERIFY_THAT(template->verifier, type_has_order(key->value->type), key->value->span,
                     "maps and closures have no order to sort by");
     }
 }
@@ -184,7 +184,7 @@ static bool count_suits(uint32_t count, uint32_t wanted) { return wanted == ANY 
 void verify_template(Verifier *verifier, const Operator *node) {
     Template template = {.verifier = verifier, .node = node};
     OperatorKind kind = node->kind;
-    if (!verify_that(verifier,
+    if (!VERIFY_THAT(verifier,
                      count_suits(node->inputs.count, shapes[kind].inputs) &&
                          count_suits(node->outputs.count, shapes[kind].outputs),
                      node->span, "\"%s\" has %s", operator_kind_name(kind), shapes[kind].words))
