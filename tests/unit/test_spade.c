@@ -132,6 +132,17 @@ static void test_printing_with_a_plan_keeps_the_graph(void **state) {
     }
 }
 
+static void test_printed_program_finds_its_udop_from_elsewhere(void **state) {
+    const SourceFile file = {"/dev/p.dps",
+                             text_of("[Application] A [Program] stream S(n:Long) := Udop()[\"U\", file=\"null\"]{}")};
+    Buffer source = {0};
+    spade_print_with_plan(*state, &file, (StringList){0}, "plan", &source);
+    const Program *again = lower(*state, buffer_text(&source), (StringList){0});
+    buffer_free(&source);
+    assert_non_null(again);
+    assert_string_equal(again->inputs.items[0].external->file, "/dev/null");
+}
+
 // The run of bytes between blanks that holds a random one.
 static Text random_word(uint64_t *seed, Text text) {
     size_t start = random_below(seed, (uint32_t)text.length), end = start;
@@ -163,6 +174,7 @@ int main(void) {
         cmocka_unit_test_setup_teardown(test_endpoints, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_plain_functor_is_a_filter_and_an_emit, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_printing_with_a_plan_keeps_the_graph, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(test_printed_program_finds_its_udop_from_elsewhere, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_mutants_are_refused_or_verify, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

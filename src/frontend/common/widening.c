@@ -64,7 +64,8 @@ const Expression *literal_adapt(Builder *builder, const Expression *literal, con
 }
 
 const Expression *build_converted(Builder *builder, const Expression *value, const Type *type) {
-    if (value->type == type || type->kind != TYPE_LIST) return build_convert(builder, value, type);
+    bool lists = value->type->kind == TYPE_LIST && type->kind == TYPE_LIST;
+    if (!lists || value->type == type) return build_convert(builder, value, type);
     Routine routine = routine_open(builder, "convert", &value, 1);
     const Expression *converted = build_let_statement(builder, "converted", build_zero(builder, type));
     const Nest *loop = nest_open_for(builder, routine.parameters[0]);

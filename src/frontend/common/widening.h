@@ -13,7 +13,7 @@ const Type *type_innermost(const Type *type);
 // A number, or a list or selection of numbers, written again in another type; NULL if it is none or does not fit.
 // An integer fits a float that holds it exactly; a float fits any float whose range it is in, but no integer.
 const Expression *literal_adapt(Builder *builder, const Expression *literal, const Type *type);
-// Converts a number, or each number of a list, with a checked `as`.
+// A checked `as`, which between two lists applies to each element.
 const Expression *build_converted(Builder *builder, const Expression *value, const Type *type);
 
 #endif

@@ -152,7 +152,6 @@ static const Expression *convert(Frame *frame, const Syntax *syntax, const Term 
         refuse_arguments(frame, syntax, terms);
         return NULL;
     }
-    if (terms[0].code->type == &type_text) return build_convert(frame->builder, terms[0].code, type);
     return term_widen(frame, terms[0], type);
 }
 

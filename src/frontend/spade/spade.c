@@ -36,15 +36,30 @@ static void lower_application(Checker *checker, const Expansion *expansion) {
     }
 }
 
-// Each phase reports in the order of the source; this interleaves them, and keeps the order of ties.
-static void sort_diagnostics(Diagnostics *diagnostics) {
-    enum { SORTED_MAX = 1000 }; // No one reads further, and a loop may repeat a fault very many times.
-    Diagnostic *all = diagnostics->all.items;
-    for (uint32_t i = 1; i < diagnostics->all.count && i < SORTED_MAX; i++) {
-        Diagnostic moved = all[i];
-        uint32_t at = i;
-        for (; at > 0 && all[at - 1].span.offset > moved.span.offset; at--) all[at] = all[at - 1];
-        all[at] = moved;
+static bool equal_but_for_digits(const char *left, const char *right) {
+    static const char digits[] = "0123456789";
+    for (;; left++, right++) {
+        left += strspn(left, digits);
+        right += strspn(right, digits);
+        if (!*left || *left != *right) return *left == *right;
+    }
+}
+
+// Each phase reports in the order of the source, and this interleaves them. A mistake inside a loop is found in every
+// round, in words that differ only by the counter; it is kept once.
+static void pass_on(const Diagnostics *found, Diagnostics *out) {
+    uint32_t first = out->all.count;
+    FOR_EACH(diagnostic, found->all) {
+        uint32_t offset = diagnostic->span.offset, at = out->all.count;
+        while (at > first && out->all.items[at - 1].span.offset > offset) at--;
+        bool repeats = false;
+        for (uint32_t i = at; i > first && out->all.items[i - 1].span.offset == offset && !repeats; i--)
+            repeats = equal_but_for_digits(out->all.items[i - 1].message, diagnostic->message);
+        if (repeats) continue;
+        VECTOR_PUSH(out->arena, &out->all, *diagnostic);
+        memmove(&out->all.items[at + 1], &out->all.items[at], (out->all.count - 1 - at) * sizeof *diagnostic);
+        out->all.items[at] = *diagnostic;
+        out->error_count += diagnostic->severity == SEVERITY_ERROR;
     }
 }
 
@@ -65,9 +80,7 @@ Program *spade_lower(Arena *arena, const SourceFile *file, StringList parameters
     }
     if (!found.error_count && !program->operators.count)
         diagnose_error(&found, expansion.tokens.items[expansion.tokens.count - 1].span, "the program has no operators");
-    sort_diagnostics(&found);
-    FOR_EACH(diagnostic, found.all) VECTOR_PUSH(diagnostics->arena, &diagnostics->all, *diagnostic);
-    diagnostics->error_count += found.error_count;
+    pass_on(&found, diagnostics);
     return program;
 }
 

@@ -23,8 +23,10 @@ static bool claim_name(const Checker *checker, const Token *name) {
 }
 
 static void report_unknown_stream(const Checker *checker, const Token *name) {
+    enum { SUGGESTIONS_MAX = 200 }; // A loop may miss thousands of streams, among thousands that exist.
     Suggestion suggestion = {.wanted = name->text};
-    FOR_EACH(stream, checker->streams) suggestion_offer(&suggestion, stream->name);
+    if (checker->diagnostics->error_count < SUGGESTIONS_MAX)
+        FOR_EACH(stream, checker->streams) suggestion_offer(&suggestion, stream->name);
     FOR_EACH(bundle, checker->bundles) suggestion_offer(&suggestion, bundle->name);
     spade_report_unknown(checker, "stream", name->span, &suggestion);
 }

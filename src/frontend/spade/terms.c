@@ -7,12 +7,18 @@ static const Expression *adapted(Frame *frame, Term term, const Type *type) {
     return term.adapts ? literal_adapt(frame->builder, term.code, type) : NULL;
 }
 
+typedef enum Firmness { FIXED, LITERAL, EMPTY_LIST, FIRMNESS_COUNT } Firmness;
+
+static Firmness firmness_of(Term term) {
+    return !term.adapts ? FIXED : term.code->kind == EXPRESSION_ZERO ? EMPTY_LIST : LITERAL;
+}
+
 const Type *terms_meet(Frame *frame, const Term *terms, uint32_t count) {
     const Type *type = NULL;
-    // Those with a type of their own come first, so that the others can adapt to it.
-    for (int adaptable = 0; adaptable <= 1; adaptable++) {
+    // The firmer terms come first, so that the others can adapt to it.
+    for (Firmness firmness = FIXED; firmness < FIRMNESS_COUNT; firmness++) {
         for (const Term *term = terms; term < terms + count; term++) {
-            if (term->adapts != adaptable || (type && adapted(frame, *term, type))) continue;
+            if (firmness_of(*term) != firmness || (type && adapted(frame, *term, type))) continue;
             type = type ? type_widened(frame->builder->program->types, type, term->code->type) : term->code->type;
             if (!type) return NULL;
         }
