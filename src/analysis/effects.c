@@ -1,0 +1,115 @@
+#include "analysis/effects.h"
+
+typedef struct Walk {
+    ExpressionVisitor visit;
+    void *data;
+} Walk;
+
+static void walk_one(const Walk *walk, const Expression *expression) {
+    if (expression) expression_walk(expression, walk->visit, walk->data);
+}
+
+static void walk_list(const Walk *walk, ExpressionList list) { FOR_EACH(expression, list) walk_one(walk, *expression); }
+
+static void walk_window(const Walk *walk, const Window *window, ExpressionList keys) {
+    walk_list(walk, keys);
+    walk_one(walk, window->size.measure);
+    walk_one(walk, window->slide.measure);
+}
+
+static void walk_handler(const Function *handler, void *data) {
+    const Walk *walk = data;
+    statements_walk(handler->body, NULL, walk->visit, walk->data);
+}
+
+static void walk_join(const Walk *walk, const Join *join) {
+    for (const JoinSide *side = join->sides; side < join->sides + 2; side++) {
+        walk_window(walk, &side->window, side->keys);
+        walk_one(walk, side->unmatched);
+    }
+    walk_one(walk, join->condition);
+    walk_one(walk, join->yield);
+}
+
+void definition_each_handler(const Definition *definition, void (*visit)(const Function *handler, void *data),
+                             void *data) {
+    const Function *events[] = {definition->on_start, definition->on_clock, definition->on_work, definition->on_end};
+    for (size_t i = 0; i < COUNT_OF(events); i++)
+        if (events[i]) visit(events[i], data);
+    FOR_EACH(port, definition->inputs) {
+        if (port->on_row) visit(port->on_row, data);
+        if (port->on_punctuation) visit(port->on_punctuation, data);
+    }
+}
+
+void operator_walk(const Operator *node, ExpressionVisitor visit, void *data) {
+    Walk walk = {visit, data};
+    switch (node->kind) {
+    case OPERATOR_CODE: definition_each_handler(node->definition, walk_handler, &walk); break;
+    case OPERATOR_AGGREGATE:
+        walk_window(&walk, &node->aggregate->window, node->aggregate->keys);
+        FOR_EACH(fold, node->aggregate->folds) walk_one(&walk, fold->argument);
+        walk_one(&walk, node->aggregate->yield);
+        break;
+    case OPERATOR_SORT:
+        walk_window(&walk, &node->sort->window, node->sort->keys);
+        FOR_EACH(key, node->sort->order) walk_one(&walk, key->value);
+        break;
+    case OPERATOR_JOIN: walk_join(&walk, node->join); break;
+    case OPERATOR_SPLIT_KEYS:
+    case OPERATOR_MARK: walk_window(&walk, &(Window){.size = node->router->policy}, node->router->keys); break;
+    default: break;
+    }
+}
+
+typedef struct Search {
+    Arena *arena;
+    VECTOR(const Function *) reached;
+    bool erratic;
+} Search;
+
+static void search_node(const Expression *expression, void *data) {
+    Search *search = data;
+    // Counting leftover rows is an effect, but one that only adds up.
+    if (expression->kind == EXPRESSION_BUILTIN && expression->builtin != BUILTIN_ID_leave_rows)
+        search->erratic |= builtin_effect(expression->builtin) == EFFECT_CLOCK;
+    if (expression->kind != EXPRESSION_CALL && expression->kind != EXPRESSION_BIND) return;
+    FOR_EACH(function, search->reached) {
+        if (*function == expression->function) return;
+    }
+    VECTOR_PUSH(search->arena, &search->reached, expression->function);
+}
+
+static bool search_functions(Search *search) {
+    for (uint32_t i = 0; i < search->reached.count; i++)
+        statements_walk(search->reached.items[i]->body, NULL, search_node, search);
+    return search->erratic;
+}
+
+bool expression_is_erratic(Arena *arena, const Expression *expression) {
+    Search search = {.arena = arena};
+    expression_walk(expression, search_node, &search);
+    return search_functions(&search);
+}
+
+bool operator_is_erratic(const Program *program, const Operator *node) {
+    Search search = {.arena = program->arena};
+    operator_walk(node, search_node, &search);
+    FOR_EACH(index, node->variables) walk_one(&(Walk){search_node, &search}, program->variables.items[*index].initial);
+    return search_functions(&search);
+}
+
+static bool is_timed(const Window *window) {
+    return window->size.kind == POLICY_TIME || window->slide.kind == POLICY_TIME;
+}
+
+bool operator_watches_clock(const Operator *node) {
+    switch (node->kind) {
+    case OPERATOR_CODE: return node->definition->on_clock != NULL;
+    case OPERATOR_AGGREGATE: return is_timed(&node->aggregate->window);
+    case OPERATOR_SORT: return is_timed(&node->sort->window);
+    case OPERATOR_JOIN: return is_timed(&node->join->sides[0].window) || is_timed(&node->join->sides[1].window);
+    case OPERATOR_MARK: return node->router->policy.kind == POLICY_TIME;
+    default: return false;
+    }
+}

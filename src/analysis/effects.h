@@ -1,0 +1,20 @@
+// What evaluating code can do besides giving a value.
+#ifndef ANALYSIS_EFFECTS_H
+#define ANALYSIS_EFFECTS_H
+
+#include "il/program.h"
+
+// Calls `visit` on every expression of the operator's handlers or template, but not of the functions that they call.
+void operator_walk(const Operator *node, ExpressionVisitor visit, void *data);
+// Calls `visit` on each handler that the definition has.
+void definition_each_handler(const Definition *definition, void (*visit)(const Function *handler, void *data),
+                             void *data);
+
+// Whether two evaluations on the same values may differ, through the clock or random numbers, here or in a function
+// that it reaches. A closure counts where it is made.
+bool expression_is_erratic(Arena *arena, const Expression *expression);
+bool operator_is_erratic(const Program *program, const Operator *node);
+// Whether it needs a turn as time passes, with or without rows.
+bool operator_watches_clock(const Operator *node);
+
+#endif

@@ -1,0 +1,72 @@
+#include "analysis/flow.h"
+
+// A handler that only passes punctuation on matters no more than its outputs do.
+static bool handler_heeds(const Operator *node, const Function *handler, const bool *matters) {
+    if (!handler) return false;
+    FOR_EACH(statement, handler->body) {
+        if ((*statement)->kind != STATEMENT_PUNCTUATE || matters[node->outputs.items[(*statement)->port]]) return true;
+    }
+    return false;
+}
+
+static bool reader_heeds(const Operator *node, uint32_t port, const bool *matters) {
+    switch (node->kind) {
+    case OPERATOR_CODE: return handler_heeds(node, node->definition->inputs.items[port].on_punctuation, matters);
+    case OPERATOR_EXTERNAL: return true;
+    case OPERATOR_AGGREGATE: return node->aggregate->window.size.kind == POLICY_PUNCTUATION;
+    case OPERATOR_SORT: return node->sort->window.size.kind == POLICY_PUNCTUATION;
+    case OPERATOR_MARK: return node->router->policy.kind == POLICY_PUNCTUATION && matters[node->outputs.items[0]];
+    case OPERATOR_JOIN:
+    case OPERATOR_SINK: return false;
+    default: return matters[node->outputs.items[0]];
+    }
+}
+
+const bool *punctuation_matters(const Graph *graph) {
+    const Program *program = graph->program;
+    bool *matters = ARENA_ARRAY(program->arena, bool, program->queues.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = graph->order.count; i-- > 0;) {
+            const Operator *node = &program->operators.items[graph->order.items[i]];
+            for (uint32_t port = 0; port < node->inputs.count; port++) {
+                uint32_t queue = node->inputs.items[port];
+                if (!matters[queue] && reader_heeds(node, port, matters)) changed = matters[queue] = true;
+            }
+        }
+    }
+    return matters;
+}
+
+static Lane lane_of_source(const Program *program, uint32_t source) {
+    Lane lane = {.opener = NO_OPERATOR, .by_block = true};
+    for (uint32_t i = 0; i < program->operators.count; i++) {
+        const Operator *node = &program->operators.items[i];
+        if (node->kind != OPERATOR_SOURCE || node->endpoint != program->operators.items[source].endpoint) continue;
+        if (lane.count++ == 0) lane.opener = i;
+        lane.index += i < source;
+    }
+    return lane.count > 1 ? lane : (Lane){.opener = NO_OPERATOR};
+}
+
+static Lane lane_of_queue(const Graph *graph, const Lane *lanes, uint32_t queue) {
+    uint32_t writer = graph->queues[queue].writer;
+    const Operator *node = &graph->program->operators.items[writer];
+    if (node->kind != OPERATOR_SPLIT_BLOCKS && node->kind != OPERATOR_SPLIT_KEYS) return lanes[writer];
+    Lane lane = {writer, 0, node->outputs.count, node->kind == OPERATOR_SPLIT_BLOCKS};
+    while (node->outputs.items[lane.index] != queue) lane.index++;
+    return lane;
+}
+
+const Lane *lanes_of(const Graph *graph) {
+    const Program *program = graph->program;
+    Lane *lanes = ARENA_ARRAY(program->arena, Lane, program->operators.count);
+    for (uint32_t i = 0; i < program->operators.count; i++) lanes[i].opener = NO_OPERATOR;
+    FOR_EACH(index, graph->order) {
+        const Operator *node = &program->operators.items[*index];
+        if (node->kind == OPERATOR_SOURCE) lanes[*index] = lane_of_source(program, *index);
+        if (node->inputs.count == 1 && node->kind != OPERATOR_GATHER)
+            lanes[*index] = lane_of_queue(graph, lanes, node->inputs.items[0]);
+    }
+    return lanes;
+}

@@ -1,0 +1,20 @@
+// Facts about what travels through a verified graph. Results live in the program's arena.
+#ifndef ANALYSIS_FLOW_H
+#define ANALYSIS_FLOW_H
+
+#include "il/graph.h"
+
+// For each queue, whether punctuation on it can make any difference. Where it cannot, it need not be sent.
+const bool *punctuation_matters(const Graph *graph);
+
+// Where an operator stands among the replicas that a split opens.
+typedef struct Lane {
+    uint32_t opener; // The split, or the first source of an input with several; NO_OPERATOR outside any lane.
+    uint32_t index, count;
+    bool by_block;
+} Lane;
+
+// For each operator. A split and its merge stand outside their lanes.
+const Lane *lanes_of(const Graph *graph);
+
+#endif

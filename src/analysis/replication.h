@@ -1,0 +1,25 @@
+// Whether an operator can be replicated without changing the output, and how. Nothing here needs an annotation.
+#ifndef ANALYSIS_REPLICATION_H
+#define ANALYSIS_REPLICATION_H
+
+#include "analysis/flow.h"
+
+typedef enum ReplicationKind {
+    REPLICATION_NONE,
+    REPLICATION_STATELESS, // Any replica can take any block.
+    REPLICATION_KEYED,     // A row touches only the state of its key.
+    REPLICATION_PARTIAL,   // Replicas summarise their blocks, and one aggregate merges the summaries in order.
+} ReplicationKind;
+
+typedef struct Replication {
+    ReplicationKind kind;
+    const char *obstacle; // With REPLICATION_NONE.
+    const Router *router; // With REPLICATION_KEYED.
+} Replication;
+
+Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index);
+
+// Whether the operator carries anything from one block to the next, and so must see them all, in order.
+bool operator_has_state(const Operator *node);
+
+#endif

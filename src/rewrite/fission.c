@@ -1,0 +1,210 @@
+// Replicates operators, in one of three ways:
+//     f           =>  split by block -> f ... f -> merge by origin            if f has no state
+//     f           =>  split by key -> f ... f -> merge by origin              if f's state divides by that key
+//     aggregate   =>  window -> split by block -> partial ... partial -> merge by origin -> aggregate on punctuation
+// A merge by origin undoes its split, so the output keeps its order. Where a merge would feed only a split by block
+// of the same width, both are left out and the lanes run on. Sources need no split, and sinks no merge.
+#include "analysis/replication.h"
+#include "rewrite/passes.h"
+
+#define NO_QUEUE UINT32_MAX
+
+typedef struct Fission {
+    const Program *written;
+    const Graph *graph;
+    const uint32_t *widths;
+    Replication *replications; // For each operator as written.
+    Program *program;
+    VECTOR(Origin) origins;
+    uint32_t *whole;  // For each queue as written: the new one, unless it runs only in lanes.
+    IndexList *parts; // Likewise: its lanes, if its writer is replicated by block.
+} Fission;
+
+static bool is_dealt(const Fission *fission, uint32_t node) {
+    return fission->widths[node] > 1 && fission->replications[node].kind == REPLICATION_STATELESS;
+}
+
+static bool stays_in_lanes(const Fission *fission, uint32_t queue) {
+    const Wiring *wiring = &fission->graph->queues[queue];
+    if (wiring->readers.count != 1) return false;
+    uint32_t reader = wiring->readers.items[0].node;
+    return is_dealt(fission, wiring->writer) && is_dealt(fission, reader) &&
+           fission->widths[wiring->writer] == fission->widths[reader];
+}
+
+static IndexList only(Fission *fission, uint32_t index) {
+    IndexList list = {0};
+    VECTOR_PUSH(fission->program->arena, &list, index);
+    return list;
+}
+
+static IndexList add_queues(Fission *fission, const char *stem, const char *role, const Type *type, uint32_t count) {
+    Arena *arena = fission->program->arena;
+    IndexList queues = {0};
+    for (uint32_t i = 1; i <= count; i++) {
+        const char *name = count > 1 ? arena_format(arena, "%s%s_%u", stem, role, i)
+                                     : arena_format(arena, "%s%s", stem, role);
+        uint32_t queue = program_add_queue(fission->program, name, type);
+        VECTOR_PUSH(arena, &queues, queue);
+    }
+    return queues;
+}
+
+static void add_operator(Fission *fission, Operator node, Origin origin) {
+    VECTOR_PUSH(fission->program->arena, &fission->program->operators, node);
+    VECTOR_PUSH(fission->program->arena, &fission->origins, origin);
+}
+
+// Adds a split, merge or marker on behalf of an operator as written.
+static void add_router(Fission *fission, uint32_t index, OperatorKind kind, const Router *router, IndexList inputs,
+                       IndexList outputs) {
+    Span span = fission->written->operators.items[index].span;
+    add_operator(fission, (Operator){.kind = kind, .span = span, .inputs = inputs, .outputs = outputs, .router = router},
+                 (Origin){index, 0, 1});
+}
+
+static IndexList whole_queues(Fission *fission, IndexList written) {
+    IndexList queues = {0};
+    FOR_EACH(queue, written) VECTOR_PUSH(fission->program->arena, &queues, fission->whole[*queue]);
+    return queues;
+}
+
+static Operator copy_of(Fission *fission, uint32_t index) {
+    Operator node = fission->written->operators.items[index];
+    node.inputs = whole_queues(fission, node.inputs);
+    node.outputs = whole_queues(fission, node.outputs);
+    return node;
+}
+
+// A replica keeps the name that messages know it by, although its queue has another.
+static AnnotationList named_annotations(Fission *fission, const Operator *node) {
+    if (node->kind == OPERATOR_SOURCE || node->kind == OPERATOR_SINK || annotation_find(node->annotations, "Name"))
+        return node->annotations;
+    Arena *arena = fission->program->arena;
+    Annotation name = {.name = "Name", .span = node->span};
+    VECTOR_PUSH(arena, &name.arguments, annotation_quote(arena, text_of(operator_name(fission->written, node))));
+    AnnotationList annotations = {0};
+    VECTOR_PUSH(arena, &annotations, name);
+    FOR_EACH(annotation, node->annotations) VECTOR_PUSH(arena, &annotations, *annotation);
+    return annotations;
+}
+
+static IndexList fresh_variables(Fission *fission, IndexList written) {
+    IndexList variables = {0};
+    FOR_EACH(index, written) {
+        uint32_t copy = program_add_variable(fission->program, fission->written->variables.items[*index]);
+        VECTOR_PUSH(fission->program->arena, &variables, copy);
+    }
+    return variables;
+}
+
+static void add_replicas(Fission *fission, uint32_t index, Operator node, IndexList inputs, IndexList outputs) {
+    const Operator *written = &fission->written->operators.items[index];
+    node.annotations = named_annotations(fission, written);
+    for (uint32_t i = 0; i < fission->widths[index]; i++) {
+        if (inputs.count) node.inputs = only(fission, inputs.items[i]);
+        if (outputs.count) node.outputs = only(fission, outputs.items[i]);
+        if (i) node.variables = fresh_variables(fission, written->variables);
+        add_operator(fission, node, (Origin){index, i, fission->widths[index]});
+    }
+}
+
+static IndexList add_split(Fission *fission, uint32_t index, uint32_t queue) {
+    const Router *router = fission->replications[index].router;
+    Queue split = fission->program->queues.items[queue];
+    IndexList lanes = add_queues(fission, split.name, "_split", split.type, fission->widths[index]);
+    add_router(fission, index, router ? OPERATOR_SPLIT_KEYS : OPERATOR_SPLIT_BLOCKS, router, only(fission, queue),
+               lanes);
+    return lanes;
+}
+
+static IndexList parts_of(Fission *fission, uint32_t queue) {
+    const Queue *written = &fission->written->queues.items[queue];
+    if (fission->parts[queue].count == 0)
+        fission->parts[queue] =
+            add_queues(fission, written->name, "", written->type, fission->widths[fission->graph->queues[queue].writer]);
+    return fission->parts[queue];
+}
+
+static void replicate(Fission *fission, uint32_t index) {
+    const Operator *node = &fission->written->operators.items[index];
+    IndexList inputs = {0}, outputs = {0};
+    FOR_EACH(queue, node->inputs) {
+        bool in_lanes = fission->whole[*queue] == NO_QUEUE;
+        inputs = in_lanes ? parts_of(fission, *queue) : add_split(fission, index, fission->whole[*queue]);
+    }
+    FOR_EACH(queue, node->outputs) outputs = parts_of(fission, *queue);
+    add_replicas(fission, index, *node, inputs, outputs);
+    FOR_EACH(queue, node->outputs) {
+        if (fission->whole[*queue] != NO_QUEUE)
+            add_router(fission, index, OPERATOR_GATHER, NULL, outputs, only(fission, fission->whole[*queue]));
+    }
+}
+
+static void separate(Fission *fission, uint32_t index) {
+    Arena *arena = fission->program->arena;
+    Operator final = copy_of(fission, index);
+    const char *name = fission->program->queues.items[final.outputs.items[0]].name;
+    const Type *row = fission->program->queues.items[final.inputs.items[0]].type;
+    IndexList marked = final.inputs;
+    if (final.aggregate->window.size.kind != POLICY_PUNCTUATION) {
+        Router marker = {.scope = final.aggregate->scope, .policy = final.aggregate->window.size};
+        marked = add_queues(fission, name, "_marked", row, 1);
+        add_router(fission, index, OPERATOR_MARK, arena_copy(arena, &marker, sizeof marker), final.inputs, marked);
+    }
+    IndexList lanes = add_split(fission, index, marked.items[0]);
+    IndexList partials = add_queues(fission, name, "_partial", row, lanes.count);
+    add_replicas(fission, index, (Operator){.kind = OPERATOR_PARTIAL, .span = final.span}, lanes, partials);
+    final.inputs = add_queues(fission, name, "_partials", row, 1);
+    add_router(fission, index, OPERATOR_GATHER, NULL, partials, final.inputs);
+    Aggregate *merger = arena_copy(arena, final.aggregate, sizeof *merger);
+    merger->window = (Window){.size.kind = POLICY_PUNCTUATION};
+    final.aggregate = merger;
+    add_operator(fission, final, (Origin){index, 0, 1});
+}
+
+// The code and the endpoints, with no graph yet. Any @Plan goes, since its label is the old graph's.
+static Program *outline_of(const Program *written) {
+    Program *program = ARENA_NEW(written->arena, Program);
+    *program = (Program){.arena = written->arena,
+                         .types = written->types,
+                         .functions = written->functions,
+                         .definitions = written->definitions,
+                         .inputs = written->inputs,
+                         .outputs = written->outputs};
+    FOR_EACH(annotation, written->annotations) {
+        if (!text_is(text_of(annotation->name), "Plan")) VECTOR_PUSH(program->arena, &program->annotations, *annotation);
+    }
+    FOR_EACH(variable, written->variables) VECTOR_PUSH(program->arena, &program->variables, *variable);
+    return program;
+}
+
+void apply_fission(Optimised *optimised, const uint32_t *widths) {
+    const Program *written = optimised->written;
+    Arena *arena = written->arena;
+    Fission fission = {.written = written,
+                       .graph = graph_create(written),
+                       .widths = widths,
+                       .replications = ARENA_ARRAY(arena, Replication, written->operators.count),
+                       .program = outline_of(written),
+                       .whole = ARENA_ARRAY(arena, uint32_t, written->queues.count),
+                       .parts = ARENA_ARRAY(arena, IndexList, written->queues.count)};
+    const Lane *lanes = lanes_of(fission.graph);
+    for (uint32_t i = 0; i < written->operators.count; i++)
+        if (widths[i] > 1) fission.replications[i] = replication_of(fission.graph, lanes, i);
+    for (uint32_t i = 0; i < written->queues.count; i++) {
+        const Queue *queue = &written->queues.items[i];
+        fission.whole[i] =
+            stays_in_lanes(&fission, i) ? NO_QUEUE : program_add_queue(fission.program, queue->name, queue->type);
+    }
+    for (uint32_t i = 0; i < written->operators.count; i++) {
+        switch (fission.replications[i].kind) {
+        case REPLICATION_NONE: add_operator(&fission, copy_of(&fission, i), (Origin){i, 0, 1}); break;
+        case REPLICATION_PARTIAL: separate(&fission, i); break;
+        default: replicate(&fission, i); break;
+        }
+    }
+    optimised->program = fission.program;
+    optimised->graph = graph_create(fission.program);
+    optimised->origins = fission.origins.items;
+}

@@ -1,0 +1,78 @@
+// Joins an operator to the group of the one that feeds it, so that a row passes between them as a call:
+//     f -> queue -> g   =>   f calling g
+// With one input, g sees the same items in the same order either way. With two it would not: it must take all of a
+// tick's items on the first before any on the second, so it heads a group and reads queues. Operators that take
+// their turn together head one group, whatever the plan.
+#include "rewrite/passes.h"
+
+#include <string.h>
+
+typedef struct Fusion {
+    Optimised *optimised;
+    uint32_t *group_of; // For each operator placed so far.
+    StringList labels;  // For each group, its @Fuse id or NULL.
+} Fusion;
+
+static const char *label_of(const Program *program, const Operator *node) {
+    const Annotation *annotation = annotation_find(node->annotations, "Fuse");
+    return annotation && annotation->arguments.count ? annotation_text(program->arena, annotation, 0) : NULL;
+}
+
+// The pool moves whole batches for these; they have no code.
+static bool moves_batches(const Operator *node) {
+    return node->kind == OPERATOR_SPLIT_BLOCKS || node->kind == OPERATOR_GATHER;
+}
+
+static const char *fusion_obstacle(const Fusion *fusion, uint32_t index) {
+    const Graph *graph = fusion->optimised->graph;
+    const Operator *node = &graph->program->operators.items[index];
+    if (graph->components.items[graph->component_of[index]].cyclic) return "it is on a cycle or shares a variable";
+    if (node->inputs.count != 1) return "it must take its inputs in turn";
+    uint32_t writer = graph->queues[node->inputs.items[0]].writer;
+    const Operator *feeder = &graph->program->operators.items[writer];
+    if (moves_batches(node) || moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)
+        return "a split or merge of replicas lies before it";
+    if (fusion->optimised->plan.disabled[OPTIMISATION_FUSION]) return "fusion is switched off";
+    const char *own = label_of(graph->program, node), *other = fusion->labels.items[fusion->group_of[writer]];
+    return own && other && strcmp(own, other) != 0 ? "it is placed in another partition" : NULL;
+}
+
+static void remark_on_fusion(Optimised *optimised, uint32_t index, const char *obstacle) {
+    const Program *program = optimised->program;
+    const Operator *node = &program->operators.items[index];
+    Origin origin = optimised->origins[index];
+    if (origin.replica || !node->inputs.count || node->kind != optimised->written->operators.items[origin.node].kind)
+        return;
+    if (obstacle) {
+        remark(optimised, OPTIMISATION_FUSION, false, origin.node, "%s", obstacle);
+        return;
+    }
+    uint32_t feeder = optimised->origins[optimised->graph->queues[node->inputs.items[0]].writer].node;
+    remark(optimised, OPTIMISATION_FUSION, true, origin.node, "it runs in one loop with %s",
+           operator_name(optimised->written, &optimised->written->operators.items[feeder]));
+}
+
+static void join_group(Fusion *fusion, uint32_t index, uint32_t group) {
+    const Program *program = fusion->optimised->program;
+    VECTOR_PUSH(program->arena, &fusion->optimised->groups.items[group].members, index);
+    fusion->group_of[index] = group;
+    if (!fusion->labels.items[group]) fusion->labels.items[group] = label_of(program, &program->operators.items[index]);
+}
+
+void apply_fusion(Optimised *optimised) {
+    const Program *program = optimised->program;
+    Fusion fusion = {optimised, ARENA_ARRAY(program->arena, uint32_t, program->operators.count), {0}};
+    FOR_EACH(component, optimised->graph->components) {
+        uint32_t first = component->members.items[0];
+        const char *obstacle = fusion_obstacle(&fusion, first);
+        FOR_EACH(member, component->members) remark_on_fusion(optimised, *member, obstacle);
+        if (obstacle) {
+            VECTOR_PUSH(program->arena, &optimised->groups, (Group){.head_count = component->members.count});
+            VECTOR_PUSH(program->arena, &fusion.labels, NULL);
+            FOR_EACH(member, component->members) join_group(&fusion, *member, optimised->groups.count - 1);
+        } else {
+            uint32_t queue = program->operators.items[first].inputs.items[0];
+            join_group(&fusion, first, fusion.group_of[optimised->graph->queues[queue].writer]);
+        }
+    }
+}

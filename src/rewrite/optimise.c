@@ -1,0 +1,43 @@
+#include "rewrite/passes.h"
+
+#include "il/river.h"
+#include "runtime/thread.h"
+
+// With its batches and its output, a block of this size stays in a core's own cache.
+enum { BLOCK_BYTES_DEFAULT = 256 << 10 };
+
+void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint32_t node, const char *format, ...) {
+    const Program *written = optimised->written;
+    va_list arguments;
+    va_start(arguments, format);
+    Remark made = {optimisation, applied, operator_name(written, &written->operators.items[node]),
+                   arena_format_list(written->arena, format, arguments)};
+    va_end(arguments);
+    VECTOR_PUSH(written->arena, &optimised->remarks, made);
+}
+
+static Plan settled(Plan plan) {
+    if (!plan.threads) plan.threads = processor_count() < WIDTH_MAX ? processor_count() : WIDTH_MAX;
+    if (!plan.block_bytes) plan.block_bytes = BLOCK_BYTES_DEFAULT;
+    if (plan.disabled[OPTIMISATION_BATCHING]) plan.batch_rows = 1;
+    return plan;
+}
+
+static bool verify_after(const char *pass, const Program *program, Error *error) {
+    Diagnostics diagnostics = {.arena = program->arena};
+    return river_verify(program, &diagnostics) ||
+           FAIL(error, "a bug in Hirundo: %s broke the graph: %s", pass, diagnostics.all.items[0].message);
+}
+
+const Optimised *optimise(const Program *program, const Plan *plan, Error *error) {
+    Optimised *optimised = ARENA_NEW(program->arena, Optimised);
+    *optimised = (Optimised){.written = program, .plan = settled(*plan)};
+    const uint32_t *widths = choose_widths(optimised, error);
+    if (!widths) return NULL;
+    apply_fission(optimised, widths);
+    if (!verify_after("fission", optimised->program, error)) return NULL;
+    apply_fusion(optimised); // After fission, whose splits and merges bound the groups.
+    remark_on_algorithms(optimised);
+    remark_on_batching(optimised);
+    return optimised;
+}

@@ -1,0 +1,22 @@
+// The passes that `optimise` runs, in order.
+#ifndef REWRITE_PASSES_H
+#define REWRITE_PASSES_H
+
+#include "rewrite/optimise.h"
+
+// Fills in the plan's variant if it has none, and returns a width for each operator as written; NULL if the variant
+// does not fit.
+const uint32_t *choose_widths(Optimised *optimised, Error *error);
+// Sets the program, the graph and the origins.
+void apply_fission(Optimised *optimised, const uint32_t *widths);
+// Sets the groups.
+void apply_fusion(Optimised *optimised);
+// These only remark: code generation and the pool act on the plan's switches themselves.
+void remark_on_algorithms(Optimised *optimised);
+void remark_on_batching(Optimised *optimised);
+
+// `node` is an operator as written.
+void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint32_t node, const char *format, ...)
+    PRINTF_LIKE(5);
+
+#endif

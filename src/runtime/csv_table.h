@@ -1,3 +1,0 @@
-#ifndef RUNTIME_CSV_TABLE_H
-#define RUNTIME_CSV_TABLE_H
-#endif

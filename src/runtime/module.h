@@ -1,3 +1,0 @@
-#ifndef RUNTIME_MODULE_H
-#define RUNTIME_MODULE_H
-#endif

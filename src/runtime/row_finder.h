@@ -1,0 +1,30 @@
+// Finds the plain rows of a chunk of CSV or lines, a cache-sized window at a time. A row is plain if it has the right
+// number of fields, each bare or wholly in quotes with none inside. The source's `decode` takes all other rows, so
+// the rules for odd and broken ones stand there alone.
+#ifndef RUNTIME_ROW_FINDER_H
+#define RUNTIME_ROW_FINDER_H
+
+#include "runtime/endpoint.h"
+#include "runtime/scan.h"
+#include "runtime/turn.h"
+
+// One thread's. All zeros is ready to start.
+typedef struct RowFinder {
+    const Source *source;
+    Text text;
+    size_t offset; // Of the first row that has not been handed out. Whoever decodes that row moves this on.
+
+    Scanner scanner;
+    Buffer positions, bounds, slots; // Of uint32_t.
+    uint32_t next, count;            // The window's positions that are still to be looked at.
+    uint32_t start_slot;             // Which of the latest rows' bounds comes just before the row.
+} RowFinder;
+
+void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chunk);
+// Valid until the next call. No rows means that the one at `offset`, if there is any, is not plain.
+PlainRows row_finder_next(RowFinder *finder);
+// Where the row with these bounds begins.
+size_t row_finder_offset_of(const RowFinder *finder, const uint32_t *bounds);
+void row_finder_free(RowFinder *finder);
+
+#endif

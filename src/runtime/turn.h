@@ -1,0 +1,85 @@
+// A kernel is the generated code of one fused group, and a turn is one run of it, on one block. All that differs
+// between replicas and between plans reaches the kernel through its turn, so they can share its code.
+#ifndef RUNTIME_TURN_H
+#define RUNTIME_TURN_H
+
+#include "runtime/batch.h"
+#include "runtime/context.h"
+#include "runtime/foreign.h"
+
+// Rows of the input that are plain enough to be read by position. Field `f` of a row lies between the offsets
+// bounds[slots[f]] + 1 and bounds[slots[f] + 1], and the next row's bounds are `stride` further on.
+typedef struct PlainRows {
+    const char *bytes;
+    const uint32_t *bounds;
+    const uint32_t *slots;
+    uint32_t count, stride;
+} PlainRows;
+
+ALWAYS_INLINE Text plain_field(const char *bytes, const uint32_t *bounds, uint32_t slot) {
+    uint32_t start = bounds[slot] + 1;
+    return (Text){bytes + start, bounds[slot + 1] - start};
+}
+
+typedef struct Turn {
+    Context context;
+    bool starting, ending; // The block is the run's first or last.
+    uint32_t last_tick;    // Later ticks need no work, since this one has failed; else TICK_NONE.
+    bool halted;           // A head of the group has failed.
+    uint32_t site;         // Where in the program the context's reason arose.
+
+    void *state;
+    Arena *state_arena;       // For whatever the state points to.
+    const Type *const *types; // The module's table.
+
+    // The kernel's queues, in its own order. An outlet has a batch for each partition, or else one.
+    Batch **inlets, ***outlets;
+    const uint32_t *outlet_widths;
+    uint64_t *rows; // For each outlet, the rows passed on by call alone.
+    // For each member that has one.
+    Page **pages;
+    Foreign **foreigns;
+} Turn;
+
+typedef void (*Kernel)(Turn *turn);
+
+// Records the context's reason as a failure of a member of the group. The kernel goes on to the end of the tick,
+// because an operator further up may yet fail in it, and that failure comes first.
+void turn_fail(Turn *turn, uint32_t member, Stamp stamp);
+
+// Of a group that begins with a source. The next run of plain rows; if it has none, turn_decode takes the next row.
+PlainRows turn_plain_rows(Turn *turn);
+typedef enum RowReading { ROW_READ, ROW_REJECTED, ROW_NONE_LEFT } RowReading;
+// Reads a row in full generality: the one with these bounds, or else the next.
+RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *row);
+void turn_note_rows_read(Turn *turn, uint32_t count);
+
+// Formats a row in full generality, for a member that is a sink.
+void turn_encode(Turn *turn, uint32_t member, const void *row, Stamp stamp);
+
+// Where a head of the group has got to in one of its queues.
+typedef struct Inlet {
+    const Batch *batch;
+    size_t offset;
+} Inlet;
+
+ALWAYS_INLINE uint32_t inlet_tick(const Inlet *inlet) {
+    if (inlet->offset == inlet->batch->items.length) return TICK_NONE;
+    return stamp_tick(*(const Stamp *)(inlet->batch->items.bytes + inlet->offset));
+}
+
+// The earliest tick that any of them has waiting.
+ALWAYS_INLINE uint32_t inlets_tick(const Inlet *inlets, uint32_t count) {
+    uint32_t earliest = TICK_NONE;
+    for (uint32_t i = 0; i < count; i++)
+        if (inlet_tick(&inlets[i]) < earliest) earliest = inlet_tick(&inlets[i]);
+    return earliest;
+}
+
+// The item is valid until something is pushed to the batch.
+ALWAYS_INLINE const void *inlet_take(Inlet *inlet, size_t size) {
+    inlet->offset += size;
+    return inlet->batch->items.bytes + inlet->offset - size;
+}
+
+#endif

@@ -1,0 +1,55 @@
+// The pieces from which generated code builds its windows.
+#ifndef RUNTIME_WINDOW_PARTS_H
+#define RUNTIME_WINDOW_PARTS_H
+
+#include "runtime/containers.h"
+#include "runtime/turn.h"
+
+ALWAYS_INLINE bool integer_exceeds(int64_t newer, int64_t older, int64_t delta) {
+    return (Int128)newer - older > delta;
+}
+
+ALWAYS_INLINE bool float_exceeds(double newer, double older, double delta) { return newer - older > delta; }
+
+// Whether the clock has passed a multiple of the period since this last said so. `passed` starts at zero.
+ALWAYS_INLINE bool period_passed(int64_t clock, int64_t period, int64_t *passed) {
+    int64_t before = *passed;
+    *passed = clock / period;
+    return *passed > before;
+}
+
+// Something in a window, with the number of the row that puts it in order.
+typedef struct Arrival {
+    int64_t number;
+    void *item;
+} Arrival;
+
+static inline int arrival_order(const void *left, const void *right) {
+    int64_t first = ((const Arrival *)left)->number, second = ((const Arrival *)right)->number;
+    return (first > second) - (first < second);
+}
+
+// A ring as a binary heap, least item first. The ordering is a constant at each use, so it is inlined.
+typedef bool (*Precedes)(Turn *turn, const void *left, const void *right);
+
+ALWAYS_INLINE void heap_push(Turn *turn, Ring *heap, size_t size, Precedes precedes, const void *item) {
+    uint32_t hole = heap->count;
+    ring_push(turn->state_arena, heap, size);
+    for (; hole > 0 && precedes(turn, item, ring_at(heap, size, (hole - 1) / 2)); hole = (hole - 1) / 2)
+        __builtin_memcpy(ring_at(heap, size, hole), ring_at(heap, size, (hole - 1) / 2), size);
+    __builtin_memcpy(ring_at(heap, size, hole), item, size);
+}
+
+ALWAYS_INLINE void heap_pop(Turn *turn, Ring *heap, size_t size, Precedes precedes, void *least) {
+    __builtin_memcpy(least, ring_at(heap, size, 0), size);
+    const void *last = ring_at(heap, size, --heap->count);
+    uint32_t hole = 0;
+    for (uint32_t child = 1; child < heap->count; hole = child, child = 2 * child + 1) {
+        child += child + 1 < heap->count && precedes(turn, ring_at(heap, size, child + 1), ring_at(heap, size, child));
+        if (!precedes(turn, ring_at(heap, size, child), last)) break;
+        __builtin_memcpy(ring_at(heap, size, hole), ring_at(heap, size, child), size);
+    }
+    __builtin_memmove(ring_at(heap, size, hole), last, size);
+}
+
+#endif

@@ -1,0 +1,151 @@
+#include "runtime/worker.h"
+
+#include "runtime/value.h"
+
+#include <stdlib.h>
+
+enum { COMPACTION_BYTES_MIN = 1 << 20 };
+
+static Worker *worker_of(Turn *turn) { return (Worker *)turn; }
+
+static bool comes_first(const Load *load, uint32_t rank, Stamp stamp, bool from_this_turn) {
+    if (stamp_tick(stamp) != load->block.failure.tick) return stamp_tick(stamp) < load->block.failure.tick;
+    if (rank != load->failure_rank) return rank < load->failure_rank;
+    // One operator fails in order, but its partitions take their turns out of order.
+    return !from_this_turn && stamp < load->failure_stamp;
+}
+
+void turn_fail(Turn *turn, uint32_t member, Stamp stamp) {
+    Worker *worker = worker_of(turn);
+    Load *load = worker->load;
+    const Member *failed = &worker->stage->members.items[member];
+    turn->halted |= member < worker->stage->head_count;
+    if (!comes_first(load, failed->rank, stamp_as(stamp, ITEM_ROW), worker->failed)) return;
+    load->block.failure =
+        (Failure){stamp_tick(stamp), worker->pipeline->sites[turn->site], failed->name, turn->context.reason};
+    load->failure_rank = failed->rank;
+    load->failure_stamp = stamp_as(stamp, ITEM_ROW);
+    turn->last_tick = stamp_tick(stamp);
+    worker->failed = true;
+}
+
+PlainRows turn_plain_rows(Turn *turn) { return row_finder_next(&worker_of(turn)->finder); }
+
+RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *row) {
+    Worker *worker = worker_of(turn);
+    Block *block = &worker->load->block;
+    RowFinder *finder = &worker->finder;
+    uint32_t input = worker->stage->input;
+    size_t start = bounds ? row_finder_offset_of(finder, bounds) : finder->offset, end = start;
+    Decoded decoded = finder->source->decode(finder->source, &turn->context, &block->chunks[input], &end, row);
+    if (!bounds) finder->offset = end;
+    if (decoded != DECODED_BAD) return decoded == DECODED_ROW ? ROW_READ : ROW_NONE_LEFT;
+    VECTOR_PUSH(&block->arena, &block->rejects, (Reject){input, tick, turn->context.reason, start, end});
+    if (!worker->surroundings->rejects && tick < turn->last_tick) turn->last_tick = tick;
+    return ROW_REJECTED;
+}
+
+void turn_note_rows_read(Turn *turn, uint32_t count) {
+    Worker *worker = worker_of(turn);
+    worker->load->block.rows_read[worker->stage->input] = count;
+}
+
+void turn_encode(Turn *turn, uint32_t member, const void *row, Stamp stamp) {
+    Worker *worker = worker_of(turn);
+    const Sink *sink = worker->surroundings->sinks[worker->stage->members.items[member].output];
+    sink->encode(sink, row, stamp_kind(stamp), &turn->pages[member]->text);
+}
+
+static Batch *batch_of(const Worker *worker, uint32_t queue) {
+    return &worker->load->batches[worker->pipeline->batch_of[queue]];
+}
+
+static Batch **batches_of(const Worker *worker, IndexList queues) {
+    Batch **batches = ARENA_ARRAY(&worker->load->block.arena, Batch *, queues.count);
+    for (uint32_t i = 0; i < queues.count; i++) batches[i] = batch_of(worker, queues.items[i]);
+    return batches;
+}
+
+static void connect_turn(Worker *worker) {
+    const Stage *stage = worker->stage;
+    Block *block = &worker->load->block;
+    Turn *turn = &worker->turn;
+    uint32_t *widths = ARENA_ARRAY(&block->arena, uint32_t, stage->outlets.count);
+    turn->outlet_widths = widths;
+    turn->inlets = batches_of(worker, stage->inlets);
+    turn->outlets = ARENA_ARRAY(&block->arena, Batch **, stage->outlets.count);
+    turn->rows = ARENA_ARRAY(&block->arena, uint64_t, stage->outlets.count);
+    for (uint32_t i = 0; i < stage->outlets.count; i++) {
+        turn->outlets[i] = batches_of(worker, stage->outlets.items[i]);
+        widths[i] = stage->outlets.items[i].count;
+    }
+    turn->pages = ARENA_ARRAY(&block->arena, Page *, stage->members.count);
+    turn->foreigns = ARENA_ARRAY(&block->arena, Foreign *, stage->members.count);
+    for (uint32_t i = 0; i < stage->members.count; i++) {
+        const Member *member = &stage->members.items[i];
+        if (member->output != NO_INDEX) turn->pages[i] = &block->pages[member->output];
+        if (member->foreign != NO_INDEX) turn->foreigns[i] = worker->foreigns[member->foreign];
+    }
+    if (stage->input != NO_INDEX)
+        row_finder_start(&worker->finder, worker->surroundings->sources[stage->input], &block->chunks[stage->input]);
+}
+
+// State is never freed piecemeal: when its arena has doubled, what is live moves to a new one. Rows in flight may
+// still point into the old arena, but only those of this block and earlier ones, so it goes when this block does.
+static void compact(const Type *type, StageState *state, Block *block) {
+    if (arena_used(&state->arena) < state->compact_at + COMPACTION_BYTES_MIN) return;
+    Arena fresh = {0};
+    value_relocate(&fresh, type, state->value);
+    arena_adopt(&block->arena, &state->arena);
+    state->arena = fresh;
+    state->compact_at = 2 * arena_used(&fresh);
+}
+
+static void count_rows(Worker *worker, uint32_t queue) { worker->queue_rows[queue] += batch_of(worker, queue)->rows; }
+
+static void run_kernel(Worker *worker, StageState *state) {
+    const Stage *stage = worker->stage;
+    Block *block = &worker->load->block;
+    Turn *turn = &worker->turn;
+    turn->context.arena = &block->arena;
+    turn->context.clock = block->clock;
+    turn->context.waiting = turn->halted = worker->failed = false;
+    turn->starting = block->kind == BLOCK_START;
+    turn->ending = block->kind == BLOCK_END;
+    turn->last_tick = block->failure.tick;
+    turn->state = state->value;
+    turn->state_arena = &state->arena;
+    turn->types = worker->pipeline->types;
+    connect_turn(worker);
+
+    stage->kernel(turn);
+
+    worker->load->waiting |= turn->context.waiting;
+    for (uint32_t i = 0; i < stage->outlets.count; i++) {
+        worker->queue_rows[stage->outlets.items[i].items[0]] += turn->rows[i];
+        FOR_EACH(queue, stage->outlets.items[i]) count_rows(worker, *queue);
+    }
+    if (block->failure.tick == TICK_NONE) compact(stage->state_type, state, block);
+}
+
+void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Load *load) {
+    worker->stage = stage;
+    worker->load = load;
+    if (stage->kind == STAGE_KERNEL) {
+        run_kernel(worker, state);
+        return;
+    }
+    FOR_EACH(outlet, stage->outlets) {
+        uint32_t queue = outlet->items[stage->kind == STAGE_DEAL ? load->lanes[stage - worker->pipeline->stages.items] : 0];
+        if (stage->kind == STAGE_GATHER)
+            batch_merge((const Batch *const *)batches_of(worker, stage->inlets), stage->inlets.count, stage->item_size,
+                        batch_of(worker, queue));
+        count_rows(worker, queue);
+    }
+}
+
+void worker_free(Worker *worker) {
+    context_free(&worker->turn.context);
+    row_finder_free(&worker->finder);
+    free(worker->queue_rows);
+}

@@ -1,0 +1,41 @@
+// What one thread does to one block at one stage. The pool decides who does what, and when.
+#ifndef RUNTIME_WORKER_H
+#define RUNTIME_WORKER_H
+
+#include "runtime/pipeline.h"
+#include "runtime/row_finder.h"
+
+// A block on its way through the pipeline.
+typedef struct Load {
+    Block block;
+    Batch *batches;
+    uint32_t *lanes; // For each stage that deals, the lane taken.
+    bool waiting;    // An operator asked to keep running.
+    // With the failure's tick, these say which of two failures comes first.
+    uint32_t failure_rank;
+    Stamp failure_stamp;
+} Load;
+
+// What a stage keeps from block to block.
+typedef struct StageState {
+    void *value;
+    Arena arena;
+    size_t compact_at; // Bytes of arena.
+} StageState;
+
+typedef struct Worker {
+    Turn turn; // First, so that a turn leads back to its worker.
+    const Pipeline *pipeline;
+    const Surroundings *surroundings;
+    Foreign *const *foreigns;
+    uint64_t *queue_rows;
+    RowFinder finder;
+    const Stage *stage;
+    Load *load;
+    bool failed; // The load's failure is from the present turn.
+} Worker;
+
+void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Load *load);
+void worker_free(Worker *worker);
+
+#endif
