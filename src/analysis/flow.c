@@ -38,6 +38,12 @@ const bool *punctuation_matters(const Graph *graph) {
     return matters;
 }
 
+const Aggregate *summarised_aggregate(const Graph *graph, uint32_t queue) {
+    const Operator *writer = &graph->program->operators.items[graph->queues[queue].writer];
+    if (writer->kind == OPERATOR_GATHER) return summarised_aggregate(graph, writer->inputs.items[0]);
+    return writer->kind == OPERATOR_PARTIAL ? graph_final_aggregate(graph, writer)->aggregate : NULL;
+}
+
 static Lane lane_of_source(const Program *program, uint32_t source) {
     Lane lane = {.opener = NO_OPERATOR, .by_block = true};
     for (uint32_t i = 0; i < program->operators.count; i++) {

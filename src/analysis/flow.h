@@ -7,6 +7,9 @@
 // For each queue, whether punctuation on it can make any difference. Where it cannot, it need not be sent.
 const bool *punctuation_matters(const Graph *graph);
 
+// If the queue runs from a `partial` towards its aggregate, that aggregate; else NULL.
+const Aggregate *summarised_aggregate(const Graph *graph, uint32_t queue);
+
 // Where an operator stands among the replicas that a split opens.
 typedef struct Lane {
     uint32_t opener; // The split, or the first source of an input with several; NO_OPERATOR outside any lane.

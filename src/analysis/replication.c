@@ -94,13 +94,6 @@ static Replication replication_of_aggregate(Arena *arena, const Aggregate *aggre
     return declined("all rows share one sliding window");
 }
 
-static bool follows_partials(const Graph *graph, const Operator *node) {
-    const Operator *all = graph->program->operators.items;
-    const Operator *writer = &all[graph->queues[node->inputs.items[0]].writer];
-    return writer->kind == OPERATOR_GATHER &&
-           all[graph->queues[writer->inputs.items[0]].writer].kind == OPERATOR_PARTIAL;
-}
-
 Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index) {
     const Program *program = graph->program;
     const Operator *node = &program->operators.items[index];
@@ -118,7 +111,7 @@ Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index
     case OPERATOR_SINK: return (Replication){.kind = REPLICATION_STATELESS};
     case OPERATOR_CODE: return replication_of_code(program->arena, node);
     case OPERATOR_AGGREGATE:
-        if (follows_partials(graph, node)) return declined("it merges partial aggregates");
+        if (summarised_aggregate(graph, node->inputs.items[0])) return declined("it merges partial aggregates");
         return replication_of_aggregate(program->arena, node->aggregate);
     case OPERATOR_SORT: return declined("it orders all the rows of its window");
     case OPERATOR_JOIN: return declined("it has two inputs");

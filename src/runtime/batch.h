@@ -32,6 +32,14 @@ ALWAYS_INLINE void *batch_push(Batch *batch, size_t size) {
     return item;
 }
 
+// Adds an item, and returns its row to be filled in.
+ALWAYS_INLINE void *batch_add(Batch *batch, Stamp stamp, size_t row_size) {
+    Stamp *item = batch_push(batch, item_size(row_size));
+    batch->rows += stamp_kind(stamp) != ITEM_PUNCTUATION;
+    *item = stamp;
+    return item + 1;
+}
+
 // Appends the items of all the parts to `merged` in the order of their stamps, ties in the order of the parts.
 void batch_merge(const Batch *const *parts, uint32_t count, size_t size, Batch *merged);
 

@@ -11,6 +11,17 @@ ALWAYS_INLINE bool integer_exceeds(int64_t newer, int64_t older, int64_t delta) 
 
 ALWAYS_INLINE bool float_exceeds(double newer, double older, double delta) { return newer - older > delta; }
 
+// The least and the greatest by float_less, `older` on a tie, shaped so that only a NaN takes a branch.
+ALWAYS_INLINE double float_least(double older, double newer) {
+    if (UNLIKELY(__builtin_isnan(older))) return __builtin_isnan(newer) ? older : newer;
+    return newer < older ? newer : older;
+}
+
+ALWAYS_INLINE double float_greatest(double older, double newer) {
+    if (UNLIKELY(__builtin_isnan(newer))) return __builtin_isnan(older) ? older : newer;
+    return newer > older ? newer : older;
+}
+
 // Whether the clock has passed a multiple of the period since this last said so. `passed` starts at zero.
 ALWAYS_INLINE bool period_passed(int64_t clock, int64_t period, int64_t *passed) {
     int64_t before = *passed;

@@ -113,6 +113,7 @@ static void run_kernel(Worker *worker, StageState *state) {
     turn->starting = block->kind == BLOCK_START;
     turn->ending = block->kind == BLOCK_END;
     turn->last_tick = block->failure.tick;
+    turn->serial = 0;
     turn->state = state->value;
     turn->state_arena = &state->arena;
     turn->types = worker->pipeline->types;

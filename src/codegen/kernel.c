@@ -1,0 +1,208 @@
+#include "codegen/kernel.h"
+
+#include "codegen/instance.h"
+
+// Stands for the kernel's name until it is known to be new. No other generated text has this character.
+#define NAME "@"
+
+typedef struct Assembly {
+    Workshop workshop;
+    const Group *group;
+    Instance *instances;
+    Stage *stage;
+} Assembly;
+
+// The instance that takes a reader's items by call, or NULL if it takes them from a batch.
+static const Instance *callee_of(const Assembly *assembly, Reader reader) {
+    for (uint32_t i = assembly->group->head_count; i < assembly->group->members.count; i++)
+        if (assembly->group->members.items[i] == reader.node) return &assembly->instances[i];
+    return NULL;
+}
+
+static void print_outlet(Assembly *assembly, const Instance *instance, uint32_t port) {
+    Module *module = instance->module;
+    Printer *out = &assembly->workshop.out;
+    uint32_t queue = instance->node->outputs.items[port], outlet = instance->first_outlet + port;
+    const Wiring *wiring = &module->optimised->graph->queues[queue];
+    const char *type = c_type(module, carried_type(module, queue));
+    bool batched = false;
+
+    print(out, "ALWAYS_INLINE void %s_emit%u(Turn *turn, Stamp stamp, const %s *row) {", instance->prefix, port, type);
+    FOR_EACH(reader, wiring->readers) {
+        const Instance *callee = callee_of(assembly, *reader);
+        if (callee) print(out, "%s;", c_call(callee, "row0", ", row"));
+        batched |= !callee;
+    }
+    if (batched) print(out, "*(%s *)batch_add(turn->outlets[%u][0], stamp, sizeof *row) = *row;\n}\n", type, outlet);
+    if (!batched) print(out, "turn->rows[%u]++;\n}\n", outlet);
+
+    print(out, "ALWAYS_INLINE void %s_punctuate%u(Turn *turn, Stamp stamp) {", instance->prefix, port);
+    if (module->punctuation_matters[queue]) {
+        FOR_EACH(reader, wiring->readers) {
+            const Instance *callee = callee_of(assembly, *reader);
+            if (callee && callee->heeds_marks[0]) print(out, "%s;", c_call(callee, "mark0", ""));
+        }
+        if (batched) print(out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), sizeof(%s));", outlet, type);
+    }
+    print(out, "}\n");
+}
+
+static void print_instance(Assembly *assembly, Instance *instance) {
+    const Operator *node = instance->node;
+    for (uint32_t port = 0; node->kind != OPERATOR_SPLIT_KEYS && port < node->outputs.count; port++)
+        print_outlet(assembly, instance, port);
+    switch (node->kind) {
+    case OPERATOR_SINK: print_sink(instance); break;
+    case OPERATOR_CODE: print_code(instance); break;
+    case OPERATOR_EXTERNAL: print_external(instance); break;
+    case OPERATOR_AGGREGATE:
+        (node->aggregate->window.slide.kind ? print_sliding_aggregate : print_tumbling_aggregate)(instance);
+        break;
+    case OPERATOR_PARTIAL: print_partial(instance); break;
+    case OPERATOR_SORT: print_sort(instance); break;
+    case OPERATOR_JOIN: print_join(instance); break;
+    case OPERATOR_MERGE:
+    case OPERATOR_MERGE_ANY: print_merge(instance); break;
+    case OPERATOR_SPLIT_KEYS: print_split_by_key(instance); break;
+    case OPERATOR_MARK: print_marker(instance); break;
+    default: break;
+    }
+}
+
+// Prints the handing of `item` to a head.
+static void print_delivery(const Instance *head, uint32_t port) {
+    Module *module = head->module;
+    Printer *out = &head->workshop->out;
+    // On a cycle the handler may add to the very batch that the item lies in.
+    print(out, "Stamp stamp = *item;\n%s row = *(const %s *)(item + 1);", c_type(module, input_type(head, port)),
+          c_type(module, input_type(head, port)));
+    const char *row = c_call(head, C(module, "row%u", port), ", &row");
+    if (!module->punctuation_matters[head->node->inputs.items[port]]) {
+        print(out, "%s;", row);
+        return;
+    }
+    print(out, "if (stamp_kind(stamp) != ITEM_PUNCTUATION) {\n%s;", row);
+    if (head->heeds_marks[port]) print(out, "} else {\n%s_mark%u(turn, stamp_as(stamp, ITEM_ROW));", head->prefix, port);
+    print(out, "}");
+}
+
+static bool is_cyclic(const Assembly *assembly) {
+    const Graph *graph = assembly->workshop.module->optimised->graph;
+    return graph->components.items[graph->component_of[assembly->group->members.items[0]]].cyclic;
+}
+
+// With one input, ticks need no attention. With more, each pass is one round of the earliest tick that is waiting.
+static void print_drain(Assembly *assembly) {
+    Printer *out = &assembly->workshop.out;
+    uint32_t count = assembly->stage->inlets.count, inlet = 0;
+    print(out, "static inline void " NAME "_drain(Turn *turn, Inlet *inlets) {");
+    if (count == 1 && !is_cyclic(assembly)) {
+        print(out,
+              "const Stamp *item = (const Stamp *)inlets->batch->items.bytes;\n"
+              "for (size_t left = inlets->batch->items.length - inlets->offset, size = %zu; "
+              "left && stamp_tick(*item) <= turn->last_tick; left -= size, item += size / sizeof *item) {",
+              item_size(input_type(assembly->instances, 0)->size));
+        print_delivery(assembly->instances, 0);
+        print(out, "}\n}\n");
+        return;
+    }
+    print(out, "for (uint32_t tick; (tick = inlets_tick(inlets, %u)) != TICK_NONE && tick <= turn->last_tick;) {", count);
+    for (const Instance *head = assembly->instances; head < assembly->instances + assembly->group->head_count; head++) {
+        for (uint32_t port = 0; port < head->node->inputs.count; port++, inlet++) {
+            print(out, "while (inlet_tick(&inlets[%u]) == tick) {\nif (turn->halted) return;", inlet);
+            print(out, "const Stamp *item = inlet_take(&inlets[%u], %zu);", inlet, item_size(input_type(head, port)->size));
+            print_delivery(head, port);
+            print(out, "}");
+        }
+    }
+    print(out, "}\n}\n");
+}
+
+static void print_event_call(const Instance *instance, Event event) {
+    if (instance->heeds[event]) print(&instance->workshop->out, "%s;", c_call(instance, event_name(event), ""));
+}
+
+// An operator must have had the event before any row reaches it, so those that are called go first, from the last.
+static void print_opening_event(const Assembly *assembly, Event event, const char *condition) {
+    const Group *group = assembly->group;
+    Printer *out = &assembly->instances->workshop->out;
+    print(out, "if (%s) {", condition);
+    for (uint32_t i = group->members.count; i-- > group->head_count;) print_event_call(&assembly->instances[i], event);
+    for (uint32_t i = 0; i < group->head_count; i++) print_event_call(&assembly->instances[i], event);
+    print(out, "}");
+}
+
+static void print_entry_point(Assembly *assembly) {
+    Printer *out = &assembly->workshop.out;
+    const Group *group = assembly->group;
+    print(out, "static void " NAME "(Turn *turn) {\nStamp stamp = 0;");
+    print_opening_event(assembly, EVENT_START, "turn->starting");
+    print_opening_event(assembly, EVENT_CLOCK, "!turn->starting && !turn->ending");
+    if (assembly->instances->node->kind == OPERATOR_SOURCE) print_source_loop(assembly->instances);
+    if (assembly->stage->inlets.count)
+        print(out,
+              "Inlet inlets[%u];\nfor (size_t i = 0; i < COUNT_OF(inlets); i++) inlets[i] = (Inlet){turn->inlets[i], 0};\n" NAME
+              "_drain(turn, inlets);",
+              assembly->stage->inlets.count);
+    for (uint32_t i = 0; i < group->members.count; i++) print_event_call(&assembly->instances[i], EVENT_FINISH);
+    print(out, "if (!turn->ending) return;");
+    for (uint32_t i = 0; i < group->members.count; i++) {
+        print_event_call(&assembly->instances[i], EVENT_END);
+        if (i < group->head_count && is_cyclic(assembly) && assembly->stage->inlets.count && assembly->instances[i].heeds[EVENT_END])
+            print(out, NAME "_drain(turn, inlets);");
+    }
+    print(out, "}\n");
+}
+
+static void add_instance(Assembly *assembly, uint32_t member) {
+    Module *module = assembly->workshop.module;
+    const Operator *node = &module->program->operators.items[assembly->group->members.items[member]];
+    Stage *stage = assembly->stage;
+    assembly->instances[member] = (Instance){.workshop = &assembly->workshop,
+                                             .module = module,
+                                             .node = node,
+                                             .member = member,
+                                             .first_outlet = stage->outlets.count,
+                                             .prefix = C(module, NAME "_%s%u", operator_kind_name(node->kind), member),
+                                             .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count)};
+    if (member < assembly->group->head_count) FOR_EACH(queue, node->inputs) VECTOR_PUSH(module->arena, &stage->inlets, *queue);
+    if (node->kind == OPERATOR_SPLIT_KEYS) {
+        VECTOR_PUSH(module->arena, &stage->outlets, node->outputs);
+    } else {
+        FOR_EACH(queue, node->outputs) VECTOR_PUSH(module->arena, &stage->outlets, (IndexList){queue, 1, 0});
+    }
+}
+
+static uint32_t name_kernel(Module *module, Text text) {
+    uint32_t index = 0;
+    while (index < module->kernels.count && !text_equal(module->kernels.items[index], text)) index++;
+    if (index < module->kernels.count) return index;
+    VECTOR_PUSH(module->arena, &module->kernels, arena_text(module->arena, text));
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.bytes[i] == NAME[0]) buffer_format(&module->kernels_text.text, "kernel%u", index);
+        if (text.bytes[i] != NAME[0]) buffer_append_byte(&module->kernels_text.text, text.bytes[i]);
+    }
+    return index;
+}
+
+uint32_t print_kernel(Module *module, const Group *group, Stage *stage) {
+    uint32_t variable_count = module->program->variables.count;
+    Assembly assembly = {.workshop = {.module = module,
+                                      .variables = ARENA_ARRAY(module->arena, const char *, variable_count),
+                                      .first_users = ARENA_ARRAY(module->arena, uint32_t, variable_count)},
+                         .group = group,
+                         .instances = ARENA_ARRAY(module->arena, Instance, group->members.count),
+                         .stage = stage};
+    for (uint32_t i = 0; i < group->members.count; i++) add_instance(&assembly, i);
+    for (uint32_t i = group->members.count; i-- > 0;)
+        FOR_EACH(variable, assembly.instances[i].node->variables) assembly.workshop.first_users[*variable] = i;
+    // From the last, so that each function is printed before its callers.
+    for (uint32_t i = group->members.count; i-- > 0;) print_instance(&assembly, &assembly.instances[i]);
+    if (stage->inlets.count) print_drain(&assembly);
+    print_entry_point(&assembly);
+
+    stage->state_type = record_of(module, assembly.workshop.state);
+    uint32_t index = name_kernel(module, buffer_text(&assembly.workshop.out.text));
+    buffer_free(&assembly.workshop.out.text);
+    return index;
+}

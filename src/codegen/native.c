@@ -1,0 +1,114 @@
+#include "codegen/native.h"
+
+#include "codegen/body.h"
+#include "codegen/compiler.h"
+#include "codegen/stages.h"
+#include "runtime/builtins.h"
+#include "runtime/exact_sum.h"
+#include "runtime/number_text.h"
+#include "runtime/scalars.h"
+
+#include <math.h>
+#include <string.h>
+
+// Changes whenever the table of exports or the meaning of a turn does.
+enum { MODULE_VERSION = 1 };
+
+extern const char embedded_module_header[];
+
+static const char *const export_names[] = {
+#define EXPORT(name) #name,
+#include "codegen/exports.def"
+};
+
+static const Code exports[] = {
+#define EXPORT(name) (Code)(name),
+#include "codegen/exports.def"
+};
+
+// Takes the exports, and returns the module's kernels; NULL if it was made for another version.
+typedef const Kernel *(*ModuleEntry)(uint32_t version, const Code *table);
+
+struct Native {
+    Library *library;
+    Pipeline pipeline;
+};
+
+static Pipeline generate(const Optimised *optimised, IndexList *kernels, Buffer *out) {
+    Module module;
+    module_start(&module, optimised);
+    Pipeline pipeline = stages_lay_out(&module, kernels);
+    print_functions(&module);
+    pipeline.types = module.type_table.items;
+    pipeline.sites = module.sites.items;
+    buffer_format(out, "%s\n%s%s", buffer_string(&module.declarations.text), buffer_string(&module.functions_text.text),
+                  buffer_string(&module.kernels_text.text));
+    buffer_format(out, "static const Kernel kernels[] = {");
+    for (uint32_t i = 0; i < module.kernels.count; i++) buffer_format(out, "kernel%u, ", i);
+    buffer_format(out, "NULL};\n");
+    module_free(&module);
+    return pipeline;
+}
+
+void native_print(const Optimised *optimised, Buffer *out) { generate(optimised, &(IndexList){0}, out); }
+
+// Each export's prototype in the header turns into the definition of a pointer to it, so the header serves the
+// runtime and the module alike, and the module links against nothing of ours.
+static void print_prologue(Buffer *out) {
+    for (size_t i = 0; i < COUNT_OF(export_names); i++)
+        buffer_format(out, "#define %s (*imported_%s)\n", export_names[i], export_names[i]);
+    buffer_format(out, "%s\ndouble fmod(double, double);\n\n", embedded_module_header);
+}
+
+// Several runs may load one module at once, so only the first fills in the pointers, and the others wait for it.
+static void print_epilogue(Buffer *out) {
+    buffer_format(out,
+                  "\n__attribute__((visibility(\"default\"))) const Kernel *hirundo_module(uint32_t version, const Code *table) {\n"
+                  "    static bool claimed, ready;\n"
+                  "    if (version != %d) return NULL;\n"
+                  "    if (__atomic_exchange_n(&claimed, true, __ATOMIC_ACQ_REL)) {\n"
+                  "        while (!__atomic_load_n(&ready, __ATOMIC_ACQUIRE)) {}\n"
+                  "        return kernels;\n"
+                  "    }\n",
+                  MODULE_VERSION);
+    for (size_t i = 0; i < COUNT_OF(export_names); i++)
+        buffer_format(out, "    imported_%s = (__typeof__(imported_%s))table[%zu];\n", export_names[i], export_names[i], i);
+    buffer_format(out, "    __atomic_store_n(&ready, true, __ATOMIC_RELEASE);\n    return kernels;\n}\n");
+}
+
+static const Kernel *link_module(Library *library) {
+    void *symbol = library_symbol(library, "hirundo_module");
+    ModuleEntry entry = NULL;
+    memcpy(&entry, &symbol, sizeof entry);
+    return entry ? entry(MODULE_VERSION, exports) : NULL;
+}
+
+Native *native_load(const Optimised *optimised, Error *error) {
+    Native *native = ARENA_NEW(optimised->program->arena, Native);
+    IndexList indexes = {0};
+    Buffer source = {0};
+    print_prologue(&source);
+    native->pipeline = generate(optimised, &indexes, &source);
+    print_epilogue(&source);
+    native->library = library_from_source(buffer_text(&source), error);
+    buffer_free(&source);
+    if (!native->library) return NULL;
+    const Kernel *kernels = link_module(native->library);
+    if (!kernels) {
+        error_format(error, "the compile cache holds code for another version of Hirundo; delete the cache");
+        native_free(native);
+        return NULL;
+    }
+    for (uint32_t i = 0; i < indexes.count; i++)
+        if (indexes.items[i] != NO_INDEX) native->pipeline.stages.items[i].kernel = kernels[indexes.items[i]];
+    return native;
+}
+
+bool native_run(const Native *native, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,
+                Error *error) {
+    return pipeline_run(&native->pipeline, surroundings, foreigns, tally, error);
+}
+
+void native_free(Native *native) {
+    if (native) library_close(native->library);
+}

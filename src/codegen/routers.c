@@ -1,0 +1,57 @@
+// Operators that pass rows on unchanged: merges, splits by key and window markers.
+#include "codegen/windows.h"
+
+// The kernel reads a head's inputs in order, so all that is left is to pass the items on.
+void print_merge(Instance *instance) {
+    for (uint32_t port = 0; port < instance->node->inputs.count; port++) {
+        Body body = open_row(instance, port);
+        print_emit_from(&body, 0, "row");
+        close_function(&body);
+        body = open_mark(instance, port);
+        print_punctuate(&body, 0);
+        close_function(&body);
+    }
+}
+
+// A merge by origin will restore the order of these numbers.
+static void print_numbering(Body *body) {
+    print(body->out, "stamp = stamp_as(stamp_at(stamp_tick(stamp)) | turn->serial++ << 2, stamp_kind(stamp));");
+}
+
+void print_split_by_key(Instance *instance) {
+    const Router *router = instance->node->router;
+    Module *module = instance->module;
+    uint32_t outlet = instance->first_outlet;
+    Body body = open_row(instance, 0);
+    print_numbering(&body);
+    body_start(&body, router->scope, (StatementList){0});
+    print_binding(&body, router->scope.items[0], "*row");
+    const char *hash = c_hash(module, tuple_type(module, router->keys), print_tuple(&body, router->keys, "key"));
+    print(body.out, "*(%s *)batch_add(turn->outlets[%u][hash_partition(%s, turn->outlet_widths[%u])], stamp, sizeof *row) = *row;",
+          c_type(module, input_type(instance, 0)), outlet, hash, outlet);
+    close_function(&body);
+
+    body = open_mark(instance, 0);
+    print_numbering(&body);
+    print(body.out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), %u);", outlet, input_type(instance, 0)->size);
+    close_function(&body);
+}
+
+void print_marker(Instance *instance) {
+    Module *module = instance->module;
+    const Router *router = instance->node->router;
+    FieldList state = {0};
+    tumbling_fields(module, &(Window){.size = router->policy}, &state);
+    add_field(module, &state, "periods", &type_i64);
+    instance_set_state(instance, record_of(module, state));
+
+    const char *fire = C(module, "%s;\nstate->count_ = 0;", c_call(instance, "punctuate0", ""));
+    Body body = open_keyed_row(instance, 0, router->scope, (ExpressionList){0});
+    print_measure(&body, &router->policy, "measure");
+    print_fire_before(&body, &router->policy, "state", fire);
+    print_emit_from(&body, 0, "row");
+    print(body.out, "state->count_++;");
+    print_fire_after(&body, &router->policy, "state", fire);
+    close_function(&body);
+    print_fire_on_events(instance, &router->policy, fire);
+}

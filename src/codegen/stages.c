@@ -1,0 +1,135 @@
+#include "codegen/stages.h"
+
+#include "analysis/effects.h"
+#include "analysis/replication.h"
+#include "codegen/instance.h"
+#include "codegen/kernel.h"
+
+typedef struct Layout {
+    Module *module;
+    const Graph *graph;
+    const Lane *lanes;
+    uint32_t *ranks; // For each operator as written.
+    uint32_t *deals; // For each operator that opens lanes by block, its stage plus one, once it has one.
+    Pipeline pipeline;
+    IndexList *kernels;
+} Layout;
+
+static const Operator *operator_at(const Layout *layout, uint32_t index) {
+    return &layout->graph->program->operators.items[index];
+}
+
+static bool is_dealt(const Layout *layout, uint32_t index) {
+    return layout->lanes[index].opener != NO_OPERATOR && layout->lanes[index].by_block;
+}
+
+static bool rejoins(const Layout *layout, const Operator *node) {
+    uint32_t writer = layout->graph->queues[node->inputs.items[0]].writer;
+    return is_dealt(layout, writer) || operator_at(layout, writer)->kind == OPERATOR_SPLIT_BLOCKS;
+}
+
+// A block takes one lane, so the queues at one depth of all the lanes can be one batch. The first are the batch that
+// was split, and the last the batch that is merged.
+static void assign_batches(Layout *layout) {
+    const Program *program = layout->graph->program;
+    uint32_t *batches = ARENA_ARRAY(program->arena, uint32_t, program->queues.count), count = 0;
+    uint32_t *depths = ARENA_ARRAY(program->arena, uint32_t, program->queues.count);
+    IndexList *by_depth = ARENA_ARRAY(program->arena, IndexList, program->operators.count);
+    FOR_EACH(index, layout->graph->order) {
+        const Operator *node = operator_at(layout, *index);
+        FOR_EACH(queue, node->outputs) {
+            if (node->kind == OPERATOR_SPLIT_BLOCKS || (node->kind == OPERATOR_GATHER && rejoins(layout, node))) {
+                batches[*queue] = batches[node->inputs.items[0]];
+            } else if (is_dealt(layout, *index)) {
+                IndexList *shared = &by_depth[layout->lanes[*index].opener];
+                uint32_t depth = node->inputs.count ? depths[node->inputs.items[0]] : 0;
+                if (depth == shared->count) VECTOR_PUSH(program->arena, shared, count++);
+                batches[*queue] = shared->items[depth];
+                depths[*queue] = depth + 1;
+            } else {
+                batches[*queue] = count++;
+            }
+        }
+    }
+    layout->pipeline.batch_of = batches;
+    layout->pipeline.batch_count = count;
+}
+
+static Stage *add_stage(Layout *layout, StageKind kind) {
+    VECTOR_PUSH(layout->module->arena, &layout->pipeline.stages, (Stage){.kind = kind, .deal = NO_INDEX, .input = NO_INDEX});
+    VECTOR_PUSH(layout->module->arena, layout->kernels, NO_INDEX);
+    return &layout->pipeline.stages.items[layout->pipeline.stages.count - 1];
+}
+
+static Stage *add_deal(Layout *layout, uint32_t opener, uint32_t lane_count) {
+    Stage *stage = add_stage(layout, STAGE_DEAL);
+    stage->lane_count = lane_count;
+    layout->deals[opener] = layout->pipeline.stages.count;
+    return stage;
+}
+
+static void add_member(Layout *layout, Stage *stage, uint32_t index) {
+    const Optimised *optimised = layout->module->optimised;
+    const Operator *node = operator_at(layout, index);
+    uint32_t origin = optimised->origins[index].node;
+    Member member = {operator_name(optimised->written, &optimised->written->operators.items[origin]), layout->ranks[origin],
+                     node->kind == OPERATOR_SINK ? node->endpoint : NO_INDEX,
+                     node->kind == OPERATOR_EXTERNAL ? origin : NO_INDEX};
+    VECTOR_PUSH(layout->module->arena, &stage->members, member);
+    if (node->kind == OPERATOR_SOURCE) stage->input = node->endpoint;
+    if (operator_has_state(node)) stage->access = ACCESS_ORDERED;
+    layout->pipeline.request.timed |= operator_watches_clock(node);
+}
+
+static bool ends_lane(const Layout *layout, const Operator *last) {
+    return last->outputs.count == 0 ||
+           operator_at(layout, layout->graph->queues[last->outputs.items[0]].readers.items[0].node)->kind == OPERATOR_GATHER;
+}
+
+static void add_kernel(Layout *layout, const Group *group) {
+    uint32_t head = group->members.items[0];
+    Lane lane = layout->lanes[head];
+    if (is_dealt(layout, head) && !layout->deals[lane.opener]) add_deal(layout, lane.opener, lane.count);
+    Stage *stage = add_stage(layout, STAGE_KERNEL);
+    // A replica is one worker's at a time; a split by itself is no replica of anything.
+    stage->access = operator_at(layout, head)->kind == OPERATOR_SPLIT_KEYS ? ACCESS_FREE : ACCESS_EXCLUSIVE;
+    stage->head_count = group->head_count;
+    FOR_EACH(member, group->members) add_member(layout, stage, *member);
+    if (is_dealt(layout, head)) {
+        stage->deal = layout->deals[lane.opener] - 1;
+        stage->lane = lane.index;
+        stage->ends_lane = ends_lane(layout, operator_at(layout, group->members.items[group->members.count - 1]));
+    }
+    layout->kernels->items[layout->kernels->count - 1] = print_kernel(layout->module, group, stage);
+}
+
+static void add_group(Layout *layout, const Group *group) {
+    const Operator *head = operator_at(layout, group->members.items[0]);
+    if (head->kind != OPERATOR_SPLIT_BLOCKS && head->kind != OPERATOR_GATHER) {
+        add_kernel(layout, group);
+        return;
+    }
+    Stage *stage = head->kind == OPERATOR_SPLIT_BLOCKS ? add_deal(layout, group->members.items[0], head->outputs.count)
+                                                       : add_stage(layout, rejoins(layout, head) ? STAGE_REJOIN : STAGE_GATHER);
+    stage->inlets = head->inputs;
+    stage->item_size = item_size(carried_type(layout->module, head->outputs.items[0])->size);
+    VECTOR_PUSH(layout->module->arena, &stage->outlets, head->outputs);
+}
+
+Pipeline stages_lay_out(Module *module, IndexList *kernels) {
+    const Optimised *optimised = module->optimised;
+    const Plan *plan = &optimised->plan;
+    Layout layout = {.module = module,
+                     .graph = optimised->graph,
+                     .lanes = lanes_of(optimised->graph),
+                     .ranks = graph_create(optimised->written)->component_of,
+                     .deals = ARENA_ARRAY(module->arena, uint32_t, module->program->operators.count),
+                     .pipeline = {.queue_count = module->program->queues.count,
+                                  .threads = plan->threads,
+                                  .request = {.bytes = plan->block_bytes, .rows = plan->batch_rows},
+                                  .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]},
+                     .kernels = kernels};
+    assign_batches(&layout);
+    FOR_EACH(group, optimised->groups) add_group(&layout, group);
+    return layout.pipeline;
+}

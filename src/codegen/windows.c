@@ -1,0 +1,194 @@
+#include "codegen/windows.h"
+
+#include <inttypes.h>
+
+Groups groups_declare(Module *module, FieldList *state, const char *name, ExpressionList keys, const Type *group) {
+    Groups groups = {type_map(&module->types, tuple_type(module, keys), group), C(module, "state->%s_", name)};
+    add_field(module, state, name, groups.type);
+    return groups;
+}
+
+const char *entry_parameter(Module *module, Groups groups) {
+    return C(module, ", %s *entry", c_type(module, groups.type->entry));
+}
+
+void print_group(Body *body, Groups groups) {
+    print(body->out, "%s *group = &entry->value_;", c_type(body->module, groups.type->element));
+}
+
+void print_find(Body *body, Groups groups, const char *key) {
+    Module *module = body->module;
+    print(body->out, "uint64_t hash = %s;", c_hash(module, groups.type->key, key));
+    print(body->out, "%s *entry = %s;", c_type(module, groups.type->entry),
+          c_find(module, groups.type, groups.place, key, "hash"));
+}
+
+void print_find_or_add(Body *body, Groups groups) {
+    print_find(body, groups, "key");
+    print(body->out, "if (UNLIKELY(!entry)) {\nentry = map_add(turn->state_arena, &%s, %s, hash);\nentry->key_ = key;",
+          groups.place, c_descriptor(body->module, groups.type));
+    print_keep(body, groups.type->key, "entry->key_");
+    print(body->out, "}");
+    print_group(body, groups);
+}
+
+void print_each_group(Body *body, Groups groups) {
+    const char *entry = c_type(body->module, groups.type->entry);
+    print(body->out,
+          "for (uint32_t index = 0; index < %s.used; index++) {\n"
+          "%s *entry = (%s *)%s.entries + index;\n"
+          "if (!entry->hash_) continue;",
+          groups.place, entry, entry, groups.place);
+    print_group(body, groups);
+}
+
+Body open_keyed_row(Instance *instance, uint32_t port, Scope scope, ExpressionList keys) {
+    Body body = open_row(instance, port);
+    body_start(&body, scope, (StatementList){0});
+    print_binding(&body, scope.items[port], "*row");
+    print_tuple(&body, keys, "key");
+    return body;
+}
+
+const Type *measure_type(const Policy *policy) {
+    return policy->kind == POLICY_DELTA ? policy->measure->type : policy->kind == POLICY_TIME ? &type_i64 : NULL;
+}
+
+void print_measure(Body *body, const Policy *policy, const char *name) {
+    if (!measure_type(policy)) return;
+    const char *value = policy->kind == POLICY_DELTA ? print_value(body, policy->measure) : "turn->context.clock";
+    print(body->out, "%s %s = %s;", c_type(body->module, measure_type(policy)), name, value);
+}
+
+const char *c_exceeds(Body *body, const Policy *policy, const char *newer, const char *older) {
+    Module *module = body->module;
+    const char *delta = policy->kind == POLICY_DELTA ? print_value(body, policy->delta) : C(module, "%" PRId64, policy->amount);
+    return C(module, "%s_exceeds(%s, %s, %s)", measure_type(policy) == &type_f64 ? "float" : "integer", newer, older, delta);
+}
+
+const char *c_ring_item(Module *module, const Type *item, const char *ring, const char *index) {
+    return C(module, "(*(%s *)ring_at(&%s, %u, %s))", c_type(module, item), ring, item->size, index);
+}
+
+void print_ring_push(Body *body, const Type *item, const char *ring, const char *value) {
+    print(body->out, "*(%s *)ring_push(turn->state_arena, &%s, %u) = %s;", c_type(body->module, item), ring, item->size, value);
+}
+
+void print_arrivals_start(Body *body, const char *limit) {
+    print(body->out, "Arrival *arrivals = arena_allocate(turn->context.arena, %s * sizeof(Arrival));\nsize_t count = 0;", limit);
+}
+
+void print_arrivals_visit(Body *body, const char *visit) {
+    print(body->out, "items_sort(arrivals, count, sizeof(Arrival), arrival_order);\nfor (size_t i = 0; i < count; i++) %s;",
+          c_call(body->instance, visit, ", arrivals[i].item"));
+}
+
+Line line_declare(Module *module, FieldList *state, const char *name, ExpressionList keys, const Policy *policy) {
+    FieldList fields = {0};
+    add_field(module, &fields, "key", tuple_type(module, keys));
+    if (measure_type(policy)) add_field(module, &fields, "measure", measure_type(policy));
+    Line line = {record_of(module, fields), C(module, "state->%s_", name)};
+    add_field(module, state, name, type_ring(&module->types, line.item));
+    return line;
+}
+
+// The entry's key is in the state's arena already.
+void print_line_push(Body *body, Line line) {
+    print_ring_push(body, line.item, line.place,
+                    C(body->module, "(%s){entry->key_%s}", c_type(body->module, line.item), line.item->count > 1 ? ", measure" : ""));
+}
+
+void print_line_pop(Body *body, Line line, Groups groups) {
+    print_find(body, groups, C(body->module, "%s.key_", c_ring_item(body->module, line.item, line.place, "0")));
+    print_group(body, groups);
+    print(body->out, "ring_drop_first(&%s);", line.place);
+}
+
+const char *c_must_evict(Body *body, const Policy *size, const Type *item, const char *ring) {
+    Module *module = body->module;
+    if (size->kind == POLICY_COUNT) return C(module, "%s.count && %s.count >= %" PRId64, ring, ring, size->amount);
+    return C(module, "%s.count && %s", ring,
+             c_exceeds(body, size, "measure", C(module, "%s.measure_", c_ring_item(module, item, ring, "0"))));
+}
+
+void tumbling_fields(Module *module, const Window *window, FieldList *fields) {
+    add_field(module, fields, "count", &type_i64);
+    if (window->size.kind == POLICY_DELTA) add_field(module, fields, "oldest", measure_type(&window->size));
+}
+
+void tumbling_declare(Tumbling *tumbling, const Type *group) {
+    Module *module = tumbling->instance->module;
+    // Whatever fires every key's window at once makes them one window.
+    tumbling->window.per_key &= tumbling->window.size.kind == POLICY_COUNT || tumbling->window.size.kind == POLICY_DELTA;
+    FieldList state = {0};
+    tumbling->groups = groups_declare(module, &state, "groups", tumbling->keys, group);
+    tumbling_fields(module, &tumbling->window, &state);
+    add_field(module, &state, "periods", &type_i64);
+    add_field(module, &state, "arrivals", &type_i64);
+    add_field(module, &state, "latest", &type_u64);
+    instance_set_state(tumbling->instance, record_of(module, state));
+}
+
+void print_fire_before(Body *body, const Policy *policy, const char *holder, const char *fire) {
+    if (policy->kind != POLICY_DELTA) return;
+    print(body->out, "if (%s->count_ && %s) {\n%s\n}\nif (!%s->count_) %s->oldest_ = measure;", holder,
+          c_exceeds(body, policy, "measure", C(body->module, "%s->oldest_", holder)), fire, holder, holder);
+}
+
+void print_fire_after(Body *body, const Policy *policy, const char *holder, const char *fire) {
+    if (policy->kind == POLICY_COUNT) print(body->out, "if (%s->count_ == %" PRId64 ") {\n%s\n}", holder, policy->amount, fire);
+}
+
+void print_fire_on_events(Instance *instance, const Policy *policy, const char *fire) {
+    if (policy->kind != POLICY_PUNCTUATION && policy->kind != POLICY_TIME) return;
+    Body body = policy->kind == POLICY_TIME ? open_event(instance, EVENT_CLOCK) : open_mark(instance, 0);
+    if (policy->kind == POLICY_TIME)
+        print(body.out, "if (!period_passed(turn->context.clock, %" PRId64 ", &state->periods_)) return true;", policy->amount);
+    print(body.out, "%s", fire);
+    close_function(&body);
+}
+
+static void print_flush(const Tumbling *tumbling) {
+    Body body = open_function(tumbling->instance, "flush", "");
+    print_each_group(&body, tumbling->groups);
+    print(body.out, "%s;\n}\nmap_clear(&%s, %s);\nstate->count_ = 0;", c_call(body.instance, "yield", ", entry"),
+          tumbling->groups.place, c_descriptor(body.module, tumbling->groups.type));
+    close_function(&body);
+}
+
+static void print_tumbling_row(const Tumbling *tumbling, const char *fire_all, const char *punctuate) {
+    Instance *instance = tumbling->instance;
+    Module *module = instance->module;
+    const Policy *size = &tumbling->window.size;
+    Body body = tumbling->summaries ? open_row(instance, 0) : open_keyed_row(instance, 0, tumbling->scope, tumbling->keys);
+    if (tumbling->summaries) print(body.out, "%s key = row->key_;", c_type(module, tumbling->groups.type->key));
+    print_measure(&body, size, "measure");
+    tumbling->evaluate(&body, tumbling->data);
+    if (tumbling->window.per_key) {
+        const char *fire = C(module, "%s;\n%s;", c_call(instance, "yield", ", entry"), punctuate);
+        print_find_or_add(&body, tumbling->groups);
+        print_fire_before(&body, size, "group", C(module, "%s\n__builtin_memset(group, 0, sizeof *group);", fire));
+        tumbling->add(&body, tumbling->data);
+        print_fire_after(&body, size, "group", C(module, "%s\nmap_remove_entry(&%s, entry);", fire, tumbling->groups.place));
+    } else {
+        print_fire_before(&body, size, "state", fire_all);
+        print_find_or_add(&body, tumbling->groups);
+        tumbling->add(&body, tumbling->data);
+        print(body.out, "state->count_++;");
+        print_fire_after(&body, size, "state", fire_all);
+    }
+    close_function(&body);
+}
+
+void print_tumbling(const Tumbling *tumbling) {
+    Instance *instance = tumbling->instance;
+    const char *punctuate = c_call(instance, "punctuate0", "");
+    const char *fire_all = C(instance->module, "%s;\n%s;", c_call(instance, "flush", ""), punctuate);
+    print_flush(tumbling);
+    print_tumbling_row(tumbling, fire_all, punctuate);
+    print_fire_on_events(instance, &tumbling->window.size, fire_all);
+    Body body = open_event(instance, EVENT_END);
+    print_each_group(&body, tumbling->groups);
+    print(body.out, "turn->context.rows_left += group->count_;\n}");
+    close_function(&body);
+}
