@@ -9,7 +9,9 @@ static void walk_one(const Walk *walk, const Expression *expression) {
     if (expression) expression_walk(expression, walk->visit, walk->data);
 }
 
-static void walk_list(const Walk *walk, ExpressionList list) { FOR_EACH(expression, list) walk_one(walk, *expression); }
+static void walk_list(const Walk *walk, ExpressionList list) {
+    FOR_EACH(expression, list) walk_one(walk, *expression);
+}
 
 static void walk_window(const Walk *walk, const Window *window, ExpressionList keys) {
     walk_list(walk, keys);

@@ -104,7 +104,8 @@ void warn_of_hazards(const Program *program, Diagnostics *diagnostics) {
         const char *cause = unrepeatable_cause(program, node);
         if (cause) diagnose_warning(diagnostics, node->span, "%s %s, so runs may differ", name, cause);
         cause = growth_cause(node);
-        if (cause) diagnose_warning(diagnostics, node->span, "%s %s, so its memory can grow without bound", name, cause);
+        if (cause)
+            diagnose_warning(diagnostics, node->span, "%s %s, so its memory can grow without bound", name, cause);
     }
     warn_of_shared_variables(program, diagnostics);
     FOR_EACH(input, program->inputs) {

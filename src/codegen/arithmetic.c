@@ -46,7 +46,8 @@ static const char *decimal_operation(const Terms *terms) {
     Module *module = terms->body->module;
     const Expression *expression = terms->expression;
     if (expression->kind == EXPRESSION_NEGATE) return C(module, "-%s", terms->left);
-    if (expression->kind == EXPRESSION_ABSOLUTE) return C(module, "%s < 0 ? -%s : %s", terms->left, terms->left, terms->left);
+    if (expression->kind == EXPRESSION_ABSOLUTE)
+        return C(module, "%s < 0 ? -%s : %s", terms->left, terms->left, terms->left);
     const char *result = print_temporary(terms->body, expression->type, NULL);
     print_attempt(terms->body, expression->span,
                   C(module, "decimal_compute(&turn->context, '%s', %s, %s, %s, &%s)", spelling(terms),
@@ -55,7 +56,8 @@ static const char *decimal_operation(const Terms *terms) {
 }
 
 // `guard` is a condition under which the operation is done; otherwise the result is `right`.
-static const char *checked(const Terms *terms, const char *guard, const char *name, const char *left, const char *right) {
+static const char *checked(const Terms *terms, const char *guard, const char *name, const char *left,
+                           const char *right) {
     const char *result = print_temporary(terms->body, terms->type, right);
     print_check(terms->body, terms->expression->span,
                 C(terms->body->module, "%s__builtin_%s_overflow(%s, %s, &%s)", guard, name, left, right, result),
@@ -68,15 +70,16 @@ static const char *division(const Terms *terms) {
     Module *module = terms->body->module;
     print_check(terms->body, terms->expression->span, C(module, "%s == 0", terms->right), "REASON_DIVISION");
     if (terms->type->kind == TYPE_UNSIGNED) return infix(terms);
-    if (terms->expression->kind == EXPRESSION_REMAINDER) return C(module, "%s == -1 ? 0 : %s", terms->right, infix(terms));
+    if (terms->expression->kind == EXPRESSION_REMAINDER)
+        return C(module, "%s == -1 ? 0 : %s", terms->right, infix(terms));
     const char *negated = checked(terms, C(module, "%s == -1 && ", terms->right), "sub", "0", terms->left);
     return C(module, "%s == -1 ? %s : %s", terms->right, negated, infix(terms));
 }
 
 static const char *shift(const Terms *terms) {
     Module *module = terms->body->module;
-    print_check(terms->body, terms->expression->span, C(module, "(uint64_t)%s >= %u", terms->right, 8 * terms->type->size),
-                "REASON_SHIFT");
+    print_check(terms->body, terms->expression->span,
+                C(module, "(uint64_t)%s >= %u", terms->right, 8 * terms->type->size), "REASON_SHIFT");
     return C(module, "%s%s", terms->expression->kind == EXPRESSION_SHIFT_LEFT ? "(uint64_t)" : "", infix(terms));
 }
 
@@ -119,12 +122,15 @@ const char *print_arithmetic(Body *body, const Expression *expression) {
 }
 
 // A condition that converts the common values, and is false for value_convert to deal with the rest.
-static const char *quick_conversion(Body *body, const Type *from, const char *value, const Type *to, const char *result) {
+static const char *quick_conversion(Body *body, const Type *from, const char *value, const Type *to,
+                                    const char *result) {
     Module *module = body->module;
     bool to_float = to->kind == TYPE_FLOAT;
-    if (type_is_integer(to) && type_is_integer(from)) return C(module, "!__builtin_add_overflow(%s, 0, &%s)", value, result);
+    if (type_is_integer(to) && type_is_integer(from))
+        return C(module, "!__builtin_add_overflow(%s, 0, &%s)", value, result);
     if (type_is_integer(to) && from->kind == TYPE_FLOAT)
-        return C(module, "(__builtin_fabs(%s) < 0x1p63 && !__builtin_add_overflow((int64_t)%s, 0, &%s))", value, value, result);
+        return C(module, "(__builtin_fabs(%s) < 0x1p63 && !__builtin_add_overflow((int64_t)%s, 0, &%s))", value, value,
+                 result);
     if (to_float && (from->kind == TYPE_FLOAT || (type_is_integer(from) && (to->size == 8 || from->size < 8))))
         return C(module, "__builtin_isfinite(%s = %s)", result, value);
     return from == &type_text ? c_quick_read(body, to, value, result) : NULL;
@@ -135,7 +141,8 @@ const char *c_quick_read(Body *body, const Type *type, const char *text, const c
     if (type == &type_f32) return C(body->module, "read_f32_fully(%s, &%s)", text, result);
     if (!type_is_integer(type)) return NULL;
     const char *wide = print_temporary(body, &type_i64, NULL);
-    return C(body->module, "(read_i64_plainly(%s, &%s) && !__builtin_add_overflow(%s, 0, &%s))", text, wide, wide, result);
+    return C(body->module, "(read_i64_plainly(%s, &%s) && !__builtin_add_overflow(%s, 0, &%s))", text, wide, wide,
+             result);
 }
 
 const char *print_conversion(Body *body, const Expression *expression) {

@@ -74,7 +74,7 @@ const char *c_element(Module *module, const Type *type, const char *value, const
     return C(module, "((%s *)%s.items)[%s]", c_type(module, type->element), value, index);
 }
 
-const Type *tuple_type(Module *module, ExpressionList values) {
+const Type *tuple_of(Module *module, ExpressionList values) {
     FieldList fields = {0};
     for (uint32_t i = 0; i < values.count; i++) add_field(module, &fields, C(module, "v%u", i), values.items[i]->type);
     return record_of(module, fields);
@@ -82,7 +82,7 @@ const Type *tuple_type(Module *module, ExpressionList values) {
 
 const char *print_tuple(Body *body, ExpressionList values, const char *name) {
     if (!name) name = C(body->module, "t%u", body->names++);
-    print(body->out, "%s %s = {0};", c_type(body->module, tuple_type(body->module, values)), name);
+    print(body->out, "%s %s = {0};", c_type(body->module, tuple_of(body->module, values)), name);
     for (uint32_t i = 0; i < values.count; i++)
         print(body->out, "%s.v%u_ = %s;", name, i, print_value(body, values.items[i]));
     return name;

@@ -49,7 +49,7 @@ void print_functions(Module *module);
 // Declares a temporary; with no value if that is NULL.
 const char *print_temporary(Body *body, const Type *type, const char *value);
 // A tuple is a record with the fields v0, v1 and so on. It becomes a temporary, under `name` unless that is NULL.
-const Type *tuple_type(Module *module, ExpressionList values);
+const Type *tuple_of(Module *module, ExpressionList values);
 const char *print_tuple(Body *body, ExpressionList values, const char *name);
 // Fails at `span` if the condition holds, for a REASON_ of runtime/context.h.
 void print_check(Body *body, Span span, const char *condition, const char *reason);

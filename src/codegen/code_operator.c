@@ -106,7 +106,8 @@ static void print_arrival(Instance *instance, uint32_t index, const Port *port) 
     Body body = open_row(instance, index);
     if (port->timed)
         print_check(&body, instance->node->span,
-                    C(body.module, "row->%s < state->firings_", c_field(body.module, port->type, 0)), "REASON_LATE_MESSAGE");
+                    C(body.module, "row->%s < state->firings_", c_field(body.module, port->type, 0)),
+                    "REASON_LATE_MESSAGE");
     const char *row = print_temporary(&body, port->type, "*row");
     print_keep(&body, port->type, row);
     print_enqueue(&body, index, row);

@@ -12,12 +12,15 @@ static void print_field_reading(Body *body, const Type *type, const char *text, 
         print(body->out, "%s = %s;", place, text);
     } else {
         const char *value = print_temporary(body, type, "{0}"), *quick = c_quick_read(body, type, text, value);
-        if (!quick) quick = C(module, "value_parse(&turn->context, %s, %s, &%s)", c_descriptor(module, type), text, value);
+        if (!quick)
+            quick = C(module, "value_parse(&turn->context, %s, %s, &%s)", c_descriptor(module, type), text, value);
         print(body->out, "if (UNLIKELY(!%s)) goto unusual;\n%s = %s;", quick, place, value);
     }
 }
 
-static bool is_used(const EndpointSettings *settings, uint32_t field) { return !settings->used || settings->used[field]; }
+static bool is_used(const EndpointSettings *settings, uint32_t field) {
+    return !settings->used || settings->used[field];
+}
 
 // Each pass of the inner loop takes one row: a plain one, or, when the run has none, whatever comes next.
 void print_source_loop(Instance *instance) {
@@ -25,11 +28,13 @@ void print_source_loop(Instance *instance) {
     const EndpointSettings *settings = &module->program->inputs.items[instance->node->endpoint].settings;
     const Type *row = settings->row;
     Body body = {.module = module, .out = &instance->workshop->out, .instance = instance};
-    print(body.out, "uint32_t tick = 0;\nwhile (!turn->starting && !turn->ending && tick <= turn->last_tick) {\n"
-                    "const PlainRows rows = turn_plain_rows(turn);\nconst uint32_t *bounds = rows.count ? rows.bounds : NULL;");
+    print(body.out,
+          "uint32_t tick = 0;\nwhile (!turn->starting && !turn->ending && tick <= turn->last_tick) {\n"
+          "const PlainRows rows = turn_plain_rows(turn);\nconst uint32_t *bounds = rows.count ? rows.bounds : NULL;");
     for (uint32_t i = 0; i < row->count; i++)
         if (is_used(settings, i)) print(body.out, "const uint32_t slot%u = bounds ? rows.slots[%u] : 0;", i, i);
-    print(body.out, "for (uint32_t end = tick + (bounds ? rows.count : 1); tick < end && tick <= turn->last_tick; tick++) {");
+    print(body.out,
+          "for (uint32_t end = tick + (bounds ? rows.count : 1); tick < end && tick <= turn->last_tick; tick++) {");
     print(body.out, "%s row = {0};\nif (UNLIKELY(!bounds)) goto unusual;", c_type(module, row));
     for (uint32_t i = 0; i < row->count; i++) {
         if (!is_used(settings, i)) continue;
@@ -101,7 +106,8 @@ void print_sink(Instance *instance) {
         print(body.out, "{");
     }
     const char *copy = print_temporary(&body, settings->row, "*row");
-    print(body.out, "turn_encode(turn, %u, &%s, stamp);\n}\npage_end_row(page, stamp_tick(stamp));", instance->member, copy);
+    print(body.out, "turn_encode(turn, %u, &%s, stamp);\n}\npage_end_row(page, stamp_tick(stamp));", instance->member,
+          copy);
     close_function(&body);
 }
 
@@ -114,7 +120,8 @@ void print_external(Instance *instance) {
     Body body = open_function(instance, "foreign", ", ForeignEvent event, uint32_t port, const void *row");
     print(body.out, "ForeignResult result;");
     print_attempt(&body, instance->node->span,
-                  C(body.module, "foreign_fire(turn->foreigns[%u], &turn->context, event, port, row, &result)", instance->member));
+                  C(body.module, "foreign_fire(turn->foreigns[%u], &turn->context, event, port, row, &result)",
+                    instance->member));
     print(body.out, "for (uint32_t i = 0; i < result.count; i++) {\nForeignItem item = result.items[i];");
     for (uint32_t port = 0; port < instance->node->outputs.count; port++) {
         print(body.out, "if (item.port == %u && item.row) {", port);

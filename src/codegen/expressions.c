@@ -80,8 +80,8 @@ static const char *print_map(Body *body, const Expression *expression) {
     for (uint32_t i = 0; i < expression->operands.count; i += 2) {
         const char *key = print_temporary(body, type->key, print_value(body, operand(expression, i)));
         const char *value = print_value(body, operand(expression, i + 1));
-        print(body->out, "*(%s *)map_place(turn->context.arena, &%s, %s, &%s, false) = %s;", c_type(module, type->element),
-              map, c_descriptor(module, type), key, value);
+        print(body->out, "*(%s *)map_place(turn->context.arena, &%s, %s, &%s, false) = %s;",
+              c_type(module, type->element), map, c_descriptor(module, type), key, value);
     }
     print_share(body, type, map);
     return map;
@@ -94,7 +94,8 @@ static const char *print_compose(Body *body, const Expression *expression) {
     if (type->kind == TYPE_MAP) return print_map(body, expression);
     const char *start = count ? NULL : "{0}";
     if (type->kind == TYPE_LIST)
-        start = C(module, "{arena_allocate(turn->context.arena, %zu), %u, 0}", (size_t)count * type->element->size, count);
+        start =
+            C(module, "{arena_allocate(turn->context.arena, %zu), %u, 0}", (size_t)count * type->element->size, count);
     const char *whole = print_temporary(body, type, start);
     for (uint32_t i = 0; i < count; i++) {
         const char *value = print_value(body, operand(expression, i));
@@ -189,7 +190,8 @@ static const char *print_contains(Body *body, const Expression *expression) {
     const Type *type = operand(expression, 0)->type;
     const char *whole = print_view(body, operand(expression, 0));
     const char *item = print_temporary(body, operand(expression, 1)->type, print_view(body, operand(expression, 1)));
-    if (type->kind == TYPE_LIST) return C(module, "list_contains(%s, %s, &%s)", c_descriptor(module, type), whole, item);
+    if (type->kind == TYPE_LIST)
+        return C(module, "list_contains(%s, %s, &%s)", c_descriptor(module, type), whole, item);
     return C(module, "%s != NULL", c_find(module, type, whole, item, c_hash(module, type->key, item)));
 }
 

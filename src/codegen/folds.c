@@ -84,8 +84,8 @@ static void print_tally_entry(Body *body, const Type *type, const char *map, con
 static void print_tally_add(Body *body, const Accumulator *accumulator, const char *value) {
     const char *place = place_of(body->module, accumulator);
     print_tally_entry(body, accumulator->type, place, value);
-    print(body->out, "if (!tally) {\ntally = map_add(turn->state_arena, &%s, %s, tally_hash);\ntally->key_ = %s;", place,
-          c_descriptor(body->module, accumulator->type), value);
+    print(body->out, "if (!tally) {\ntally = map_add(turn->state_arena, &%s, %s, tally_hash);\ntally->key_ = %s;",
+          place, c_descriptor(body->module, accumulator->type), value);
     print_keep(body, accumulator->type->key, "tally->key_");
     print(body->out, "}\ntally->value_++;");
 }
@@ -95,8 +95,8 @@ static void print_list_add(Body *body, const Accumulator *accumulator, const cha
     const Type *element = accumulator->type->element;
     const char *place = place_of(module, accumulator), *kept = print_temporary(body, element, value);
     print_keep(body, element, kept);
-    print(body->out, "if (%s.count >= %s.capacity) list_reserve(turn->state_arena, &%s, %s, %s.count + 1);", place, place,
-          place, c_descriptor(module, element), place);
+    print(body->out, "if (%s.count >= %s.capacity) list_reserve(turn->state_arena, &%s, %s, %s.count + 1);", place,
+          place, place, c_descriptor(module, element), place);
     print(body->out, "%s = %s;", c_element(module, accumulator->type, place, C(module, "%s.count++", place)), kept);
 }
 
@@ -105,7 +105,8 @@ static void print_ladder_add(Body *body, const Accumulator *accumulator, const c
     const Type *rung = accumulator->type->element;
     const char *place = place_of(module, accumulator);
     const char *last = C(module, "%s.value_", c_ring_item(module, rung, place, C(module, "%s.count - 1", place)));
-    print(body->out, "while (%s.count && %s) %s.count--;", place, c_beats(module, accumulator->fold, value, last), place);
+    print(body->out, "while (%s.count && %s) %s.count--;", place, c_beats(module, accumulator->fold, value, last),
+          place);
     print_ring_push(body, rung, place, C(module, "(%s){%s, group->taken_}", c_type(module, rung), value));
 }
 
@@ -117,7 +118,8 @@ static void print_add(Body *body, const Accumulator *accumulator, const char *va
     case METHOD_INTEGER_SUM: print(body->out, "%s += %s;", place, value); break;
     case METHOD_EXACT_SUM: print(body->out, "exact_sum_add(turn->state_arena, &%s, %s, 1);", place, value); break;
     case METHOD_PICK:
-        print(body->out, "if (!group->count_ || %s) {\n%s = %s;", c_beats(module, accumulator->fold, value, place), place, value);
+        print(body->out, "if (!group->count_ || %s) {\n%s = %s;", c_beats(module, accumulator->fold, value, place),
+              place, value);
         print_keep(body, accumulator->type, place);
         print(body->out, "}");
         break;
@@ -135,7 +137,8 @@ void print_folds_add(Body *body, const Folds *folds) {
 }
 
 static const char *held_value(const Folds *folds, const Accumulator *accumulator, const char *index) {
-    return C(folds->module, "%s.sample_.v%u_", c_ring_item(folds->module, folds->row, "group->rows_", index), accumulator->index);
+    return C(folds->module, "%s.sample_.v%u_", c_ring_item(folds->module, folds->row, "group->rows_", index),
+             accumulator->index);
 }
 
 void print_folds_remove(Body *body, const Folds *folds) {
@@ -170,8 +173,9 @@ void print_folds_merge(Body *body, const Folds *folds) {
             // Nothing is ever removed from a tumbling tally, so all its entries are live.
             print(body->out, "for (uint32_t i = 0; i < %s.count; i++) {", other);
             print_add(body, accumulator,
-                      type->kind == TYPE_LIST ? c_element(module, type, other, "i")
-                                              : C(module, "((%s *)%s.entries)[i].key_", c_type(module, type->entry), other));
+                      type->kind == TYPE_LIST
+                          ? c_element(module, type, other, "i")
+                          : C(module, "((%s *)%s.entries)[i].key_", c_type(module, type->entry), other));
             print(body->out, "}");
         } else {
             print_add(body, accumulator, other);
@@ -182,10 +186,13 @@ void print_folds_merge(Body *body, const Folds *folds) {
 static const char *print_recounted_list(Body *body, const Folds *folds, const Accumulator *accumulator) {
     Module *module = body->module;
     const Type *type = accumulator->fold->result->type;
-    const char *value = held_value(folds, accumulator, "i"), *loop = "for (uint32_t i = 0; i < group->rows_.count; i++)";
+    const char *value = held_value(folds, accumulator, "i"),
+               *loop = "for (uint32_t i = 0; i < group->rows_.count; i++)";
     if (accumulator->fold->kind == FOLD_COLLECT) {
         const char *list = print_temporary(
-            body, type, C(module, "{arena_allocate(turn->context.arena, (size_t)group->rows_.count * %u), group->rows_.count, 0}", type->element->size));
+            body, type,
+            C(module, "{arena_allocate(turn->context.arena, (size_t)group->rows_.count * %u), group->rows_.count, 0}",
+              type->element->size));
         print(body->out, "%s %s = %s;", loop, c_element(module, type, list, "i"), value);
         return list;
     }
@@ -198,13 +205,15 @@ static const char *print_recounted_list(Body *body, const Folds *folds, const Ac
 static const char *print_recount(Body *body, const Folds *folds, const Accumulator *accumulator) {
     const Fold *fold = accumulator->fold;
     if (!picks(fold->kind)) return print_recounted_list(body, folds, accumulator);
-    const char *best = print_temporary(body, fold->argument->type,
-                                       held_value(folds, accumulator, fold->kind == FOLD_LAST ? "group->rows_.count - 1" : "0"));
+    const char *best =
+        print_temporary(body, fold->argument->type,
+                        held_value(folds, accumulator, fold->kind == FOLD_LAST ? "group->rows_.count - 1" : "0"));
     if (!is_extreme(fold->kind)) return best;
     print(body->out, "for (uint32_t i = 1; i < group->rows_.count; i++) {");
     const char *value = print_temporary(body, fold->argument->type, held_value(folds, accumulator, "i"));
     if (fold->argument->type->kind == TYPE_FLOAT) {
-        print(body->out, "%s = float_%s(%s, %s);\n}", best, fold->kind == FOLD_MINIMUM ? "least" : "greatest", best, value);
+        print(body->out, "%s = float_%s(%s, %s);\n}", best, fold->kind == FOLD_MINIMUM ? "least" : "greatest", best,
+              value);
     } else {
         print(body->out, "%s = %s ? %s : %s;\n}", best, c_beats(body->module, fold, value, best), value, best);
     }
@@ -218,7 +227,8 @@ static const char *print_sum(Body *body, const Accumulator *accumulator, const c
     if (accumulator->method == METHOD_EXACT_SUM) sum = C(module, "exact_sum_round(&%s)", sum);
     if (fold->kind == FOLD_AVERAGE) return C(module, "(double)%s / (double)%s", sum, count);
     if (accumulator->method == METHOD_INTEGER_SUM)
-        print_check(body, fold->span, C(module, "%s != (%s)%s", sum, c_type(module, fold->result->type), sum), "REASON_OVERFLOW");
+        print_check(body, fold->span, C(module, "%s != (%s)%s", sum, c_type(module, fold->result->type), sum),
+                    "REASON_OVERFLOW");
     return sum;
 }
 
@@ -243,7 +253,8 @@ void print_folds_yield(Instance *instance, const Folds *folds, Groups groups) {
     Body body = open_function(instance, "yield", entry_parameter(instance->module, groups));
     body_start(&body, folds->aggregate->scope, (StatementList){0});
     print_group(&body, groups);
-    FOR_EACH(accumulator, folds->all) print_binding(&body, accumulator->fold->result, print_result(&body, folds, accumulator));
+    FOR_EACH(accumulator, folds->all)
+        print_binding(&body, accumulator->fold->result, print_result(&body, folds, accumulator));
     print_emit(&body, 0, folds->aggregate->yield, "stamp");
     close_function(&body);
 }

@@ -54,7 +54,8 @@ const char *print_call(Body *body, const Expression *expression) {
     bool indirect = expression->kind == EXPRESSION_APPLY;
     const char *closure = indirect ? print_value(body, expression->operands.items[0]) : NULL;
     const char *arguments = print_arguments(body, expression, indirect);
-    if (indirect) print_check(body, expression->span, C(module, "!%s.environment_type", closure), "REASON_UNSET_CLOSURE");
+    if (indirect)
+        print_check(body, expression->span, C(module, "!%s.environment_type", closure), "REASON_UNSET_CLOSURE");
     const char *start = indirect ? closure_call(module, expression->operands.items[0]->type, closure)
                                  : C(module, "%s(turn", function_name(module, expression->function));
     const char *result = print_temporary(body, expression->type, NULL);
@@ -81,17 +82,19 @@ static const char *closure_entry(Module *module, const Function *function, const
 
 const char *print_closure(Body *body, const Expression *expression) {
     Module *module = body->module;
-    const Type *environment = tuple_type(module, expression->operands);
+    const Type *environment = tuple_of(module, expression->operands);
     const char *bound = print_tuple(body, expression->operands, NULL);
     return print_temporary(body, expression->type,
                            C(module, "{{(Code)%s}, %s, arena_copy(turn->context.arena, &%s, sizeof %s)}",
-                             closure_entry(module, expression->function, environment), c_descriptor(module, environment),
-                             bound, bound));
+                             closure_entry(module, expression->function, environment),
+                             c_descriptor(module, environment), bound, bound));
 }
 
 const char *print_builtin(Body *body, const Expression *expression) {
-    const char *arguments = print_arguments(body, expression, 0), *result = print_temporary(body, expression->type, NULL);
-    print_attempt(body, expression->span,
-                  C(body->module, "builtin_%s(&turn->context%s, &%s)", builtin_name(expression->builtin), arguments, result));
+    const char *arguments = print_arguments(body, expression, 0),
+               *result = print_temporary(body, expression->type, NULL);
+    print_attempt(
+        body, expression->span,
+        C(body->module, "builtin_%s(&turn->context%s, &%s)", builtin_name(expression->builtin), arguments, result));
     return result;
 }

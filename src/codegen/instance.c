@@ -30,7 +30,8 @@ const char *event_name(Event event) {
 }
 
 Body open_function(Instance *instance, const char *name, const char *parameters) {
-    Body body = {.module = instance->module, .out = &instance->workshop->out, .instance = instance, .failure = "failed"};
+    Body body = {
+        .module = instance->module, .out = &instance->workshop->out, .instance = instance, .failure = "failed"};
     print(body.out, "static inline bool %s_%s(Turn *turn, Stamp stamp%s) {", instance->prefix, name, parameters);
     if (instance->state) print(body.out, "%s", instance->state);
     return body;

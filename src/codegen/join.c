@@ -28,7 +28,8 @@ static Side declare_side(Instance *instance, uint32_t port, FieldList *state) {
         add_field(module, &held, "measure", measure_type(&window->size));
     }
     side.held = record_of(module, held);
-    side.groups = groups_declare(module, state, C(module, "groups%u", port), side.given->keys, type_ring(&module->types, side.held));
+    side.groups = groups_declare(module, state, C(module, "groups%u", port), side.given->keys,
+                                 type_ring(&module->types, side.held));
     return side;
 }
 
@@ -38,7 +39,8 @@ static const char *leave_name(Module *module, const Side *side) { return C(modul
 static void print_leave(Instance *instance, const Side *side) {
     Module *module = instance->module;
     Scope scope = instance->node->join->scope;
-    Body body = open_function(instance, leave_name(module, side), C(module, ", const %s *held", c_type(module, side->held)));
+    Body body =
+        open_function(instance, leave_name(module, side), C(module, ", const %s *held", c_type(module, side->held)));
     if (side->given->unmatched) {
         print(body.out, "if (held->matched_) return true;");
         body_start(&body, scope, (StatementList){0});
@@ -109,7 +111,8 @@ static void print_last_leaving(Body *body, const Side *side) {
     print_arrivals_start(body, "held_count");
     print_each_group(body, side->groups);
     const char *held = c_ring_item(body->module, side->held, "(*group)", "i");
-    print(body->out, "for (uint32_t i = 0; i < group->count; i++) arrivals[count++] = (Arrival){%s.number_, &%s};\n}", held, held);
+    print(body->out, "for (uint32_t i = 0; i < group->count; i++) arrivals[count++] = (Arrival){%s.number_, &%s};\n}",
+          held, held);
     print_arrivals_visit(body, leave_name(body->module, side));
     print(body->out, "}");
 }

@@ -42,7 +42,8 @@ static void print_outlet(Assembly *assembly, const Instance *instance, uint32_t 
             const Instance *callee = callee_of(assembly, *reader);
             if (callee && callee->heeds_marks[0]) print(out, "%s;", c_call(callee, "mark0", ""));
         }
-        if (batched) print(out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), sizeof(%s));", outlet, type);
+        if (batched)
+            print(out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), sizeof(%s));", outlet, type);
     }
     print(out, "}\n");
 }
@@ -82,7 +83,8 @@ static void print_delivery(const Instance *head, uint32_t port) {
         return;
     }
     print(out, "if (stamp_kind(stamp) != ITEM_PUNCTUATION) {\n%s;", row);
-    if (head->heeds_marks[port]) print(out, "} else {\n%s_mark%u(turn, stamp_as(stamp, ITEM_ROW));", head->prefix, port);
+    if (head->heeds_marks[port])
+        print(out, "} else {\n%s_mark%u(turn, stamp_as(stamp, ITEM_ROW));", head->prefix, port);
     print(out, "}");
 }
 
@@ -106,11 +108,13 @@ static void print_drain(Assembly *assembly) {
         print(out, "}\n}\n");
         return;
     }
-    print(out, "for (uint32_t tick; (tick = inlets_tick(inlets, %u)) != TICK_NONE && tick <= turn->last_tick;) {", count);
+    print(out, "for (uint32_t tick; (tick = inlets_tick(inlets, %u)) != TICK_NONE && tick <= turn->last_tick;) {",
+          count);
     for (const Instance *head = assembly->instances; head < assembly->instances + assembly->group->head_count; head++) {
         for (uint32_t port = 0; port < head->node->inputs.count; port++, inlet++) {
             print(out, "while (inlet_tick(&inlets[%u]) == tick) {\nif (turn->halted) return;", inlet);
-            print(out, "const Stamp *item = inlet_take(&inlets[%u], %zu);", inlet, item_size(input_type(head, port)->size));
+            print(out, "const Stamp *item = inlet_take(&inlets[%u], %zu);", inlet,
+                  item_size(input_type(head, port)->size));
             print_delivery(head, port);
             print(out, "}");
         }
@@ -140,15 +144,17 @@ static void print_entry_point(Assembly *assembly) {
     print_opening_event(assembly, EVENT_CLOCK, "!turn->starting && !turn->ending");
     if (assembly->instances->node->kind == OPERATOR_SOURCE) print_source_loop(assembly->instances);
     if (assembly->stage->inlets.count)
-        print(out,
-              "Inlet inlets[%u];\nfor (size_t i = 0; i < COUNT_OF(inlets); i++) inlets[i] = (Inlet){turn->inlets[i], 0};\n" NAME
-              "_drain(turn, inlets);",
-              assembly->stage->inlets.count);
+        print(
+            out,
+            "Inlet inlets[%u];\nfor (size_t i = 0; i < COUNT_OF(inlets); i++) inlets[i] = (Inlet){turn->inlets[i], 0};\n" NAME
+            "_drain(turn, inlets);",
+            assembly->stage->inlets.count);
     for (uint32_t i = 0; i < group->members.count; i++) print_event_call(&assembly->instances[i], EVENT_FINISH);
     print(out, "if (!turn->ending) return;");
     for (uint32_t i = 0; i < group->members.count; i++) {
         print_event_call(&assembly->instances[i], EVENT_END);
-        if (i < group->head_count && is_cyclic(assembly) && assembly->stage->inlets.count && assembly->instances[i].heeds[EVENT_END])
+        if (i < group->head_count && is_cyclic(assembly) && assembly->stage->inlets.count &&
+            assembly->instances[i].heeds[EVENT_END])
             print(out, NAME "_drain(turn, inlets);");
     }
     print(out, "}\n");
@@ -165,7 +171,8 @@ static void add_instance(Assembly *assembly, uint32_t member) {
                                              .first_outlet = stage->outlets.count,
                                              .prefix = C(module, NAME "_%s%u", operator_kind_name(node->kind), member),
                                              .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count)};
-    if (member < assembly->group->head_count) FOR_EACH(queue, node->inputs) VECTOR_PUSH(module->arena, &stage->inlets, *queue);
+    if (member < assembly->group->head_count)
+        FOR_EACH(queue, node->inputs) VECTOR_PUSH(module->arena, &stage->inlets, *queue);
     if (node->kind == OPERATOR_SPLIT_KEYS) {
         VECTOR_PUSH(module->arena, &stage->outlets, node->outputs);
     } else {

@@ -137,7 +137,8 @@ static const char *c_compare(Module *module, const Type *type, const char *left,
 const char *c_same(Module *module, const Type *type, const char *left, const char *right) {
     if (is_exact_number(type)) return C(module, "(%s == %s)", left, right);
     if (type_is_textual(type)) return C(module, "padded_text_equal(%s, %s)", left, right);
-    if (type->kind == TYPE_FLOAT) return C(module, "(!float_less(%s, %s) && !float_less(%s, %s))", left, right, right, left);
+    if (type->kind == TYPE_FLOAT)
+        return C(module, "(!float_less(%s, %s) && !float_less(%s, %s))", left, right, right, left);
     if (type->kind != TYPE_RECORD) return C(module, "(%s == 0)", c_compare(module, type, left, right));
     const char *all = "true";
     for (uint32_t i = 0; i < type->count; i++)
@@ -159,7 +160,8 @@ const char *c_hash(Module *module, const Type *type, const char *value) {
     if (type->kind != TYPE_RECORD) return C(module, "value_hash(%s, &%s)", c_descriptor(module, type), value);
     const char *hash = "0";
     for (uint32_t i = 0; i < type->count; i++)
-        hash = C(module, "hash_join(%s, %s)", hash, c_hash(module, type->fields[i].type, part_of(module, type, value, i)));
+        hash =
+            C(module, "hash_join(%s, %s)", hash, c_hash(module, type->fields[i].type, part_of(module, type, value, i)));
     return hash;
 }
 

@@ -26,14 +26,17 @@ void print_split_by_key(Instance *instance) {
     print_numbering(&body);
     body_start(&body, router->scope, (StatementList){0});
     print_binding(&body, router->scope.items[0], "*row");
-    const char *hash = c_hash(module, tuple_type(module, router->keys), print_tuple(&body, router->keys, "key"));
-    print(body.out, "*(%s *)batch_add(turn->outlets[%u][hash_partition(%s, turn->outlet_widths[%u])], stamp, sizeof *row) = *row;",
-          c_type(module, input_type(instance, 0)), outlet, hash, outlet);
+    const char *hash = c_hash(module, tuple_of(module, router->keys), print_tuple(&body, router->keys, "key"));
+    print(
+        body.out,
+        "*(%s *)batch_add(turn->outlets[%u][hash_partition(%s, turn->outlet_widths[%u])], stamp, sizeof *row) = *row;",
+        c_type(module, input_type(instance, 0)), outlet, hash, outlet);
     close_function(&body);
 
     body = open_mark(instance, 0);
     print_numbering(&body);
-    print(body.out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), %u);", outlet, input_type(instance, 0)->size);
+    print(body.out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), %u);", outlet,
+          input_type(instance, 0)->size);
     close_function(&body);
 }
 

@@ -32,7 +32,8 @@ static const char *prefix_test(Module *module, const Shortcut *shortcut, const c
             if (ranges > 1) test = C(module, "%s && (%s)", test, any);
         }
         test = C(module, "%s && sixteen_within(%s.bytes + %u, %s, %s)", test, text, start,
-                 c_string(module->arena, (Text){lows, VECTOR_BYTES}), c_string(module->arena, (Text){spans, VECTOR_BYTES}));
+                 c_string(module->arena, (Text){lows, VECTOR_BYTES}),
+                 c_string(module->arena, (Text){spans, VECTOR_BYTES}));
     }
     return test;
 }
@@ -42,7 +43,8 @@ static const char *print_test(Body *body, const Shortcut *shortcut, const char *
     if (shortcut->kind == SHORTCUT_PREFIX) return prefix_test(module, shortcut, text);
     if (shortcut->kind == SHORTCUT_SEARCH) {
         const char *position = print_temporary(body, &type_i64, NULL);
-        print(body->out, "builtin_find(&turn->context, %s, %s, 0, &%s);", text, c_text(module, shortcut->literal), position);
+        print(body->out, "builtin_find(&turn->context, %s, %s, 0, &%s);", text, c_text(module, shortcut->literal),
+              position);
         return C(module, "%s >= 0", position);
     }
     const char *pattern = print_value(body, shortcut->pattern), *matches = print_temporary(body, &type_bool, NULL);
@@ -53,7 +55,8 @@ static const char *print_test(Body *body, const Shortcut *shortcut, const char *
 
 static const char *print_replacement(Body *body, const Shortcut *shortcut, const char *text) {
     const Expression *call = shortcut->call;
-    const char *replacement = print_value(body, call->operands.items[2]), *all = print_value(body, call->operands.items[3]);
+    const char *replacement = print_value(body, call->operands.items[2]),
+               *all = print_value(body, call->operands.items[3]);
     const char *result = print_temporary(body, &type_text, NULL);
     print_attempt(body, call->span,
                   C(body->module, "builtin_replace(&turn->context, %s, %s, %s, %s, &%s)", text,
@@ -68,5 +71,6 @@ const char *print_shortcut(Body *body, const Expression *expression) {
     if (shortcut.kind == SHORTCUT_NONE) return NULL;
     const char *text = print_value(body, shortcut.subject);
     if (shortcut.kind == SHORTCUT_REPLACE) return print_replacement(body, &shortcut, text);
-    return print_temporary(body, &type_bool, C(module, "%s(%s)", shortcut.negated ? "!" : "", print_test(body, &shortcut, text)));
+    return print_temporary(body, &type_bool,
+                           C(module, "%s(%s)", shortcut.negated ? "!" : "", print_test(body, &shortcut, text)));
 }

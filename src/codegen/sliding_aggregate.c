@@ -19,7 +19,8 @@ typedef struct Sliding {
 
 static void add_window_fields(const Sliding *sliding, FieldList *fields) {
     if (sliding->size->kind == POLICY_DELTA) add_field(sliding->module, fields, "full", &type_bool);
-    if (sliding->slide->kind == POLICY_DELTA) add_field(sliding->module, fields, "fired_at", measure_type(sliding->slide));
+    if (sliding->slide->kind == POLICY_DELTA)
+        add_field(sliding->module, fields, "fired_at", measure_type(sliding->slide));
 }
 
 static void declare(Sliding *sliding) {
@@ -28,7 +29,7 @@ static void declare(Sliding *sliding) {
     FieldList state = {0}, group = {0}, accumulators = {0}, row = {0};
     sliding->folds = folds_plan(module, sliding->aggregate, &accumulators);
     bool lined = !sliding->individual || sliding->size->kind == POLICY_TIME;
-    add_field(module, &row, "sample", tuple_type(module, sliding->folds.arguments));
+    add_field(module, &row, "sample", tuple_of(module, sliding->folds.arguments));
     if (sliding->fires_all) add_field(module, &row, "number", &type_i64);
     if (!lined && measure_type(sliding->size)) add_field(module, &row, "measure", measure_type(sliding->size));
     sliding->folds.row = record_of(module, row);
@@ -53,7 +54,8 @@ static const char *c_full(const Sliding *sliding) {
 
 static void print_fire(const Sliding *sliding) {
     Module *module = sliding->module;
-    Body body = open_function(sliding->instance, "fire", sliding->fires_all ? "" : entry_parameter(module, sliding->groups));
+    Body body =
+        open_function(sliding->instance, "fire", sliding->fires_all ? "" : entry_parameter(module, sliding->groups));
     if (sliding->fires_all) {
         print_arrivals_start(&body, C(module, "%s.count", sliding->groups.place));
         print_each_group(&body, sliding->groups);
@@ -77,7 +79,8 @@ static void print_eviction(Body *body, const Sliding *sliding) {
     if (lined) print_line_pop(body, sliding->line, sliding->groups);
     print_folds_remove(body, &sliding->folds);
     print(body->out, "ring_drop_first(&group->rows_);");
-    if (lined && sliding->fires_all) print(body->out, "if (!group->rows_.count) map_remove_entry(&%s, entry);", sliding->groups.place);
+    if (lined && sliding->fires_all)
+        print(body->out, "if (!group->rows_.count) map_remove_entry(&%s, entry);", sliding->groups.place);
     print(body->out, "}");
 }
 
@@ -94,21 +97,23 @@ static void print_insertion(Body *body, const Sliding *sliding) {
 }
 
 static void print_row(const Sliding *sliding) {
-    const char *holder = sliding->holder, *fire = c_call(sliding->instance, "fire", sliding->fires_all ? "" : ", entry");
+    const char *holder = sliding->holder,
+               *fire = c_call(sliding->instance, "fire", sliding->fires_all ? "" : ", entry");
     Body body = open_keyed_row(sliding->instance, 0, sliding->aggregate->scope, sliding->aggregate->keys);
     print_measure(&body, sliding->size, "measure");
     print_measure(&body, sliding->slide, "pace");
     print_tuple(&body, sliding->folds.arguments, "sample");
     if (sliding->individual) print_find_or_add(&body, sliding->groups);
     if (sliding->slide->kind == POLICY_DELTA)
-        print(body.out, "if (!%s->taken_) %s->fired_at_ = pace;\nif (%s) {\n%s->fired_at_ = pace;\nif (%s) %s;\n}", holder,
-              holder, c_exceeds(&body, sliding->slide, "pace", C(body.module, "%s->fired_at_", holder)), holder,
+        print(body.out, "if (!%s->taken_) %s->fired_at_ = pace;\nif (%s) {\n%s->fired_at_ = pace;\nif (%s) %s;\n}",
+              holder, holder, c_exceeds(&body, sliding->slide, "pace", C(body.module, "%s->fired_at_", holder)), holder,
               c_full(sliding), fire);
     if (sliding->size->kind != POLICY_TIME) print_eviction(&body, sliding);
     if (!sliding->individual) print_find_or_add(&body, sliding->groups);
     print_insertion(&body, sliding);
     if (sliding->slide->kind == POLICY_COUNT)
-        print(body.out, "if (%s && %s->taken_ %% %" PRId64 " == 0) %s;", c_full(sliding), holder, sliding->slide->amount, fire);
+        print(body.out, "if (%s && %s->taken_ %% %" PRId64 " == 0) %s;", c_full(sliding), holder,
+              sliding->slide->amount, fire);
     close_function(&body);
 }
 
@@ -119,16 +124,16 @@ static void print_clock(const Sliding *sliding) {
         print_eviction(&body, sliding);
     }
     if (sliding->slide->kind == POLICY_TIME)
-        print(body.out, "if (period_passed(turn->context.clock, %" PRId64 ", &state->periods_)) %s;", sliding->slide->amount,
-              c_call(body.instance, "fire", ""));
+        print(body.out, "if (period_passed(turn->context.clock, %" PRId64 ", &state->periods_)) %s;",
+              sliding->slide->amount, c_call(body.instance, "fire", ""));
     close_function(&body);
 }
 
 void print_sliding_aggregate(Instance *instance) {
     const Aggregate *aggregate = instance->node->aggregate;
     const Window *window = &aggregate->window;
-    Sliding sliding = {instance, instance->module, aggregate, &window->size, &window->slide,
-                       .individual = window->per_key || aggregate->keys.count == 0};
+    Sliding sliding = {instance,      instance->module, aggregate,
+                       &window->size, &window->slide,   .individual = window->per_key || aggregate->keys.count == 0};
     sliding.fires_all = !sliding.individual || window->slide.kind == POLICY_TIME;
     sliding.holder = sliding.individual ? "group" : "state";
     declare(&sliding);

@@ -26,7 +26,8 @@ static void print_ordering(Instance *instance, const Sorter *sorter) {
 
 static void print_least(Body *body, const Sorter *sorter) {
     const char *least = print_temporary(body, sorter->item, NULL);
-    print(body->out, "heap_pop(turn, &group->heap_, sizeof %s, %s_precedes, &%s);", least, body->instance->prefix, least);
+    print(body->out, "heap_pop(turn, &group->heap_, sizeof %s, %s_precedes, &%s);", least, body->instance->prefix,
+          least);
     print_emit_from(body, 0, C(body->module, "&%s.row_", least));
 }
 
@@ -39,7 +40,8 @@ static void evaluate_item(Body *body, void *data) {
 
 static void add_item(Body *body, void *data) {
     (void)data;
-    print(body->out, "heap_push(turn, &group->heap_, sizeof item, %s_precedes, &item);\ngroup->count_++;", body->instance->prefix);
+    print(body->out, "heap_push(turn, &group->heap_, sizeof item, %s_precedes, &item);\ngroup->count_++;",
+          body->instance->prefix);
 }
 
 static void print_sliding(const Tumbling *frame, Sorter *sorter) {
@@ -64,14 +66,15 @@ void print_sort(Instance *instance) {
     Sorter sorter = {.sort = sort};
     FOR_EACH(key, sort->order) VECTOR_PUSH(module->arena, &sorter.values, key->value);
     FieldList item = {0}, group = {0};
-    add_field(module, &item, "order", tuple_type(module, sorter.values));
+    add_field(module, &item, "order", tuple_of(module, sorter.values));
     add_field(module, &item, "number", &type_i64);
     add_field(module, &item, "row", input_type(instance, 0));
     sorter.item = record_of(module, item);
     tumbling_fields(module, &sort->window, &group);
     add_field(module, &group, "heap", type_ring(&module->types, sorter.item));
 
-    Tumbling tumbling = {instance, sort->scope, sort->window, sort->keys, .evaluate = evaluate_item, .add = add_item, .data = &sorter};
+    Tumbling tumbling = {instance,        sort->scope,    sort->window, sort->keys, .evaluate = evaluate_item,
+                         .add = add_item, .data = &sorter};
     tumbling_declare(&tumbling, record_of(module, group));
     print_ordering(instance, &sorter);
     Body body = open_function(instance, "yield", entry_parameter(module, tumbling.groups));

@@ -56,7 +56,8 @@ static void assign_batches(Layout *layout) {
 }
 
 static Stage *add_stage(Layout *layout, StageKind kind) {
-    VECTOR_PUSH(layout->module->arena, &layout->pipeline.stages, (Stage){.kind = kind, .deal = NO_INDEX, .input = NO_INDEX});
+    VECTOR_PUSH(layout->module->arena, &layout->pipeline.stages,
+                (Stage){.kind = kind, .deal = NO_INDEX, .input = NO_INDEX});
     VECTOR_PUSH(layout->module->arena, layout->kernels, NO_INDEX);
     return &layout->pipeline.stages.items[layout->pipeline.stages.count - 1];
 }
@@ -72,8 +73,8 @@ static void add_member(Layout *layout, Stage *stage, uint32_t index) {
     const Optimised *optimised = layout->module->optimised;
     const Operator *node = operator_at(layout, index);
     uint32_t origin = optimised->origins[index].node;
-    Member member = {operator_name(optimised->written, &optimised->written->operators.items[origin]), layout->ranks[origin],
-                     node->kind == OPERATOR_SINK ? node->endpoint : NO_INDEX,
+    Member member = {operator_name(optimised->written, &optimised->written->operators.items[origin]),
+                     layout->ranks[origin], node->kind == OPERATOR_SINK ? node->endpoint : NO_INDEX,
                      node->kind == OPERATOR_EXTERNAL ? origin : NO_INDEX};
     VECTOR_PUSH(layout->module->arena, &stage->members, member);
     if (node->kind == OPERATOR_SOURCE) stage->input = node->endpoint;
@@ -83,7 +84,8 @@ static void add_member(Layout *layout, Stage *stage, uint32_t index) {
 
 static bool ends_lane(const Layout *layout, const Operator *last) {
     return last->outputs.count == 0 ||
-           operator_at(layout, layout->graph->queues[last->outputs.items[0]].readers.items[0].node)->kind == OPERATOR_GATHER;
+           operator_at(layout, layout->graph->queues[last->outputs.items[0]].readers.items[0].node)->kind ==
+               OPERATOR_GATHER;
 }
 
 static void add_kernel(Layout *layout, const Group *group) {
@@ -109,8 +111,9 @@ static void add_group(Layout *layout, const Group *group) {
         add_kernel(layout, group);
         return;
     }
-    Stage *stage = head->kind == OPERATOR_SPLIT_BLOCKS ? add_deal(layout, group->members.items[0], head->outputs.count)
-                                                       : add_stage(layout, rejoins(layout, head) ? STAGE_REJOIN : STAGE_GATHER);
+    Stage *stage = head->kind == OPERATOR_SPLIT_BLOCKS
+                       ? add_deal(layout, group->members.items[0], head->outputs.count)
+                       : add_stage(layout, rejoins(layout, head) ? STAGE_REJOIN : STAGE_GATHER);
     stage->inlets = head->inputs;
     stage->item_size = item_size(carried_type(layout->module, head->outputs.items[0])->size);
     VECTOR_PUSH(layout->module->arena, &stage->outlets, head->outputs);

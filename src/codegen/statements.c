@@ -21,8 +21,8 @@ static const char *print_entry(Body *body, const Type *type, Target map, const c
     const char *entry = C(module, "entry%u", body->names++), *value = C(module, "value%u", body->names++);
     print(body->out, "%s *%s = %s.capacity ? %s : NULL;", c_type(module, type->entry), entry, map.place,
           c_find(module, type, map.place, key, c_hash(module, type->key, key)));
-    print(body->out, "%s *%s = %s ? &%s->value_ : map_place(%s, &%s, %s, &%s, %d);", c_type(module, type->element), value,
-          entry, entry, arena_of(map), map.place, c_descriptor(module, type), key, map.lasting);
+    print(body->out, "%s *%s = %s ? &%s->value_ : map_place(%s, &%s, %s, &%s, %d);", c_type(module, type->element),
+          value, entry, entry, arena_of(map), map.place, c_descriptor(module, type), key, map.lasting);
     return C(module, "(*%s)", value);
 }
 
@@ -65,8 +65,8 @@ static void print_change(Body *body, const Statement *statement) {
         return;
     }
     (target.lasting ? print_keep : print_share)(body, type, value);
-    print(body->out, "%s = %s;", statement->kind == STATEMENT_APPEND ? print_room(body, statement, target) : target.place,
-          value);
+    print(body->out, "%s = %s;",
+          statement->kind == STATEMENT_APPEND ? print_room(body, statement, target) : target.place, value);
 }
 
 static void print_if(Body *body, const Statement *statement) {

@@ -31,12 +31,13 @@ static const Type *group_type(Module *module, const Aggregate *aggregate, Folds 
 
 const Type *summary_type(Module *module, const Aggregate *aggregate) {
     const Type *group = group_type(module, aggregate, &(Folds){0});
-    return type_map(&module->types, tuple_type(module, aggregate->keys), group)->entry;
+    return type_map(&module->types, tuple_of(module, aggregate->keys), group)->entry;
 }
 
 static Tumbling declare(Instance *instance, const Aggregate *aggregate, Folds *folds) {
-    Tumbling tumbling = {instance, aggregate->scope, aggregate->window, aggregate->keys,
-                         .evaluate = evaluate_sample, .add = add_sample, .data = folds};
+    Tumbling tumbling = {
+        instance,          aggregate->scope, aggregate->window, aggregate->keys, .evaluate = evaluate_sample,
+        .add = add_sample, .data = folds};
     tumbling_declare(&tumbling, group_type(instance->module, aggregate, folds));
     return tumbling;
 }

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 Groups groups_declare(Module *module, FieldList *state, const char *name, ExpressionList keys, const Type *group) {
-    Groups groups = {type_map(&module->types, tuple_type(module, keys), group), C(module, "state->%s_", name)};
+    Groups groups = {type_map(&module->types, tuple_of(module, keys), group), C(module, "state->%s_", name)};
     add_field(module, state, name, groups.type);
     return groups;
 }
@@ -62,8 +62,10 @@ void print_measure(Body *body, const Policy *policy, const char *name) {
 
 const char *c_exceeds(Body *body, const Policy *policy, const char *newer, const char *older) {
     Module *module = body->module;
-    const char *delta = policy->kind == POLICY_DELTA ? print_value(body, policy->delta) : C(module, "%" PRId64, policy->amount);
-    return C(module, "%s_exceeds(%s, %s, %s)", measure_type(policy) == &type_f64 ? "float" : "integer", newer, older, delta);
+    const char *delta =
+        policy->kind == POLICY_DELTA ? print_value(body, policy->delta) : C(module, "%" PRId64, policy->amount);
+    return C(module, "%s_exceeds(%s, %s, %s)", measure_type(policy) == &type_f64 ? "float" : "integer", newer, older,
+             delta);
 }
 
 const char *c_ring_item(Module *module, const Type *item, const char *ring, const char *index) {
@@ -71,21 +73,24 @@ const char *c_ring_item(Module *module, const Type *item, const char *ring, cons
 }
 
 void print_ring_push(Body *body, const Type *item, const char *ring, const char *value) {
-    print(body->out, "*(%s *)ring_push(turn->state_arena, &%s, %u) = %s;", c_type(body->module, item), ring, item->size, value);
+    print(body->out, "*(%s *)ring_push(turn->state_arena, &%s, %u) = %s;", c_type(body->module, item), ring, item->size,
+          value);
 }
 
 void print_arrivals_start(Body *body, const char *limit) {
-    print(body->out, "Arrival *arrivals = arena_allocate(turn->context.arena, %s * sizeof(Arrival));\nsize_t count = 0;", limit);
+    print(body->out,
+          "Arrival *arrivals = arena_allocate(turn->context.arena, %s * sizeof(Arrival));\nsize_t count = 0;", limit);
 }
 
 void print_arrivals_visit(Body *body, const char *visit) {
-    print(body->out, "items_sort(arrivals, count, sizeof(Arrival), arrival_order);\nfor (size_t i = 0; i < count; i++) %s;",
+    print(body->out,
+          "items_sort(arrivals, count, sizeof(Arrival), arrival_order);\nfor (size_t i = 0; i < count; i++) %s;",
           c_call(body->instance, visit, ", arrivals[i].item"));
 }
 
 Line line_declare(Module *module, FieldList *state, const char *name, ExpressionList keys, const Policy *policy) {
     FieldList fields = {0};
-    add_field(module, &fields, "key", tuple_type(module, keys));
+    add_field(module, &fields, "key", tuple_of(module, keys));
     if (measure_type(policy)) add_field(module, &fields, "measure", measure_type(policy));
     Line line = {record_of(module, fields), C(module, "state->%s_", name)};
     add_field(module, state, name, type_ring(&module->types, line.item));
@@ -95,7 +100,8 @@ Line line_declare(Module *module, FieldList *state, const char *name, Expression
 // The entry's key is in the state's arena already.
 void print_line_push(Body *body, Line line) {
     print_ring_push(body, line.item, line.place,
-                    C(body->module, "(%s){entry->key_%s}", c_type(body->module, line.item), line.item->count > 1 ? ", measure" : ""));
+                    C(body->module, "(%s){entry->key_%s}", c_type(body->module, line.item),
+                      line.item->count > 1 ? ", measure" : ""));
 }
 
 void print_line_pop(Body *body, Line line, Groups groups) {
@@ -119,7 +125,8 @@ void tumbling_fields(Module *module, const Window *window, FieldList *fields) {
 void tumbling_declare(Tumbling *tumbling, const Type *group) {
     Module *module = tumbling->instance->module;
     // Whatever fires every key's window at once makes them one window.
-    tumbling->window.per_key &= tumbling->window.size.kind == POLICY_COUNT || tumbling->window.size.kind == POLICY_DELTA;
+    tumbling->window.per_key &=
+        tumbling->window.size.kind == POLICY_COUNT || tumbling->window.size.kind == POLICY_DELTA;
     FieldList state = {0};
     tumbling->groups = groups_declare(module, &state, "groups", tumbling->keys, group);
     tumbling_fields(module, &tumbling->window, &state);
@@ -136,14 +143,16 @@ void print_fire_before(Body *body, const Policy *policy, const char *holder, con
 }
 
 void print_fire_after(Body *body, const Policy *policy, const char *holder, const char *fire) {
-    if (policy->kind == POLICY_COUNT) print(body->out, "if (%s->count_ == %" PRId64 ") {\n%s\n}", holder, policy->amount, fire);
+    if (policy->kind == POLICY_COUNT)
+        print(body->out, "if (%s->count_ == %" PRId64 ") {\n%s\n}", holder, policy->amount, fire);
 }
 
 void print_fire_on_events(Instance *instance, const Policy *policy, const char *fire) {
     if (policy->kind != POLICY_PUNCTUATION && policy->kind != POLICY_TIME) return;
     Body body = policy->kind == POLICY_TIME ? open_event(instance, EVENT_CLOCK) : open_mark(instance, 0);
     if (policy->kind == POLICY_TIME)
-        print(body.out, "if (!period_passed(turn->context.clock, %" PRId64 ", &state->periods_)) return true;", policy->amount);
+        print(body.out, "if (!period_passed(turn->context.clock, %" PRId64 ", &state->periods_)) return true;",
+              policy->amount);
     print(body.out, "%s", fire);
     close_function(&body);
 }
@@ -160,7 +169,8 @@ static void print_tumbling_row(const Tumbling *tumbling, const char *fire_all, c
     Instance *instance = tumbling->instance;
     Module *module = instance->module;
     const Policy *size = &tumbling->window.size;
-    Body body = tumbling->summaries ? open_row(instance, 0) : open_keyed_row(instance, 0, tumbling->scope, tumbling->keys);
+    Body body =
+        tumbling->summaries ? open_row(instance, 0) : open_keyed_row(instance, 0, tumbling->scope, tumbling->keys);
     if (tumbling->summaries) print(body.out, "%s key = row->key_;", c_type(module, tumbling->groups.type->key));
     print_measure(&body, size, "measure");
     tumbling->evaluate(&body, tumbling->data);
@@ -169,7 +179,8 @@ static void print_tumbling_row(const Tumbling *tumbling, const char *fire_all, c
         print_find_or_add(&body, tumbling->groups);
         print_fire_before(&body, size, "group", C(module, "%s\n__builtin_memset(group, 0, sizeof *group);", fire));
         tumbling->add(&body, tumbling->data);
-        print_fire_after(&body, size, "group", C(module, "%s\nmap_remove_entry(&%s, entry);", fire, tumbling->groups.place));
+        print_fire_after(&body, size, "group",
+                         C(module, "%s\nmap_remove_entry(&%s, entry);", fire, tumbling->groups.place));
     } else {
         print_fire_before(&body, size, "state", fire_all);
         print_find_or_add(&body, tumbling->groups);

@@ -42,8 +42,8 @@ static IndexList add_queues(Fission *fission, const char *stem, const char *role
     Arena *arena = fission->program->arena;
     IndexList queues = {0};
     for (uint32_t i = 1; i <= count; i++) {
-        const char *name = count > 1 ? arena_format(arena, "%s%s_%u", stem, role, i)
-                                     : arena_format(arena, "%s%s", stem, role);
+        const char *name =
+            count > 1 ? arena_format(arena, "%s%s_%u", stem, role, i) : arena_format(arena, "%s%s", stem, role);
         uint32_t queue = program_add_queue(fission->program, name, type);
         VECTOR_PUSH(arena, &queues, queue);
     }
@@ -59,7 +59,8 @@ static void add_operator(Fission *fission, Operator node, Origin origin) {
 static void add_router(Fission *fission, uint32_t index, OperatorKind kind, const Router *router, IndexList inputs,
                        IndexList outputs) {
     Span span = fission->written->operators.items[index].span;
-    add_operator(fission, (Operator){.kind = kind, .span = span, .inputs = inputs, .outputs = outputs, .router = router},
+    add_operator(fission,
+                 (Operator){.kind = kind, .span = span, .inputs = inputs, .outputs = outputs, .router = router},
                  (Origin){index, 0, 1});
 }
 
@@ -121,8 +122,8 @@ static IndexList add_split(Fission *fission, uint32_t index, uint32_t queue) {
 static IndexList parts_of(Fission *fission, uint32_t queue) {
     const Queue *written = &fission->written->queues.items[queue];
     if (fission->parts[queue].count == 0)
-        fission->parts[queue] =
-            add_queues(fission, written->name, "", written->type, fission->widths[fission->graph->queues[queue].writer]);
+        fission->parts[queue] = add_queues(fission, written->name, "", written->type,
+                                           fission->widths[fission->graph->queues[queue].writer]);
     return fission->parts[queue];
 }
 
@@ -173,7 +174,8 @@ static Program *outline_of(const Program *written) {
                          .inputs = written->inputs,
                          .outputs = written->outputs};
     FOR_EACH(annotation, written->annotations) {
-        if (!text_is(text_of(annotation->name), "Plan")) VECTOR_PUSH(program->arena, &program->annotations, *annotation);
+        if (!text_is(text_of(annotation->name), "Plan"))
+            VECTOR_PUSH(program->arena, &program->annotations, *annotation);
     }
     FOR_EACH(variable, written->variables) VECTOR_PUSH(program->arena, &program->variables, *variable);
     return program;

@@ -33,8 +33,9 @@ static void remark_on_width(Optimised *optimised, const OperatorBlock *block, Re
         remark(optimised, OPTIMISATION_FISSION, false, block->node, "safe, since %s, but the variant has one replica",
                grounds[kind]);
     } else {
-        remark(optimised, OPTIMISATION_FISSION, false, block->node, "safe, since %s, but unlikely to pay on %u thread%s",
-               grounds[kind], optimised->plan.threads, optimised->plan.threads == 1 ? "" : "s");
+        remark(optimised, OPTIMISATION_FISSION, false, block->node,
+               "safe, since %s, but unlikely to pay on %u thread%s", grounds[kind], optimised->plan.threads,
+               optimised->plan.threads == 1 ? "" : "s");
     }
     if (width > 1 && kind == REPLICATION_PARTIAL)
         remark(optimised, OPTIMISATION_SEPARATION, true, block->node, "into a window marker, partials and a final");
@@ -60,7 +61,8 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error) {
         const OperatorBlock *block = &blocks.items[i];
         ReplicationKind kind = replication_of(graph, lanes, block->node).kind;
         if (!plan->variant)
-            chosen[i] = block->obstacle ? 1 : default_width(&program->operators.items[block->node], kind, plan->threads);
+            chosen[i] =
+                block->obstacle ? 1 : default_width(&program->operators.items[block->node], kind, plan->threads);
         widths[block->node] = chosen[i];
         remark_on_width(optimised, block, kind, chosen[i]);
     }

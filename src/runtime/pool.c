@@ -87,7 +87,8 @@ static void await_change(Pool *pool) {
     if (pool->spins) {
         pthread_mutex_unlock(&pool->lock);
         int64_t until = clock_microseconds() + SPIN_MICROSECONDS;
-        while (atomic_load_explicit(&pool->changes, memory_order_relaxed) == seen && clock_microseconds() < until) {}
+        while (atomic_load_explicit(&pool->changes, memory_order_relaxed) == seen && clock_microseconds() < until) {
+        }
         pthread_mutex_lock(&pool->lock);
     }
     if (atomic_load_explicit(&pool->changes, memory_order_relaxed) != seen) return;

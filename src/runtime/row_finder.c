@@ -16,7 +16,9 @@ void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chun
     finder->offset = finder->next = finder->count = 0;
 }
 
-static uint32_t column_count(const Dialect *dialect) { return dialect->format == FORMAT_CSV ? dialect->column_count : 1; }
+static uint32_t column_count(const Dialect *dialect) {
+    return dialect->format == FORMAT_CSV ? dialect->column_count : 1;
+}
 
 // `step` is how many bounds each column has to itself.
 static PlainRows rows_at(RowFinder *finder, const uint32_t *bounds, uint32_t count, uint32_t step) {

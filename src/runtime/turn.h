@@ -26,7 +26,7 @@ typedef struct Turn {
     bool starting, ending; // The block is the run's first or last.
     uint32_t last_tick;    // Later ticks need no work, since this one has failed; else TICK_NONE.
     bool halted;           // A head of the group has failed.
-    uint64_t serial; // Items that splits by key have routed in this turn.
+    uint64_t serial;       // Items that splits by key have routed in this turn.
     uint32_t site;         // Where in the program the context's reason arose.
 
     void *state;

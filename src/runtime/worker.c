@@ -137,7 +137,8 @@ void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Loa
         return;
     }
     FOR_EACH(outlet, stage->outlets) {
-        uint32_t queue = outlet->items[stage->kind == STAGE_DEAL ? load->lanes[stage - worker->pipeline->stages.items] : 0];
+        uint32_t queue =
+            outlet->items[stage->kind == STAGE_DEAL ? load->lanes[stage - worker->pipeline->stages.items] : 0];
         if (stage->kind == STAGE_GATHER)
             batch_merge((const Batch *const *)batches_of(worker, stage->inlets), stage->inlets.count, stage->item_size,
                         batch_of(worker, queue));
