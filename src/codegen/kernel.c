@@ -77,12 +77,8 @@ static void print_delivery(const Instance *head, uint32_t port) {
     // On a cycle the handler may add to the very batch that the item lies in.
     print(out, "Stamp stamp = *item;\n%s row = *(const %s *)(item + 1);", c_type(module, input_type(head, port)),
           c_type(module, input_type(head, port)));
-    const char *row = c_call(head, C(module, "row%u", port), ", &row");
-    if (!module->punctuation_matters[head->node->inputs.items[port]]) {
-        print(out, "%s;", row);
-        return;
-    }
-    print(out, "if (stamp_kind(stamp) != ITEM_PUNCTUATION) {\n%s;", row);
+    // Even where punctuation does not matter, a split may pass on what was meant for another reader.
+    print(out, "if (stamp_kind(stamp) != ITEM_PUNCTUATION) {\n%s;", c_call(head, C(module, "row%u", port), ", &row"));
     if (head->heeds_marks[port])
         print(out, "} else {\n%s_mark%u(turn, stamp_as(stamp, ITEM_ROW));", head->prefix, port);
     print(out, "}");
