@@ -130,6 +130,7 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                      .pipeline = {.queue_count = module->program->queues.count,
                                   .threads = plan->threads,
                                   .request = {.bytes = plan->block_bytes, .rows = plan->batch_rows},
+                                  .placed = !plan->disabled[OPTIMISATION_PLACEMENT],
                                   .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]},
                      .kernels = kernels};
     assign_batches(&layout);

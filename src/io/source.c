@@ -138,8 +138,18 @@ static void gather_rows(Reader *reader, Demand demand) {
     }
 }
 
+// The chunk's buffer is likely to be in this thread's cache, and the reader's in that of whoever read last.
+static void move_to_spare(Reader *reader, Demand demand) {
+    if (!demand.spare || demand.spare->capacity < demand.bytes || reader->buffer.length > demand.bytes / 16) return;
+    Buffer spare = *demand.spare;
+    buffer_append(&spare, buffer_text(&reader->buffer));
+    *demand.spare = (Buffer){reader->buffer.bytes, 0, reader->buffer.capacity};
+    reader->buffer = spare;
+}
+
 static bool reader_offer(Source *source, Demand demand, Offer *offer, Error *error) {
     Reader *reader = (Reader *)source;
+    move_to_spare(reader, demand);
     survey_input(reader, demand);
     if (reader->survey.step == SURVEY_DONE) gather_rows(reader, demand);
     *offer = (Offer){rows_at_hand(reader), reader->drained || demand.closing, reader->connector.descriptor};

@@ -108,7 +108,7 @@ static void keep_schedule(Input *input, double now, double *wake) {
     }
 }
 
-static bool collect_offers(Feed *feed, FeedRequest request, double *wake, Error *error) {
+static bool collect_offers(Feed *feed, FeedRequest request, Block *block, double *wake, Error *error) {
     Demand demand = {.bytes = request.bytes < BLOCK_BYTES_MAX ? request.bytes : BLOCK_BYTES_MAX,
                      .rows = request.rows ? request.rows : SIZE_MAX,
                      .closing = interrupt_is_raised(feed->interrupt)};
@@ -120,6 +120,7 @@ static bool collect_offers(Feed *feed, FeedRequest request, double *wake, Error 
             continue;
         }
         demand.counted = request.rows || feed->count > 1 || input->scheduled;
+        demand.spare = &block->chunks[input - feed->inputs].bytes;
         if (!input->source->methods->offer(input->source, demand, &input->offer, error)) return false;
         if (input->offer.rows > demand.rows) input->offer.rows = demand.rows;
         if (input->scheduled) keep_schedule(input, feed_seconds(feed), wake);
@@ -177,7 +178,7 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
     double deadline = request.timed ? feed_seconds(feed) + IDLE_SECONDS : HUGE_VAL;
     while (!feed->ended && !interrupt_is_raised(feed->cancel)) {
         double wake = deadline;
-        if (!collect_offers(feed, request, &wake, error)) return FEED_FAILED;
+        if (!collect_offers(feed, request, block, &wake, error)) return FEED_FAILED;
         feed->ended = all_ended(feed);
         if (feed->ended) break;
         if (take_offers(feed, block) || feed_seconds(feed) >= deadline) {

@@ -46,6 +46,7 @@ typedef struct Demand {
     size_t bytes, rows; // Limits, as in FeedRequest; neither is zero.
     bool counted;       // The offer must say how many rows it holds.
     bool closing;       // The run was interrupted: read no more.
+    Buffer *spare;      // NULL, or the empty buffer of the chunk to come, which the source may exchange for its own.
 } Demand;
 
 #define ROWS_UNCOUNTED SIZE_MAX

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { GROWN_CAPACITY_MIN = 4 };
+enum { GROWN_CAPACITY_MIN = 4, CACHE_LINE_BYTES = 64 };
 
 // One operation may ask for a list of this many bytes; more is a mistake that would exhaust memory.
 #define LIST_BYTES_MAX ((uint64_t)1 << 33)
@@ -25,8 +25,16 @@ void list_reserve(Arena *arena, List *list, const Type *element, uint32_t capaci
     list->capacity = room;
 }
 
+// A ring changes with every row, while other threads read the texts that lie beside it in the arena. Giving it whole
+// cache lines keeps them from fighting over one.
+static void *allocate_lines(Arena *arena, size_t size) {
+    char *memory = arena_allocate(arena, (size + CACHE_LINE_BYTES - 1) / CACHE_LINE_BYTES * CACHE_LINE_BYTES +
+                                             CACHE_LINE_BYTES - 8);
+    return memory + (0 - (uintptr_t)memory) % CACHE_LINE_BYTES;
+}
+
 void ring_move(Arena *arena, Ring *ring, size_t item_size, uint32_t capacity) {
-    Ring moved = {capacity ? arena_allocate(arena, capacity * item_size) : NULL, ring->head, ring->count, capacity};
+    Ring moved = {capacity ? allocate_lines(arena, capacity * item_size) : NULL, ring->head, ring->count, capacity};
     for (uint32_t i = 0; moved.items && i < ring->count; i++)
         memcpy(ring_at(&moved, item_size, i), ring_at(ring, item_size, i), item_size);
     *ring = moved;

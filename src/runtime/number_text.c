@@ -29,57 +29,67 @@ bool read_i64_fully(Text text, int64_t *result) {
     return !__builtin_mul_overflow(value, negative ? 1 : -1, result);
 }
 
-ALWAYS_INLINE char *write_digits(char *out, uint64_t value) {
+char *write_u64_fully(char *out, uint64_t value) {
     if (value < EIGHT_DIGITS) return write_u64(out, value);
-    uint64_t high = value / EIGHT_DIGITS;
-    if (high < EIGHT_DIGITS) {
-        out = write_u64(out, high);
-    } else {
-        out = write_u64(out, high / EIGHT_DIGITS);
-        digits_write(out, digits_of_value((uint32_t)(high % EIGHT_DIGITS)));
-        out += 8;
-    }
+    out = write_u64(out, value / EIGHT_DIGITS);
     digits_write(out, digits_of_value((uint32_t)(value % EIGHT_DIGITS)));
     return out + 8;
 }
 
-char *write_u64_fully(char *out, uint64_t value) { return write_digits(out, value); }
+__extension__ typedef unsigned __int128 SixteenDigits;
 
-// Opens a gap for the point after `whole` digits; at most 16 follow it.
-static void insert_point(char *digits, int whole) {
-    char fraction[16];
-    memcpy(fraction, digits + whole, sizeof fraction);
-    memcpy(digits + whole + 1, fraction, sizeof fraction);
-    digits[whole] = '.';
+// A float's significant digits, padded with zeros to 17. They stay in registers, since reading back what was just
+// written in other pieces stalls the processor, and the number of digits is too random to branch on.
+typedef struct Significand {
+    char first;
+    SixteenDigits rest;
+    int count; // Less the zeros at the end.
+    int whole; // How many stand before the point; zero or less if zeros follow it.
+} Significand;
+
+ALWAYS_INLINE Significand significand_of(struct FloatDigits decimal) {
+    const uint64_t least = (uint64_t)EIGHT_DIGITS * EIGHT_DIGITS;
+    uint64_t digits = decimal.significand;
+    int whole = 17 + decimal.exponent;
+    for (; UNLIKELY(digits < least / 100); whole--) digits *= 10;
+    static const uint64_t scales[] = {1, 10, 100};
+    int missing = (digits < least) + (digits < least / 10);
+    digits *= scales[missing];
+    uint64_t high = digits_of_value((uint32_t)(digits / EIGHT_DIGITS % EIGHT_DIGITS));
+    uint64_t low = digits_of_value((uint32_t)(digits % EIGHT_DIGITS));
+    int count = low ? 17 - __builtin_clzll(low) / 8 : high ? 9 - __builtin_clzll(high) / 8 : 1;
+    return (Significand){(char)('0' + digits / least), (SixteenDigits)low << 64 | high, count, whole - missing};
 }
 
-static char *lay_out_with_exponent(char *digits, int count, int exponent) {
-    char *out = digits + count + (count > 1);
-    insert_point(digits, 1);
-    *out++ = 'e';
-    *out++ = exponent < 0 ? '-' : '+';
+ALWAYS_INLINE void write_sixteen(char *out, SixteenDigits digits) {
+    digits_write(out, (uint64_t)digits);
+    digits_write(out + 8, (uint64_t)(digits >> 64));
+}
+
+static char *write_exponent(char *out, int exponent) {
     unsigned size = (unsigned)(exponent < 0 ? -exponent : exponent);
-    *out = '0';
-    return write_u64(out + (size < 10), size);
+    out[0] = 'e';
+    out[1] = exponent < 0 ? '-' : '+';
+    out[2] = '0';
+    return write_u64(out + 2 + (size < 10), size);
 }
 
 ALWAYS_INLINE char *write_decimal(char *out, struct FloatDigits decimal) {
-    int count = (int)(write_digits(out, decimal.significand) - out);
-    int whole = count + decimal.exponent;
-    while (out[count - 1] == '0') count--;
-    if (whole > 16 || whole < -3) return lay_out_with_exponent(out, count, whole - 1);
+    Significand digits = significand_of(decimal);
+    bool scientific = digits.whole > 16 || digits.whole < -3;
+    int whole = scientific ? 1 : digits.whole;
     if (whole <= 0) {
-        memmove(out + 2 - whole, out, (size_t)count);
-        memset(out, '0', (size_t)(2 - whole));
+        digits_write(out, 0);
         out[1] = '.';
-        return out + 2 - whole + count;
+        out += 2 - whole;
     }
-    if (count <= whole) {
-        memset(out + count, '0', (size_t)(whole + 1 - count));
-        count = whole + 1;
-    }
-    insert_point(out, whole);
-    return out + count + 1;
+    out[0] = digits.first;
+    write_sixteen(out + 1, digits.rest);
+    if (whole <= 0) return out + digits.count;
+    out[whole] = '.';
+    write_sixteen(out + whole + 1, digits.rest >> 8 * (whole - 1));
+    if (scientific) return write_exponent(out + digits.count + (digits.count > 1), digits.whole - 1);
+    return out + 1 + (digits.count > whole ? digits.count : whole + 1);
 }
 
 static char *write_special(char *out, double value) {

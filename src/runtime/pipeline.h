@@ -60,6 +60,7 @@ typedef struct Pipeline {
 
     uint32_t threads;
     FeedRequest request;
+    bool placed;   // A stage with state stays with one thread.
     bool balanced; // Blocks go to the least busy lane, and not to each in turn.
 } Pipeline;
 

@@ -1,11 +1,10 @@
-// The worker pool. A thread takes the oldest block that can move and carries it as far as it can, so a block tends to
-// stay in one cache; when no block can move it reads a new one, and when none is free it sleeps. The oldest block can
-// always move once its stage is free, so the pool cannot deadlock. One lock guards the bookkeeping, and is never held
-// during work.
+// The worker pool. Each thread moves blocks through the stages as traffic.h directs; when no block can move it reads
+// a new one, and when none is free it sleeps. The oldest block can always move once its stage is free, so the pool
+// cannot deadlock. One lock guards the bookkeeping, and is never held during work.
 #include "runtime/pipeline.h"
 
 #include "runtime/thread.h"
-#include "runtime/worker.h"
+#include "runtime/traffic.h"
 #include "support/clock.h"
 #include "support/memory.h"
 
@@ -20,21 +19,6 @@ enum {
     // Waking a thread takes about as long as the usual wait for a stage, so an idle one looks on for a while first.
     SPIN_MICROSECONDS = 60,
 };
-
-typedef struct Flight {
-    Load load;
-    uint64_t number;
-    size_t bytes;      // Asked of the feed.
-    uint32_t position; // Its next stage; after the last comes the commit.
-    bool claimed;
-} Flight;
-
-typedef struct Station {
-    StageState state;
-    bool busy;
-    uint64_t next_number; // Of an ordered stage.
-    uint32_t *lane_loads; // Of a deal: the blocks in each lane.
-} Station;
 
 typedef enum Phase { PHASE_STARTING, PHASE_READING, PHASE_DRAINING, PHASE_ENDED } Phase;
 
@@ -51,11 +35,7 @@ typedef struct Pool {
     uint32_t sleepers;
     bool spins;
 
-    Station *stations;
-    Flight *flights; // Block n is at n modulo their count.
-    uint32_t flight_count;
-    uint64_t committed, admitted;
-    uint64_t last_wanted; // A block that failed: later ones are left where they are.
+    Traffic traffic;
     Phase phase;
     bool reading, waiting, done, failed;
     size_t block_bytes;
@@ -82,87 +62,44 @@ static void finish(Pool *pool, bool failed) {
     pthread_cond_broadcast(&pool->changed);
 }
 
-static void await_change(Pool *pool) {
+// Returns whether anything changed.
+static bool watch_for_change(Pool *pool) {
+    if (!pool->spins) return false;
     unsigned seen = atomic_load_explicit(&pool->changes, memory_order_relaxed);
-    if (pool->spins) {
-        pthread_mutex_unlock(&pool->lock);
-        int64_t until = clock_microseconds() + SPIN_MICROSECONDS;
-        while (atomic_load_explicit(&pool->changes, memory_order_relaxed) == seen && clock_microseconds() < until) {
-        }
-        pthread_mutex_lock(&pool->lock);
+    pthread_mutex_unlock(&pool->lock);
+    int64_t until = clock_microseconds() + SPIN_MICROSECONDS;
+    while (atomic_load_explicit(&pool->changes, memory_order_relaxed) == seen && clock_microseconds() < until) {
     }
-    if (atomic_load_explicit(&pool->changes, memory_order_relaxed) != seen) return;
+    pthread_mutex_lock(&pool->lock);
+    return atomic_load_explicit(&pool->changes, memory_order_relaxed) != seen;
+}
+
+static void sleep_until_change(Pool *pool) {
     pool->sleepers++;
     pthread_cond_wait(&pool->changed, &pool->lock);
     pool->sleepers--;
 }
 
-static bool can_move(const Pool *pool, const Flight *flight) {
-    if (flight->claimed || flight->number > pool->last_wanted) return false;
-    if (flight->position == pool->pipeline->stages.count) return flight->number == pool->committed;
-    const Station *station = &pool->stations[flight->position];
-    switch (pool->pipeline->stages.items[flight->position].access) {
-    case ACCESS_ORDERED: return station->next_number == flight->number;
-    case ACCESS_EXCLUSIVE: return !station->busy;
-    default: return true;
-    }
-}
-
-static Flight *oldest_movable(const Pool *pool) {
-    for (uint64_t number = pool->committed; number < pool->admitted; number++)
-        if (can_move(pool, &pool->flights[number % pool->flight_count]))
-            return &pool->flights[number % pool->flight_count];
-    return NULL;
-}
-
 // Whether the clock must go on after the input is known only once every block has passed every operator.
 static bool can_admit(const Pool *pool) {
-    if (pool->reading || pool->phase == PHASE_ENDED || pool->last_wanted != UINT64_MAX) return false;
-    if (pool->phase == PHASE_DRAINING) return pool->committed == pool->admitted;
-    return pool->admitted - pool->committed < pool->flight_count;
+    if (pool->reading || pool->phase == PHASE_ENDED) return false;
+    return pool->phase == PHASE_DRAINING ? traffic_is_empty(&pool->traffic) : traffic_has_room(&pool->traffic);
 }
 
 // Call on taking a piece of work: if there is more, another thread should look.
 static void unlock_and_share(Pool *pool) {
-    if (oldest_movable(pool) || can_admit(pool)) announce(pool);
+    if (traffic_any_move(&pool->traffic) || can_admit(pool)) announce(pool);
     pthread_mutex_unlock(&pool->lock);
-}
-
-static uint32_t choose_lane(const Pool *pool, const Stage *stage, const Station *station, uint64_t number) {
-    uint32_t first = (uint32_t)(number % stage->lane_count), best = first;
-    for (uint32_t i = 1; pool->pipeline->balanced && i < stage->lane_count; i++) {
-        uint32_t lane = (first + i) % stage->lane_count;
-        if (station->lane_loads[lane] < station->lane_loads[best]) best = lane;
-    }
-    return best;
-}
-
-static void step_on(const Pool *pool, Flight *flight) {
-    const Stage *stages = pool->pipeline->stages.items;
-    do {
-        flight->position++;
-    } while (flight->position < pool->pipeline->stages.count && stages[flight->position].deal != NO_INDEX &&
-             flight->load.lanes[stages[flight->position].deal] != stages[flight->position].lane);
 }
 
 static void pass_stage(Pool *pool, Worker *worker, Flight *flight) {
     const Stage *stage = &pool->pipeline->stages.items[flight->position];
-    Station *station = &pool->stations[flight->position];
-    if (stage->kind == STAGE_DEAL) {
-        uint32_t lane = flight->load.lanes[flight->position] = choose_lane(pool, stage, station, flight->number);
-        station->lane_loads[lane]++;
-    }
+    StageState *state = traffic_enter(&pool->traffic, flight, worker);
     bool laborious = stage->kind == STAGE_KERNEL || stage->kind == STAGE_GATHER;
-    flight->claimed = station->busy = true;
     if (laborious) unlock_and_share(pool);
-    worker_run_stage(worker, stage, &station->state, &flight->load);
+    worker_run_stage(worker, stage, state, &flight->load);
     if (laborious) pthread_mutex_lock(&pool->lock);
-    flight->claimed = station->busy = false;
-    station->next_number++;
-    if (stage->ends_lane) pool->stations[stage->deal].lane_loads[stage->lane]--;
-    if (flight->load.block.failure.tick != TICK_NONE && flight->number < pool->last_wanted)
-        pool->last_wanted = flight->number;
-    step_on(pool, flight);
+    traffic_leave(&pool->traffic, flight);
 }
 
 // Empties the load, and returns the bytes that its block gave rise to.
@@ -195,13 +132,13 @@ static void commit(Pool *pool, Flight *flight) {
     bool waiting = flight->load.waiting, written = commit_block(pool->commit, &flight->load.block, pool->error);
     size_t footprint = unload(pool, &flight->load);
     pthread_mutex_lock(&pool->lock);
-    pool->committed++;
+    traffic_retire(&pool->traffic, flight);
     pool->waiting = waiting;
     if (kind == BLOCK_ROWS) resize_blocks(pool, flight->bytes, footprint);
     if (!written || kind == BLOCK_END) finish(pool, !written);
 }
 
-// Fills the block, and returns whether there is one. Only the reading thread touches the phase's successor.
+// Fills the block, without the lock, and returns whether there is one.
 static bool fill(Pool *pool, Phase *phase, FeedRequest request, bool waiting, Block *block) {
     if (*phase == PHASE_READING) {
         FeedStatus status = feed_next(pool->feed, request, block, &pool->feed_error);
@@ -219,13 +156,13 @@ static bool fill(Pool *pool, Phase *phase, FeedRequest request, bool waiting, Bl
     return true;
 }
 
-static Flight *admit(Pool *pool) {
+static Flight *admit(Pool *pool, const Worker *worker) {
     if (pool->feed_failed) {
         *pool->error = pool->feed_error;
         finish(pool, true);
         return NULL;
     }
-    Flight *flight = &pool->flights[pool->admitted % pool->flight_count];
+    Flight *flight = traffic_spare(&pool->traffic, worker);
     FeedRequest request = pool->pipeline->request;
     request.bytes = flight->bytes = pool->block_bytes;
     Phase phase = pool->phase;
@@ -236,65 +173,41 @@ static Flight *admit(Pool *pool) {
     pthread_mutex_lock(&pool->lock);
     pool->reading = false;
     pool->phase = phase;
-    if (!filled) return NULL;
-    flight->number = pool->admitted++;
-    flight->position = 0;
-    flight->claimed = false;
-    return flight;
+    if (filled) traffic_admit(&pool->traffic, flight, worker);
+    return filled ? flight : NULL;
 }
 
 static void *work(void *argument) {
     Thread *thread = argument;
     Pool *pool = thread->pool;
+    Worker *worker = &thread->worker;
     Flight *flight = NULL;
     pthread_mutex_lock(&pool->lock);
     while (!pool->done) {
-        if (!flight || !can_move(pool, flight)) flight = oldest_movable(pool);
+        flight = traffic_own_move(&pool->traffic, worker, flight);
+        if (!flight && can_admit(pool)) {
+            flight = admit(pool, worker);
+            continue;
+        }
+        if (!flight) flight = traffic_loose_move(&pool->traffic);
+        if (!flight && watch_for_change(pool)) continue;
+        // A stage's keeper may itself be waiting for input, so in the end anyone takes its work.
+        if (!flight) flight = traffic_any_move(&pool->traffic);
         if (flight && flight->position < pool->pipeline->stages.count) {
-            pass_stage(pool, &thread->worker, flight);
+            pass_stage(pool, worker, flight);
         } else if (flight) {
             commit(pool, flight);
             flight = NULL;
-        } else if (can_admit(pool)) {
-            flight = admit(pool);
-        } else {
-            await_change(pool);
+        } else if (!pool->done && !can_admit(pool)) {
+            sleep_until_change(pool);
         }
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static void pool_equip(Pool *pool) {
-    const Pipeline *pipeline = pool->pipeline;
-    pool->stations = memory_zeroed(pipeline->stages.count, sizeof(Station));
-    for (uint32_t i = 0; i < pipeline->stages.count; i++) {
-        const Stage *stage = &pipeline->stages.items[i];
-        pool->stations[i].lane_loads = memory_zeroed(stage->lane_count, sizeof(uint32_t));
-        if (stage->state_type) pool->stations[i].state.value = memory_zeroed(1, stage->state_type->size);
-    }
-    pool->flights = memory_zeroed(pool->flight_count, sizeof(Flight));
-    for (Flight *flight = pool->flights; flight < pool->flights + pool->flight_count; flight++) {
-        block_initialize(&flight->load.block, pool->surroundings->input_count, pool->surroundings->output_count);
-        flight->load.batches = memory_zeroed(pipeline->batch_count, sizeof(Batch));
-        flight->load.lanes = memory_zeroed(pipeline->stages.count, sizeof(uint32_t));
-    }
-}
-
 static void pool_free(Pool *pool) {
-    for (Station *station = pool->stations; station < pool->stations + pool->pipeline->stages.count; station++) {
-        free(station->lane_loads);
-        free(station->state.value);
-        arena_free(&station->state.arena);
-    }
-    for (Flight *flight = pool->flights; flight < pool->flights + pool->flight_count; flight++) {
-        block_free(&flight->load.block, pool->surroundings->input_count, pool->surroundings->output_count);
-        for (uint32_t i = 0; i < pool->pipeline->batch_count; i++) buffer_free(&flight->load.batches[i].items);
-        free(flight->load.batches);
-        free(flight->load.lanes);
-    }
-    free(pool->stations);
-    free(pool->flights);
+    traffic_free(&pool->traffic);
     commit_free(pool->commit);
     feed_free(pool->feed);
     pthread_cond_destroy(&pool->changed);
@@ -336,12 +249,9 @@ bool pipeline_run(const Pipeline *pipeline, const Surroundings *surroundings, Fo
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .spins = pipeline->threads <= processor_count(),
-        // Enough that each thread can leave a block waiting at a stage and go on with another.
-        .flight_count = pipeline->threads == 1 ? 1 : 2 * pipeline->threads + 2,
-        .last_wanted = UINT64_MAX,
         .block_bytes = pipeline->request.bytes < FIRST_BLOCK_BYTES ? pipeline->request.bytes : FIRST_BLOCK_BYTES,
     };
-    pool_equip(&pool);
+    traffic_start(&pool.traffic, pipeline, surroundings);
     bool succeeded = run_threads(&pool, foreigns, tally);
     pool_free(&pool);
     return succeeded;

@@ -1,0 +1,169 @@
+#include "runtime/traffic.h"
+
+#include "support/memory.h"
+
+#include <stdlib.h>
+
+struct Station {
+    StageState state;
+    bool busy;
+    uint64_t next_number; // Of an ordered stage.
+    const Worker *keeper; // Likewise; else NULL.
+    uint32_t *lane_loads; // Of a deal: the blocks in each lane.
+};
+
+void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surroundings *surroundings) {
+    // Enough that each thread can leave blocks waiting at a stage and go on with another.
+    uint32_t count = pipeline->threads == 1 ? 1 : 2 * pipeline->threads + 4;
+    *traffic = (Traffic){.pipeline = pipeline,
+                         .surroundings = surroundings,
+                         .stations = memory_zeroed(pipeline->stages.count + 1, sizeof(Station)),
+                         .flights = memory_zeroed(count, sizeof(Flight)),
+                         .flying = memory_zeroed(count, sizeof(Flight *)),
+                         .flight_count = count,
+                         .last_wanted = UINT64_MAX};
+    for (uint32_t i = 0; i < pipeline->stages.count; i++) {
+        const Stage *stage = &pipeline->stages.items[i];
+        traffic->stations[i].lane_loads = memory_zeroed(stage->lane_count, sizeof(uint32_t));
+        if (stage->state_type) traffic->stations[i].state.value = memory_zeroed(1, stage->state_type->size);
+    }
+    for (Flight *flight = traffic->flights; flight < traffic->flights + count; flight++) {
+        block_initialize(&flight->load.block, surroundings->input_count, surroundings->output_count);
+        flight->load.batches = memory_zeroed(pipeline->batch_count, sizeof(Batch));
+        flight->load.lanes = memory_zeroed(pipeline->stages.count, sizeof(uint32_t));
+    }
+}
+
+void traffic_free(Traffic *traffic) {
+    for (uint32_t i = 0; i < traffic->pipeline->stages.count; i++) {
+        free(traffic->stations[i].lane_loads);
+        free(traffic->stations[i].state.value);
+        arena_free(&traffic->stations[i].state.arena);
+    }
+    for (Flight *flight = traffic->flights; flight < traffic->flights + traffic->flight_count; flight++) {
+        block_free(&flight->load.block, traffic->surroundings->input_count, traffic->surroundings->output_count);
+        for (uint32_t i = 0; i < traffic->pipeline->batch_count; i++) buffer_free(&flight->load.batches[i].items);
+        free(flight->load.batches);
+        free(flight->load.lanes);
+    }
+    free(traffic->stations);
+    free(traffic->flights);
+    free(traffic->flying);
+}
+
+bool traffic_is_empty(const Traffic *traffic) { return traffic->retired == traffic->admitted; }
+
+bool traffic_has_room(const Traffic *traffic) {
+    return traffic->admitted - traffic->retired < traffic->flight_count && traffic->last_wanted == UINT64_MAX;
+}
+
+Flight *traffic_spare(const Traffic *traffic, const Worker *worker) {
+    Flight *best = NULL;
+    for (Flight *flight = traffic->flights; flight < traffic->flights + traffic->flight_count; flight++) {
+        if (flight->flying) continue;
+        if (flight->carrier == worker) return flight;
+        if (!best || (best->carrier && !flight->carrier)) best = flight;
+    }
+    return best;
+}
+
+void traffic_admit(Traffic *traffic, Flight *flight, const Worker *worker) {
+    flight->number = traffic->admitted++;
+    flight->position = 0;
+    flight->flying = true;
+    flight->claimed = false;
+    flight->carrier = worker;
+    traffic->flying[flight->number % traffic->flight_count] = flight;
+}
+
+void traffic_retire(Traffic *traffic, Flight *flight) {
+    flight->flying = false;
+    traffic->retired++;
+}
+
+static bool can_move(const Traffic *traffic, const Flight *flight) {
+    if (flight->claimed || flight->number > traffic->last_wanted) return false;
+    if (flight->position == traffic->pipeline->stages.count) return flight->number == traffic->retired;
+    const Station *station = &traffic->stations[flight->position];
+    switch (traffic->pipeline->stages.items[flight->position].access) {
+    case ACCESS_ORDERED: return station->next_number == flight->number;
+    case ACCESS_EXCLUSIVE: return !station->busy;
+    default: return true;
+    }
+}
+
+static const Worker *keeper_of(const Traffic *traffic, const Flight *flight) {
+    return traffic->stations[flight->position].keeper;
+}
+
+// Runs the statement that follows for each block in flight, oldest first.
+#define FOR_EACH_FLIGHT(flight, traffic)                                                                               \
+    for (uint64_t number = (traffic)->retired;                                                                         \
+         number < (traffic)->admitted && ((flight) = (traffic)->flying[number % (traffic)->flight_count]); number++)
+
+// Only its keeper can serve a kept stage, so that comes before anything that another thread could do.
+Flight *traffic_own_move(const Traffic *traffic, const Worker *worker, Flight *latest) {
+    Flight *flight = NULL, *carried = NULL;
+    FOR_EACH_FLIGHT(flight, traffic) {
+        if (!can_move(traffic, flight)) continue;
+        if (keeper_of(traffic, flight) == worker) return flight;
+        if (!keeper_of(traffic, flight) && flight->carrier == worker && (!carried || flight == latest))
+            carried = flight;
+    }
+    return carried;
+}
+
+Flight *traffic_loose_move(const Traffic *traffic) {
+    Flight *flight = NULL;
+    FOR_EACH_FLIGHT(flight, traffic) {
+        if (can_move(traffic, flight) && !keeper_of(traffic, flight)) return flight;
+    }
+    return NULL;
+}
+
+Flight *traffic_any_move(const Traffic *traffic) {
+    Flight *flight = NULL;
+    FOR_EACH_FLIGHT(flight, traffic) {
+        if (can_move(traffic, flight)) return flight;
+    }
+    return NULL;
+}
+
+static uint32_t choose_lane(const Traffic *traffic, const Stage *stage, const Station *station, uint64_t number) {
+    uint32_t first = (uint32_t)(number % stage->lane_count), best = first;
+    for (uint32_t i = 1; traffic->pipeline->balanced && i < stage->lane_count; i++) {
+        uint32_t lane = (first + i) % stage->lane_count;
+        if (station->lane_loads[lane] < station->lane_loads[best]) best = lane;
+    }
+    return best;
+}
+
+StageState *traffic_enter(Traffic *traffic, Flight *flight, const Worker *worker) {
+    const Stage *stage = &traffic->pipeline->stages.items[flight->position];
+    Station *station = &traffic->stations[flight->position];
+    if (stage->kind == STAGE_DEAL) {
+        uint32_t lane = flight->load.lanes[flight->position] = choose_lane(traffic, stage, station, flight->number);
+        station->lane_loads[lane]++;
+    }
+    flight->claimed = station->busy = true;
+    if (stage->access == ACCESS_ORDERED && traffic->pipeline->placed) {
+        station->keeper = worker;
+    } else {
+        flight->carrier = worker;
+    }
+    return &station->state;
+}
+
+void traffic_leave(Traffic *traffic, Flight *flight) {
+    const Stage *stages = traffic->pipeline->stages.items, *stage = &stages[flight->position];
+    flight->claimed = traffic->stations[flight->position].busy = false;
+    traffic->stations[flight->position].next_number++;
+    if (stage->ends_lane) traffic->stations[stage->deal].lane_loads[stage->lane]--;
+    if (flight->load.block.failure.tick != TICK_NONE && flight->number < traffic->last_wanted)
+        traffic->last_wanted = flight->number;
+    // Other lanes' stages are passed over.
+    do {
+        stage = &stages[++flight->position];
+    } while (flight->position < traffic->pipeline->stages.count && stage->deal != NO_INDEX &&
+             flight->load.lanes[stage->deal] != stage->lane);
+}
