@@ -101,6 +101,14 @@ bool operator_is_erratic(const Program *program, const Operator *node) {
     return search_functions(&search);
 }
 
+bool expression_only_copies(const Expression *expression) {
+    if (expression->kind == EXPRESSION_LOCAL) return expression->local->index == 0;
+    FOR_EACH(operand, expression->operands) {
+        if (!expression_only_copies(*operand)) return false;
+    }
+    return expression->kind == EXPRESSION_FIELD || expression->kind == EXPRESSION_COMPOSE;
+}
+
 static bool is_timed(const Window *window) {
     return window->size.kind == POLICY_TIME || window->slide.kind == POLICY_TIME;
 }

@@ -34,16 +34,8 @@ typedef struct KeySearch {
     bool row_changes;
 } KeySearch;
 
-static bool is_of_columns(const Expression *key) {
-    if (key->kind == EXPRESSION_LOCAL) return key->local->index == 0;
-    FOR_EACH(operand, key->operands) {
-        if (!is_of_columns(*operand)) return false;
-    }
-    return key->kind == EXPRESSION_FIELD || key->kind == EXPRESSION_COMPOSE;
-}
-
 static void note_entry(KeySearch *search, const Expression *map, const Expression *key) {
-    if (map->kind != EXPRESSION_VARIABLE || map->type->kind != TYPE_MAP || !is_of_columns(key)) return;
+    if (map->kind != EXPRESSION_VARIABLE || map->type->kind != TYPE_MAP || !expression_only_copies(key)) return;
     if (!search->key) search->key = key;
     search->keyed_mentions += expression_equal(search->key, key);
 }

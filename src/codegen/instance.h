@@ -35,6 +35,7 @@ struct Instance {
     const char *state;      // Declares `state`, if there is any.
     const char **variables; // The place of each of the definition's.
     bool heeds[EVENT_COUNT];
+    bool looks_ahead;  // It has expect(turn, stamp, row, step), which fetches the state that a coming row will need.
     bool *heeds_marks; // For each input.
 };
 

@@ -84,6 +84,18 @@ static void print_delivery(const Instance *head, uint32_t port) {
     print(out, "}");
 }
 
+static void print_look_ahead(const Instance *head) {
+    enum { STEPS = 3, ROWS_BETWEEN_STEPS = 4 };
+    Printer *out = &head->workshop->out;
+    print(out, "if (left > %d * size) {\nconst Stamp *ahead;", STEPS * ROWS_BETWEEN_STEPS);
+    for (int step = 0; step < STEPS; step++)
+        print(out,
+              "ahead = item + %d * size / sizeof *item;\n"
+              "if (stamp_kind(*ahead) != ITEM_PUNCTUATION) %s_expect(turn, 0, (const void *)(ahead + 1), %d);",
+              (STEPS - step) * ROWS_BETWEEN_STEPS, head->prefix, step);
+    print(out, "}");
+}
+
 static bool is_cyclic(const Assembly *assembly) {
     const Graph *graph = assembly->workshop.module->optimised->graph;
     return graph->components.items[graph->component_of[assembly->group->members.items[0]]].cyclic;
@@ -100,6 +112,7 @@ static void print_drain(Assembly *assembly) {
               "for (size_t left = inlets->batch->items.length - inlets->offset, size = %zu; "
               "left && stamp_tick(*item) <= turn->last_tick; left -= size, item += size / sizeof *item) {",
               item_size(input_type(assembly->instances, 0)->size));
+        if (assembly->instances->looks_ahead) print_look_ahead(assembly->instances);
         print_delivery(assembly->instances, 0);
         print(out, "}\n}\n");
         return;

@@ -1,5 +1,7 @@
 #include "codegen/windows.h"
 
+#include "analysis/effects.h"
+
 #include <inttypes.h>
 
 Groups groups_declare(Module *module, FieldList *state, const char *name, ExpressionList keys, const Type *group) {
@@ -40,6 +42,29 @@ void print_each_group(Body *body, Groups groups) {
           "if (!entry->hash_) continue;",
           groups.place, entry, entry, groups.place);
     print_group(body, groups);
+}
+
+// A lookup is a chain of loads, each likely to miss the cache. Step 0 fetches the slot, step 1 the entry and step 2
+// what that points to, each a few rows after the step before.
+void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring) {
+    Module *module = instance->module;
+    instance->looks_ahead = keys.count > 0;
+    FOR_EACH(key, keys) instance->looks_ahead &= expression_only_copies(*key) && type_is_scalar((*key)->type);
+    if (!instance->looks_ahead) return;
+    const char *entry = c_type(module, groups.type->entry);
+    print(&instance->workshop->out, "__attribute__((always_inline))");
+    Body body = open_function(instance, "expect",
+                              C(module, ", const %s *row, int step", c_type(module, input_type(instance, 0))));
+    print(body.out, "if (%s.count < PREFETCH_ENTRIES_MIN) return true;", groups.place);
+    body_start(&body, scope, (StatementList){0});
+    print_binding(&body, scope.items[0], "*row");
+    const char *hash = c_hash(module, groups.type->key, print_tuple(&body, keys, "key"));
+    print(body.out, "const %s *entry = map_expect(&%s, sizeof(%s), %s, step);\nif (!entry) return true;", entry,
+          groups.place, entry, hash);
+    for (uint32_t i = 0; i < keys.count; i++)
+        if (type_is_textual(keys.items[i]->type)) print(body.out, "__builtin_prefetch(entry->key_.v%u_.bytes);", i);
+    if (ring) print(body.out, "ring_expect(&entry->value_.%s_);", ring);
+    close_function(&body);
 }
 
 Body open_keyed_row(Instance *instance, uint32_t port, Scope scope, ExpressionList keys) {
@@ -198,6 +223,7 @@ void print_tumbling(const Tumbling *tumbling) {
     print_flush(tumbling);
     print_tumbling_row(tumbling, fire_all, punctuate);
     print_fire_on_events(instance, &tumbling->window.size, fire_all);
+    if (!tumbling->summaries) print_expectation(instance, tumbling->groups, tumbling->scope, tumbling->keys, NULL);
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, tumbling->groups);
     print(body.out, "turn->context.rows_left += group->count_;\n}");

@@ -23,6 +23,10 @@ void print_find_or_add(Body *body, Groups groups);
 // Opens a loop with `entry` and `group` as each in turn; the caller closes the brace.
 void print_each_group(Body *body, Groups groups);
 
+// Prints the instance's function `expect`, if its keys are simple enough. `ring` names a field of the group whose
+// items are worth fetching too, or is NULL.
+void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring);
+
 // Opens the row function of a template: binds the row to its local and declares `key`.
 Body open_keyed_row(Instance *instance, uint32_t port, Scope scope, ExpressionList keys);
 // What a window remembers of a row in order to evict or fire by this policy: its measure or the clock. Else NULL.

@@ -29,6 +29,30 @@ ALWAYS_INLINE bool period_passed(int64_t clock, int64_t period, int64_t *passed)
     return *passed > before;
 }
 
+// A smaller map stays in a core's own cache, where fetching ahead costs more than it saves.
+#define PREFETCH_ENTRIES_MIN 8192
+
+// Fetches the slot for a hash (step 0) or the entry that it first leads to (step 1), or returns that entry (step 2).
+ALWAYS_INLINE const void *map_expect(const Map *map, size_t entry_size, uint64_t hash, int step) {
+    const uint32_t *slot = &map->slots[hash & map->mask];
+    if (step == 0) {
+        __builtin_prefetch(slot);
+        return NULL;
+    }
+    const char *entry = (const char *)map->entries + (*slot - (*slot != 0)) * entry_size;
+    if (step == 2) return entry;
+    for (size_t offset = 0; offset < entry_size && offset < 192; offset += 64) __builtin_prefetch(entry + offset, 1);
+    __builtin_prefetch(entry + entry_size - 1, 1);
+    return NULL;
+}
+
+// Enough for a short window; a long one is read in order anyway.
+ALWAYS_INLINE void ring_expect(const Ring *ring) {
+    __builtin_prefetch(ring->items, 1);
+    __builtin_prefetch((const void *)((uintptr_t)ring->items + 64),
+                       1); // NOLINT(performance-no-int-to-ptr): may be NULL
+}
+
 // Something in a window, with the number of the row that puts it in order.
 typedef struct Arrival {
     int64_t number;
