@@ -51,10 +51,11 @@ target_link_libraries(hirundo_core PUBLIC PkgConfig::LIBRARIES Threads::Threads 
                       PRIVATE dragonbox::dragonbox)
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
-if(command_sources)
-  add_executable(hirundo ${command_sources})
-  target_link_libraries(hirundo PRIVATE hirundo_core)
-endif()
+add_executable(hirundo ${command_sources})
+target_link_libraries(hirundo PRIVATE hirundo_core)
+
+add_executable(bench_float_text EXCLUDE_FROM_ALL bench/float_text.cpp)
+target_link_libraries(bench_float_text PRIVATE hirundo_core)
 
 if(HIRUNDO_TESTS)
   enable_testing()
