@@ -2,7 +2,7 @@
 
 import sys
 
-import polars as pl  # type: ignore[import-not-found, unused-ignore]
+import polars as pl  # type: ignore
 
 MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
 

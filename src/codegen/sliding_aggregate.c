@@ -46,6 +46,7 @@ static void declare(Sliding *sliding) {
 }
 
 static const char *c_full(const Sliding *sliding) {
+    if (sliding->aggregate->window.eager) return "true";
     if (sliding->size->kind == POLICY_DELTA) return C(sliding->module, "%s->full_", sliding->holder);
     const char *progress =
         sliding->size->kind == POLICY_TIME ? "turn->context.clock" : C(sliding->module, "%s->taken_", sliding->holder);

@@ -21,11 +21,12 @@ static Policy parse_policy(Parser *parser) {
     return policy;
 }
 
-// After "window": policy ["slide" policy] ["per_key"] ";"
+// After "window": policy ["slide" policy] ["per_key"] ["eager"] ";"
 static Window parse_window(Parser *parser) {
     Window window = {.size = parse_policy(parser)};
     if (parser_accept(parser, "slide")) window.slide = parse_policy(parser);
     window.per_key = parser_accept(parser, "per_key");
+    window.eager = parser_accept(parser, "eager");
     parser_expect(parser, ";");
     return window;
 }

@@ -165,7 +165,8 @@ static void put_window_and_keys(Printer *printer, const char *side, const Window
     put(printer, side);
     put_policy(printer, "window ", &window->size);
     put_policy(printer, " slide ", &window->slide);
-    put(printer, window->per_key ? " per_key;" : ";");
+    if (window->per_key) put(printer, " per_key");
+    put(printer, window->eager ? " eager;" : ";");
     if (keys.count == 0) return;
     put_line(printer);
     buffer_format(printer->out, "%skey ", side);

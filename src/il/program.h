@@ -61,6 +61,7 @@ typedef struct Window {
     Policy size;
     Policy slide; // POLICY_NONE makes the window tumble. A join's windows have a size only, and always slide.
     bool per_key;
+    bool eager; // Of a sliding aggregate: it counts as full from the start.
 } Window;
 
 typedef enum FoldKind {

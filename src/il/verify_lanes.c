@@ -35,8 +35,9 @@ static bool same_policy(const Policy *left, const Policy *right) {
 static bool same_aggregate(const Aggregate *left, const Aggregate *right) {
     bool same = same_policy(&left->window.size, &right->window.size) &&
                 same_policy(&left->window.slide, &right->window.slide) &&
-                left->window.per_key == right->window.per_key && left->keys.count == right->keys.count &&
-                left->folds.count == right->folds.count && expression_equal(left->yield, right->yield);
+                left->window.per_key == right->window.per_key && left->window.eager == right->window.eager &&
+                left->keys.count == right->keys.count && left->folds.count == right->folds.count &&
+                expression_equal(left->yield, right->yield);
     for (uint32_t i = 0; same && i < left->keys.count; i++)
         same = expression_equal(left->keys.items[i], right->keys.items[i]);
     for (uint32_t i = 0; same && i < left->folds.count; i++) {

@@ -64,7 +64,14 @@ static void verify_policy(Template *template, const Policy *policy, int64_t leas
                     "a window's count must be at least %lld", (long long)least_count);
 }
 
+static void verify_eagerness(Template *template, const Window *window) {
+    require(template,
+            !window->eager || (template->node->kind == OPERATOR_AGGREGATE && window->slide.kind != POLICY_NONE),
+            "only an aggregate's sliding window can be eager");
+}
+
 static void verify_window(Template *template, const Window *window) {
+    verify_eagerness(template, window);
     require(template, window->size.kind != POLICY_NONE, "this needs a window");
     verify_policy(template, &window->size, 1);
     verify_policy(template, &window->slide, 1);
@@ -114,6 +121,7 @@ static void verify_side(Template *template, const JoinSide *side) {
             window->size.kind != POLICY_NONE && window->size.kind != POLICY_PUNCTUATION &&
                 window->slide.kind == POLICY_NONE,
             "each side of a join needs a window of count, delta or time, with no slide");
+    verify_eagerness(template, window);
     verify_policy(template, &window->size, 0);
     verify_keys(template, side->keys);
     if (side->unmatched) verify_result(template, side->unmatched);

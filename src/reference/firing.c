@@ -30,6 +30,7 @@ static bool take_tumbling(Windows *windows, Held *held, Firing fire) {
 
 static bool has_filled(const Windows *windows, const Holding *holding) {
     Policy size = windows->policies.size;
+    if (windows->policies.eager) return true;
     return size.kind == POLICY_TIME ? windows->node->engine->interpreter.context.clock >= size.amount : holding->filled;
 }
 

@@ -6,11 +6,18 @@
 // With its batches and its output, a block of this size stays in a core's own cache.
 enum { BLOCK_BYTES_DEFAULT = 256 << 10 };
 
+// An output is often named after the stream that it writes, as is that stream's operator.
+static const char *remark_name(const Program *program, uint32_t index) {
+    const Operator *node = &program->operators.items[index];
+    const char *name = operator_name(program, node);
+    return node->kind == OPERATOR_SINK ? arena_format(program->arena, "%s (sink)", name) : name;
+}
+
 void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint32_t node, const char *format, ...) {
     const Program *written = optimised->written;
     va_list arguments;
     va_start(arguments, format);
-    Remark made = {optimisation, applied, operator_name(written, &written->operators.items[node]),
+    Remark made = {optimisation, applied, remark_name(written, node),
                    arena_format_list(written->arena, format, arguments)};
     va_end(arguments);
     VECTOR_PUSH(written->arena, &optimised->remarks, made);
@@ -39,5 +46,6 @@ const Optimised *optimise(const Program *program, const Plan *plan, Error *error
     apply_fusion(optimised); // After fission, whose splits and merges bound the groups.
     remark_on_algorithms(optimised);
     remark_on_batching(optimised);
+    remark_on_placement(optimised);
     return optimised;
 }

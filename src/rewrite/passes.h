@@ -14,6 +14,7 @@ void apply_fusion(Optimised *optimised);
 // These only remark: code generation and the pool act on the plan's switches themselves.
 void remark_on_algorithms(Optimised *optimised);
 void remark_on_batching(Optimised *optimised);
+void remark_on_placement(Optimised *optimised);
 
 // `node` is an operator as written.
 void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint32_t node, const char *format, ...)

@@ -1,6 +1,7 @@
 // Tells of the choices that leave the graph as it is.
 #include "analysis/effects.h"
 #include "analysis/patterns.h"
+#include "analysis/replication.h"
 #include "rewrite/passes.h"
 
 typedef struct Subject {
@@ -39,4 +40,13 @@ void remark_on_batching(Optimised *optimised) {
                    plan->block_bytes);
         }
     }
+}
+
+void remark_on_placement(Optimised *optimised) {
+    bool placed = !optimised->plan.disabled[OPTIMISATION_PLACEMENT];
+    for (uint32_t i = 0; optimised->plan.threads > 1 && i < optimised->written->operators.count; i++)
+        if (operator_has_state(&optimised->written->operators.items[i]))
+            remark(optimised, OPTIMISATION_PLACEMENT, placed, i, "%s",
+                   placed ? "it stays with one thread, whose cache holds its state"
+                          : "switched off, so any thread runs it");
 }

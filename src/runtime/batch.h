@@ -46,7 +46,7 @@ void batch_merge(const Batch *const *parts, uint32_t count, size_t size, Batch *
 // Where a written row ends, so that an output can be cut back to the rows before a failure.
 typedef struct RowEnd {
     uint32_t tick;
-    uint32_t offset;
+    size_t offset;
 } RowEnd;
 
 // The formatted rows of one block for one output.
@@ -57,9 +57,8 @@ typedef struct Page {
 
 // Call after appending each row's text.
 ALWAYS_INLINE void page_end_row(Page *page, uint32_t tick) {
-    RowEnd end = {tick, (uint32_t)page->text.length};
-    __builtin_memcpy(buffer_reserve(&page->ends, sizeof end), &end, sizeof end);
-    page->ends.length += sizeof end;
+    *(RowEnd *)buffer_reserve(&page->ends, sizeof(RowEnd)) = (RowEnd){tick, page->text.length};
+    page->ends.length += sizeof(RowEnd);
 }
 
 #endif

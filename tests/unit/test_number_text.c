@@ -78,18 +78,7 @@ static void integers_agree_with_libc(void **state) {
 
 static void other_text_is_declined(void **state) {
     (void)state;
-    static const char *const neither[] = {"",
-                                          "-",
-                                          ".",
-                                          "1.2.3",
-                                          "1,5",
-                                          "12a",
-                                          "1 ",
-                                          "1/2",
-                                          "1:",
-                                          "\xff"
-                                          "1",
-                                          "1e999"};
+    static const char *const neither[] = {"", "-", ".", "1.2.3", "1,5", "12a", "1 ", "1/2", "1:", "\3771", "1e999"};
     Padded room;
     int64_t integer = 0;
     double real = 0;

@@ -76,12 +76,23 @@ const Expression *spade_lower_fold(Frame *frame, const Syntax *call) {
     return NULL;
 }
 
-static bool refuse_option(const Site *site, Entry entry) {
-    const Token *word = entry.name ? entry.name : entry_as_option(entry).name;
-    if (!word) word = entry.value->token;
-    if (!entry.name && !token_is(word, "aggregateIncompleteWindows")) return false;
-    diagnose_error(site->diagnostics, word->span, "the option \"%s\" is not supported", word->text);
-    diagnose_hint(site->diagnostics, "the brackets of Aggregate hold what to group by");
+// option := "aggregateIncompleteWindows" [("=" | ":") ("true" | "false")]
+// False if the entry is no option, but something to group by.
+static bool take_option(const Site *site, Entry entry, Window *window) {
+    static const char word[] = "aggregateIncompleteWindows";
+    Entry option = entry_as_option(entry), setting = {.value = option.value};
+    bool bare = entry_is_flag(&entry, word), named = option.name && token_is(option.name, word);
+    if (!bare && !named && !entry.name) return false;
+    if (!bare && !named) {
+        diagnose_error(site->diagnostics, entry.name->span, "the option \"%s\" is not supported", entry.name->text);
+        diagnose_hint(site->diagnostics, "the brackets of Aggregate hold what to group by, and perhaps %s", word);
+    } else if (bare || entry_is_flag(&setting, "true")) {
+        window->eager = window->slide.kind != POLICY_NONE;
+        if (!window->eager && window->size.kind != POLICY_NONE)
+            diagnose_error(site->diagnostics, entry.value->span, "%s needs a sliding window", word);
+    } else if (!entry_is_flag(&setting, "false")) {
+        diagnose_error(site->diagnostics, option.value->span, "%s must be true or false", word);
+    }
     return true;
 }
 
@@ -94,7 +105,7 @@ void spade_lower_aggregate(Site *site) {
     frame_declare_row(&frame, 0, "row");
     spade_lower_window(&frame, &site->inputs.items[0], &aggregate->window);
     FOR_EACH(entry, site->call->parameters)
-        if (!refuse_option(site, *entry)) spade_lower_keys(&frame, entry->value, &aggregate->keys);
+        if (!take_option(site, *entry, &aggregate->window)) spade_lower_keys(&frame, entry->value, &aggregate->keys);
     aggregate->window.per_key &= aggregate->keys.count > 0;
     frame.aggregate = aggregate;
     aggregate->yield = spade_lower_tuple(&frame, site->outputs.items[0]);
