@@ -59,7 +59,7 @@ const char *print_call(Body *body, const Expression *expression) {
     const char *start = indirect ? closure_call(module, expression->operands.items[0]->type, closure)
                                  : C(module, "%s(turn", function_name(module, expression->function));
     const char *result = print_temporary(body, expression->type, NULL);
-    print_check(body, expression->span, "turn->context.call_depth >= CALL_DEPTH_MAX", "REASON_CALL_DEPTH");
+    print_check(body, expression->span, "turn_is_too_deep(turn)", "REASON_CALL_DEPTH");
     print(body->out, "turn->context.call_depth++;");
     const char *returned = print_temporary(body, &type_bool, C(module, "%s%s, &%s)", start, arguments, result));
     print(body->out, "turn->context.call_depth--;\nif (UNLIKELY(!%s)) goto %s;", returned, body->failure);

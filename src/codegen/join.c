@@ -117,6 +117,12 @@ static void print_last_leaving(Body *body, const Side *side) {
     print(body->out, "}");
 }
 
+// On a cycle, rows can still arrive after the end of input.
+static void print_emptying(Body *body, const Side *side) {
+    print(body->out, "%s = (Map){0};", side->groups.place);
+    if (side->line.item) print(body->out, "%s = (Ring){0};", side->line.place);
+}
+
 void print_join(Instance *instance) {
     FieldList state = {0};
     Side sides[2];
@@ -134,7 +140,9 @@ void print_join(Instance *instance) {
     close_function(&body);
 
     body = open_event(instance, EVENT_END);
-    for (uint32_t port = 0; port < 2; port++)
+    for (uint32_t port = 0; port < 2; port++) {
         if (sides[port].given->unmatched) print_last_leaving(&body, &sides[port]);
+        print_emptying(&body, &sides[port]);
+    }
     close_function(&body);
 }

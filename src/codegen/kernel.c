@@ -70,6 +70,15 @@ static void print_instance(Assembly *assembly, Instance *instance) {
     }
 }
 
+// A window marker numbers the items for its partials. Without one, they do it themselves.
+static bool numbers_items(const Instance *head) {
+    if (head->node->kind != OPERATOR_PARTIAL) return false;
+    const Wiring *queues = head->module->optimised->graph->queues;
+    const Operator *operators = head->module->program->operators.items;
+    const Operator *split = &operators[queues[head->node->inputs.items[0]].writer];
+    return split->inputs.count == 0 || operators[queues[split->inputs.items[0]].writer].kind != OPERATOR_MARK;
+}
+
 // Prints the handing of `item` to a head.
 static void print_delivery(const Instance *head, uint32_t port) {
     Module *module = head->module;
@@ -77,6 +86,7 @@ static void print_delivery(const Instance *head, uint32_t port) {
     // On a cycle the handler may add to the very batch that the item lies in.
     print(out, "Stamp stamp = *item;\n%s row = *(const %s *)(item + 1);", c_type(module, input_type(head, port)),
           c_type(module, input_type(head, port)));
+    if (numbers_items(head)) print(out, "stamp = turn_number(turn, stamp);");
     // Even where punctuation does not matter, a split may pass on what was meant for another reader.
     print(out, "if (stamp_kind(stamp) != ITEM_PUNCTUATION) {\n%s;", c_call(head, C(module, "row%u", port), ", &row"));
     if (head->heeds_marks[port])

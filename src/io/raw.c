@@ -2,6 +2,7 @@
 #include "io/formats.h"
 #include "runtime/scalars.h"
 
+#include <math.h>
 #include <string.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "raw fields are copied as they lie in memory");
@@ -40,9 +41,18 @@ bool raw_decode(const Layout *layout, Context *context, Text *rest, void *row) {
     return true;
 }
 
+// The sign and payload of a NaN depend on how the arithmetic was compiled, so all are written alike.
+static const void *settled(const Type *type, const void *value) {
+    static const double wide = NAN;
+    static const float narrow = NAN;
+    if (type->kind != TYPE_FLOAT) return value;
+    if (type->size == sizeof wide) return isnan(*(const double *)value) ? &wide : value;
+    return isnan(*(const float *)value) ? &narrow : value;
+}
+
 void raw_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
     (void)kind;
     const Type *type = sink->settings->row;
     for (const Field *field = type->fields; field < type->fields + type->count; field++)
-        buffer_append(out, (Text){(const char *)row + field->offset, field->type->size});
+        buffer_append(out, (Text){settled(field->type, (const char *)row + field->offset), field->type->size});
 }

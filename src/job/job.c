@@ -84,6 +84,8 @@ static void *run_engine(void *argument) {
             foreigns[node] = foreign_create(job->operator_code[job->native ? node : job_origin(job, node).node]);
     launch->done = job->native ? native_run(job->native, launch->surroundings, foreigns, launch->tally, launch->error)
                                : reference_run(program, launch->surroundings, foreigns, launch->tally, launch->error);
+    // How many operators have counted theirs when one fails depends on the plan.
+    if (!launch->done) launch->tally->rows_left = 0;
     for (uint32_t node = 0; node < program->operators.count; node++)
         if (foreigns[node]) foreign_free(foreigns[node]);
     free(foreigns);

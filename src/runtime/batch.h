@@ -7,7 +7,7 @@
 typedef enum ItemKind { ITEM_ROW, ITEM_RETRACTION, ITEM_PUNCTUATION } ItemKind;
 
 // Where an item stands in the order of its block, and its kind. From the top: 32 bits of tick (the number, in the
-// block, of the source row that caused it), 30 of serial (its place in the tick, given by a split by key), 2 of kind.
+// block, of the source row that caused it), 30 of serial (its place in the tick, given by turn_number), 2 of kind.
 typedef uint64_t Stamp;
 
 #define TICK_NONE UINT32_MAX

@@ -26,7 +26,8 @@ typedef struct Turn {
     bool starting, ending; // The block is the run's first or last.
     uint32_t last_tick;    // Later ticks need no work, since this one has failed; else TICK_NONE.
     bool halted;           // A head of the group has failed.
-    uint64_t serial;       // Items that splits by key have routed in this turn.
+    uint64_t serial;       // Items numbered in this turn.
+    uintptr_t stack_limit; // No call is made from a frame below this.
     uint32_t site;         // Where in the program the context's reason arose.
 
     void *state;
@@ -43,6 +44,17 @@ typedef struct Turn {
 } Turn;
 
 typedef void (*Kernel)(Turn *turn);
+
+// Gives an item its place in its tick. A merge by origin restores that order, and it says which failure came first
+// where the work of one operator is spread over several stages.
+ALWAYS_INLINE Stamp turn_number(Turn *turn, Stamp stamp) {
+    return stamp_as(stamp_at(stamp_tick(stamp)) | turn->serial++ << 2, stamp_kind(stamp));
+}
+
+// Large values make frames so large that the stack could run out before CALL_DEPTH_MAX.
+ALWAYS_INLINE bool turn_is_too_deep(const Turn *turn) {
+    return turn->context.call_depth >= CALL_DEPTH_MAX || (uintptr_t)__builtin_frame_address(0) < turn->stack_limit;
+}
 
 // Records the context's reason as a failure of a member of the group. The kernel goes on to the end of the tick,
 // because an operator further up may yet fail in it, and that failure comes first.

@@ -1,5 +1,6 @@
 #include "runtime/worker.h"
 
+#include "runtime/thread.h"
 #include "runtime/value.h"
 
 #include <stdlib.h>
@@ -114,8 +115,11 @@ static void run_kernel(Worker *worker, StageState *state) {
     turn->ending = block->kind == BLOCK_END;
     turn->last_tick = block->failure.tick;
     turn->serial = 0;
-    turn->state = state->value;
-    turn->state_arena = &state->arena;
+    // Any other stage takes blocks out of order, so what its rows point to must last as long as their own block.
+    bool remembers = stage->access == ACCESS_ORDERED;
+    turn->state = remembers ? state->value : arena_zeroed(&block->arena, stage->state_type->size);
+    turn->state_arena = remembers ? &state->arena : &block->arena;
+    turn->stack_limit = (uintptr_t)__builtin_frame_address(0) - THREAD_STACK_BYTES / 2;
     turn->types = worker->pipeline->types;
     connect_turn(worker);
 
@@ -126,7 +130,7 @@ static void run_kernel(Worker *worker, StageState *state) {
         worker->queue_rows[stage->outlets.items[i].items[0]] += turn->rows[i];
         FOR_EACH(queue, stage->outlets.items[i]) count_rows(worker, *queue);
     }
-    if (block->failure.tick == TICK_NONE) compact(stage->state_type, state, block);
+    if (remembers && block->failure.tick == TICK_NONE) compact(stage->state_type, state, block);
 }
 
 void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Load *load) {
