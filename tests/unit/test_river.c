@@ -1,31 +1,12 @@
 // River's text: printing loses nothing, and no text upsets the parser or the verifier.
-#include "unit.h"
+#include "loading.h"
 
 #include "il/build.h"
 #include "il/lexer.h"
 #include "il/operations.h"
-#include "il/river.h"
 #include "support/files.h"
 
 #include <string.h>
-
-// NULL if the text has faults, which are then in `diagnostics`.
-static Program *load(Text text, Diagnostics *diagnostics) {
-    SourceFile *file = ARENA_NEW(diagnostics->arena, SourceFile);
-    *file = (SourceFile){"test.river", text};
-    Program *program = river_parse(diagnostics->arena, file, diagnostics);
-    return diagnostics->error_count == 0 && river_verify(program, diagnostics) ? program : NULL;
-}
-
-static Program *load_sound(Arena *arena, const char *text) {
-    Diagnostics diagnostics = {.arena = arena};
-    Program *program = load(text_of(text), &diagnostics);
-    Buffer faults = {0};
-    diagnostics_render(&diagnostics, &faults);
-    assert_string_equal(buffer_string(&faults), "");
-    buffer_free(&faults);
-    return program;
-}
 
 static const char *printed(const Program *program) {
     Buffer buffer = {0};
