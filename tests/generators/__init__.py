@@ -1,0 +1,1 @@
+"""Random River programs and data, for tests/differential.py."""
