@@ -18,9 +18,11 @@ void print(Printer *printer, const char *format, ...) {
     va_start(arguments, format);
     buffer_format_list(&lines, format, arguments);
     va_end(arguments);
-    for (const char *line = buffer_string(&lines), *end = NULL; !end || *end; line = end + 1) {
-        end = strchrnul(line, '\n');
-        print_line(printer, (Text){line, (size_t)(end - line)});
+    for (const char *line = buffer_string(&lines);; line++) {
+        size_t length = strcspn(line, "\n");
+        print_line(printer, (Text){line, length});
+        line += length;
+        if (!*line) break;
     }
     buffer_free(&lines);
 }

@@ -4,6 +4,7 @@
 #include "analysis/replication.h"
 #include "codegen/instance.h"
 #include "codegen/kernel.h"
+#include "runtime/thread.h"
 
 typedef struct Layout {
     Module *module;
@@ -122,13 +123,15 @@ static void add_group(Layout *layout, const Group *group) {
 Pipeline stages_lay_out(Module *module, IndexList *kernels) {
     const Optimised *optimised = module->optimised;
     const Plan *plan = &optimised->plan;
+    // Threads far beyond the processors would only queue for the pool's lock.
+    uint32_t threads_max = 4 * processor_count();
     Layout layout = {.module = module,
                      .graph = optimised->graph,
                      .lanes = lanes_of(optimised->graph),
                      .ranks = graph_create(optimised->written)->component_of,
                      .deals = ARENA_ARRAY(module->arena, uint32_t, module->program->operators.count),
                      .pipeline = {.queue_count = module->program->queues.count,
-                                  .threads = plan->threads,
+                                  .threads = plan->threads < threads_max ? plan->threads : threads_max,
                                   .request = {.bytes = plan->block_bytes, .rows = plan->batch_rows},
                                   .placed = !plan->disabled[OPTIMISATION_PLACEMENT],
                                   .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]},

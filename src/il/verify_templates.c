@@ -45,7 +45,8 @@ static void verify_keys(Template *template, ExpressionList keys) {
 
 static void verify_delta(Template *template, const Policy *policy) {
     const Expression *measure = policy->measure, *delta = policy->delta;
-    if (!require(template, measure && delta, "a delta needs a measure and a distance")) return;
+    require(template, measure && delta, "a delta needs a measure and a distance");
+    if (!measure || !delta) return;
     verify_value(&template->body, measure);
     if (!VERIFY_THAT(template->verifier, measure->type == &type_i64 || measure->type == &type_f64, measure->span,
                      "a delta's measure must be i64 or f64") ||

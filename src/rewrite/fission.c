@@ -40,12 +40,11 @@ static IndexList only(Fission *fission, uint32_t index) {
 
 static IndexList add_queues(Fission *fission, const char *stem, const char *role, const Type *type, uint32_t count) {
     Arena *arena = fission->program->arena;
-    IndexList queues = {0};
+    IndexList queues = {ARENA_ARRAY(arena, uint32_t, count), count, count};
     for (uint32_t i = 1; i <= count; i++) {
         const char *name =
             count > 1 ? arena_format(arena, "%s%s_%u", stem, role, i) : arena_format(arena, "%s%s", stem, role);
-        uint32_t queue = program_add_queue(fission->program, name, type);
-        VECTOR_PUSH(arena, &queues, queue);
+        queues.items[i - 1] = program_add_queue(fission->program, name, type);
     }
     return queues;
 }
@@ -110,10 +109,11 @@ static void add_replicas(Fission *fission, uint32_t index, Operator node, IndexL
     }
 }
 
+// `queue` is the new graph's, and carries the operator's input.
 static IndexList add_split(Fission *fission, uint32_t index, uint32_t queue) {
     const Router *router = fission->replications[index].router;
-    Queue split = fission->program->queues.items[queue];
-    IndexList lanes = add_queues(fission, split.name, "_split", split.type, fission->widths[index]);
+    const Queue *input = &fission->written->queues.items[fission->written->operators.items[index].inputs.items[0]];
+    IndexList lanes = add_queues(fission, input->name, "_split", input->type, fission->widths[index]);
     add_router(fission, index, router ? OPERATOR_SPLIT_KEYS : OPERATOR_SPLIT_BLOCKS, router, only(fission, queue),
                lanes);
     return lanes;
@@ -121,7 +121,7 @@ static IndexList add_split(Fission *fission, uint32_t index, uint32_t queue) {
 
 static IndexList parts_of(Fission *fission, uint32_t queue) {
     const Queue *written = &fission->written->queues.items[queue];
-    if (fission->parts[queue].count == 0)
+    if (!fission->parts[queue].items)
         fission->parts[queue] = add_queues(fission, written->name, "", written->type,
                                            fission->widths[fission->graph->queues[queue].writer]);
     return fission->parts[queue];
@@ -144,10 +144,11 @@ static void replicate(Fission *fission, uint32_t index) {
 
 static void separate(Fission *fission, uint32_t index) {
     Arena *arena = fission->program->arena;
+    const Operator *written = &fission->written->operators.items[index];
+    const char *name = fission->written->queues.items[written->outputs.items[0]].name;
+    const Type *row = fission->written->queues.items[written->inputs.items[0]].type;
     Operator final = copy_of(fission, index);
-    const char *name = fission->program->queues.items[final.outputs.items[0]].name;
-    const Type *row = fission->program->queues.items[final.inputs.items[0]].type;
-    IndexList marked = final.inputs;
+    IndexList marked = only(fission, fission->whole[written->inputs.items[0]]);
     if (final.aggregate->window.size.kind != POLICY_PUNCTUATION) {
         Router marker = {.scope = final.aggregate->scope, .policy = final.aggregate->window.size};
         marked = add_queues(fission, name, "_marked", row, 1);

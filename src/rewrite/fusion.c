@@ -9,8 +9,8 @@
 
 typedef struct Fusion {
     Optimised *optimised;
-    uint32_t *group_of; // For each operator placed so far.
-    StringList labels;  // For each group, its @Fuse id or NULL.
+    uint32_t *group_of;  // For each operator placed so far.
+    const char **labels; // For each group, its @Fuse id or NULL.
 } Fusion;
 
 static const char *label_of(const Program *program, const Operator *node) {
@@ -33,7 +33,7 @@ static const char *fusion_obstacle(const Fusion *fusion, uint32_t index) {
     if (moves_batches(node) || moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)
         return "a split or merge of replicas lies before it";
     if (fusion->optimised->plan.disabled[OPTIMISATION_FUSION]) return "fusion is switched off";
-    const char *own = label_of(graph->program, node), *other = fusion->labels.items[fusion->group_of[writer]];
+    const char *own = label_of(graph->program, node), *other = fusion->labels[fusion->group_of[writer]];
     return own && other && strcmp(own, other) != 0 ? "it is placed in another partition" : NULL;
 }
 
@@ -56,19 +56,19 @@ static void join_group(Fusion *fusion, uint32_t index, uint32_t group) {
     const Program *program = fusion->optimised->program;
     VECTOR_PUSH(program->arena, &fusion->optimised->groups.items[group].members, index);
     fusion->group_of[index] = group;
-    if (!fusion->labels.items[group]) fusion->labels.items[group] = label_of(program, &program->operators.items[index]);
+    if (!fusion->labels[group]) fusion->labels[group] = label_of(program, &program->operators.items[index]);
 }
 
 void apply_fusion(Optimised *optimised) {
     const Program *program = optimised->program;
-    Fusion fusion = {optimised, ARENA_ARRAY(program->arena, uint32_t, program->operators.count), {0}};
+    Fusion fusion = {optimised, ARENA_ARRAY(program->arena, uint32_t, program->operators.count),
+                     ARENA_ARRAY(program->arena, const char *, program->operators.count)};
     FOR_EACH(component, optimised->graph->components) {
         uint32_t first = component->members.items[0];
         const char *obstacle = fusion_obstacle(&fusion, first);
         FOR_EACH(member, component->members) remark_on_fusion(optimised, *member, obstacle);
         if (obstacle) {
             VECTOR_PUSH(program->arena, &optimised->groups, (Group){.head_count = component->members.count});
-            VECTOR_PUSH(program->arena, &fusion.labels, NULL);
             FOR_EACH(member, component->members) join_group(&fusion, *member, optimised->groups.count - 1);
         } else {
             uint32_t queue = program->operators.items[first].inputs.items[0];

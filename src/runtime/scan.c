@@ -24,7 +24,7 @@ ALWAYS_INLINE Scan scan_with(Matcher match, const char *bytes, uint32_t start, u
                              uint32_t *positions) {
     Scan scan = {0};
     uint64_t specials = 0;
-    char special = quote == '\n' ? '\r' : quote;
+    char special = (char)(quote == '\n' ? '\r' : quote);
     for (uint32_t base = start; base < end; base += 64) {
         uint64_t valid = end - base < 64 ? ((uint64_t)1 << (end - base)) - 1 : UINT64_MAX;
         uint64_t line_feeds = match(bytes + base, '\n', '\n') & valid;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES_MIN = 16 << 10, CHUNK_BYTES_MAX = 4 << 20 };
+enum { CHUNK_BYTES_MIN = 16 << 10, CHUNK_BYTES_MAX = 4 << 20, WIDEST_TEXT_LOAD = 16 };
 
 struct ArenaChunk {
     ArenaChunk *older;
@@ -33,7 +33,11 @@ void *arena_copy(Arena *arena, const void *memory, size_t size) {
     return copy;
 }
 
-Text arena_text(Arena *arena, Text text) { return (Text){arena_copy(arena, text.bytes, text.length), text.length}; }
+Text arena_text(Arena *arena, Text text) {
+    char *bytes = arena_allocate(arena, text.length + WIDEST_TEXT_LOAD - 1);
+    if (text.length) memcpy(bytes, text.bytes, text.length);
+    return (Text){bytes, text.length};
+}
 
 char *arena_string(Arena *arena, Text text) {
     char *string = arena_allocate(arena, text.length + 1);
@@ -80,10 +84,9 @@ void arena_reset(Arena *arena) {
 }
 
 void arena_adopt(Arena *arena, Arena *from) {
-    if (!arena->chunk) arena_grow(arena, 0);
-    ArenaChunk *oldest = arena->chunk;
-    while (oldest->older) oldest = oldest->older;
-    oldest->older = from->chunk;
+    ArenaChunk **end = &arena->chunk;
+    while (*end) end = &(*end)->older;
+    *end = from->chunk;
     arena->reserved += from->reserved;
     *from = (Arena){0};
 }

@@ -36,6 +36,7 @@ void *arena_copy(Arena *arena, const void *memory, size_t size) __attribute__((r
 #define ARENA_NEW(arena, Type) ((Type *)arena_zeroed(arena, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_zeroed(arena, sizeof(Type) * (count)))
 
+// The copy has the bytes just after it to itself, so other threads may load them while this one goes on allocating.
 Text arena_text(Arena *arena, Text text);
 // These three give terminated strings.
 char *arena_string(Arena *arena, Text text);
