@@ -82,13 +82,13 @@ class Case:
 
     def sizes(self) -> list[str]:
         scale = 1 if self.rows < LARGE_ROWS else 50
-        return ["--threads", str(self.random.randint(1, 5)), *self.random.choice([
-            [], ["--batch", str(self.random.randint(1, 9) * scale)],
-            ["--block-bytes", str(self.random.choice([1, 70, 500]) * scale)]])]
+        limit = self.random.choice([f"--batch={self.random.randint(1, 9) * scale}", "--block-bytes=262144",
+                                    f"--block-bytes={self.random.choice([1, 70, 500]) * scale}"])
+        return [f"--threads={self.random.randint(1, 5)}", limit]
 
     def graph_options(self) -> list[str]:
         switches = [switch for switch in SWITCHES if self.random.random() < 0.2]
-        options = self.random.choice([[], ["-O0"]]) + self.random.choice([[], ["--variant", self.variant()]])
+        options = [option for option in ("-O0", f"--variant={self.variant()}") if self.random.random() < 0.5]
         return [*options, "--disable", ",".join(switches)] if switches else options
 
 
@@ -112,7 +112,7 @@ def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
     rows = LARGE_ROWS if seed % 5 == 0 else random.choice([3, 60, 300, 900])
     rejects = ["--rejects", "out_rejects"] * (random.random() < 0.4)
     bad_rate = 0.05 if rejects else random.choice([0, 0, 0, 0, 2 / rows])
-    for name, text in program_files(random, rows, 5 if rows == LARGE_ROWS else 10, bad_rate).items():
+    for name, text in program_files(random, rows, 6 if rows == LARGE_ROWS else 14, bad_rate).items():
         (folder / name).write_bytes(text.encode(errors="surrogateescape"))
     case = Case(hirundo, folder, random, rows)
     reference, native = ["--engine", "reference", *rejects], ["--engine", "native", *rejects]

@@ -135,6 +135,29 @@ class Builder(Coder):
                             {f"out: {out.name}": self.add(out, sum(source.rate for source in sources) * 1.5)},
                             variables, body)
 
+    def add_aliasing(self) -> None:
+        """Copies one type of container between variables and locals, changes the copies, and shows them all."""
+        source, inner = self.take(), self.list_of(self.pick_scalar())
+        middle = self.random.choice([self.map_of(BOOL, inner), self.list_of(inner), self.record({"x": inner})])
+        outer = self.random.choice([self.map_of(BOOL, middle), self.list_of(middle), middle])
+        variables = [self.add_variable(outer), self.add_variable(self.random.choice([outer, middle, inner]))]
+        scope, steps = [Name("row", source.row, False), *variables], []
+        for _ in range(14):
+            if self.chance(0.3):
+                local = Name(self.fresh("copy"), self.random.choice([outer, middle, inner]))
+                steps.append(f"let {local.text} = {self.expression(local.type, scope, self.random.randrange(2))};")
+                scope.append(local)
+            else:
+                steps.append(self.change(self.random.choice(scope[1:]), scope, self.random.randrange(2)))
+        out = self.row_type([name.type for name in scope[1:]])
+        shown = ", ".join(f"{field}: {name.text}" for field, name in zip(out.fields[2:], scope[1:]))
+        steps += [f"emit out <- {{n: row.n, k: row.k, {shown}}};", self.change(variables[0], scope, 0)]
+        self.add_definition({f"rows: {source.row.name}": source}, {f"out: {out.name}": self.add(out, source.rate)},
+                            variables, "on rows(row) {\n" + "\n".join(steps) + "\n}")
+
+    def pick_scalar(self) -> Type:
+        return self.random.choice([type for type in self.palette if not type.parts])
+
     def add_keyed(self) -> None:
         source, value = self.take(), self.random.choice(self.palette[-7:])
         row = Name("row", source.row, False)
@@ -156,8 +179,12 @@ class Builder(Coder):
         out = self.row_for(scope)
         body = (f"on work {{\nlet ahead = peek(rows, {peek - 1});\nlet row = pop(rows);\n{'pop(rows);' * (pop - 1)}\n"
                 f"{self.block(scope, 2, 0)}\nemit out <- {self.row_value(out, scope, 'row')};\n}}")
-        self.add_definition({f"rows: {source.row.name} peek {peek} pop {pop}": source},
-                            {f"out: {out.name} push 1": self.add(out, source.rate)}, [], body)
+        inputs = {f"rows: {source.row.name} peek {peek} pop {pop}": source}
+        # A message's `n` is its firing, which for these rows is seldom past.
+        if pop > 2 and source.name + ".csv" in self.files and self.rows < 1000:
+            inputs = {f"notes: {source.row.name} timed": source, **inputs}
+            body += "\n" + self.handler("notes(row)", [scope[0], scope[2]], out, "row")
+        self.add_definition(inputs, {f"out: {out.name} push 1": self.add(out, source.rate)}, [], body)
 
     def policy(self, row: Name, least: int = 1) -> str:
         match self.random.randrange(8):
@@ -267,7 +294,7 @@ def program_files(random: Random, rows: int, operators: int, bad_rate: float) ->
         builder.add_input(bad_rate)
     makers = [builder.add_stateless] * 4 + [builder.add_aggregate] * 6 + [builder.add_stateful, builder.add_keyed] * 2
     makers += [builder.add_sort, builder.add_join, builder.add_merge] * 2
-    makers += [builder.add_rated, builder.add_marker, builder.add_cycle]
+    makers += [builder.add_rated, builder.add_marker, builder.add_cycle, builder.add_aliasing]
     for _ in range(operators):
         random.choice(makers)()
     for queue in builder.queues:
