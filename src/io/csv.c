@@ -65,12 +65,22 @@ static bool parse_with_comma(Context *context, const Type *type, Text text, void
     return value_parse(context, type, (Text){pointed, text.length}, value);
 }
 
+// Where the comma is the decimal mark, 1.000 is more likely a thousand than a one.
+static bool may_be_thousands(const Type *type, char separator, Text text) {
+    while (text.length && text.bytes[text.length - 1] == ' ') text.length--;
+    return separator == ';' && type_is_integer(type) && text.length > 4 &&
+           text_is(text_after(text, text.length - 4), ".000");
+}
+
 bool cell_convert(Context *context, const Type *type, Cell cell, char separator, void *value) {
     for (; type->kind == TYPE_OPTIONAL; type = type->element) {
         if (cell.text.length == 0 && !(cell.quoted && type_is_textual(type->element))) return true;
         optional_set_present(type, value);
     }
     Text text = cell_text(context->arena, cell);
+    if (may_be_thousands(type, separator, text))
+        return context_fail_format(context, "%s may have a thousands separator; write it without the point",
+                                   text_excerpt(context->arena, text));
     // After a failure the text is tried as it stands, so that the reason quotes what the file holds.
     if (takes_decimal_comma(type, separator) && parse_with_comma(context, type, text, value)) return true;
     return value_parse(context, type, text, value);
