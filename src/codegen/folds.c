@@ -209,7 +209,12 @@ static const char *print_recount(Body *body, const Folds *folds, const Accumulat
         print_temporary(body, fold->argument->type,
                         held_value(folds, accumulator, fold->kind == FOLD_LAST ? "group->rows_.count - 1" : "0"));
     if (!is_extreme(fold->kind)) return best;
-    print(body->out, "for (uint32_t i = 1; i < group->rows_.count; i++) {");
+    // A window that fires only when full has a known length, so its loop can be unrolled.
+    const Window *window = &folds->aggregate->window;
+    bool is_full =
+        (window->per_key || !folds->aggregate->keys.count) && !window->eager && window->slide.kind != POLICY_TIME;
+    print(body->out, "%sfor (uint32_t i = 1; i < %s; i++) {", is_full ? "#pragma GCC unroll 8\n" : "",
+          is_full ? C(body->module, "%d", (int)window->size.amount) : "group->rows_.count");
     const char *value = print_temporary(body, fold->argument->type, held_value(folds, accumulator, "i"));
     if (fold->argument->type->kind == TYPE_FLOAT) {
         print(body->out, "%s = float_%s(%s, %s);\n}", best, fold->kind == FOLD_MINIMUM ? "least" : "greatest", best,

@@ -35,7 +35,8 @@ struct Instance {
     const char *state;      // Declares `state`, if there is any.
     const char **variables; // The place of each of the definition's.
     bool heeds[EVENT_COUNT];
-    bool looks_ahead;  // It has expect(turn, stamp, row, step), which fetches the state that a coming row will need.
+    // If it has expect(turn, stamp, row, step), which fetches the state that a coming row will need: when that pays.
+    const char *looks_ahead;
     bool *heeds_marks; // For each input.
 };
 

@@ -97,7 +97,8 @@ static void print_delivery(const Instance *head, uint32_t port) {
 static void print_look_ahead(const Instance *head) {
     enum { STEPS = 3, ROWS_BETWEEN_STEPS = 4 };
     Printer *out = &head->workshop->out;
-    print(out, "if (left > %d * size) {\nconst Stamp *ahead;", STEPS * ROWS_BETWEEN_STEPS);
+    print(out, "%s\nif (%s && left > %d * size) {\nconst Stamp *ahead;", head->state, head->looks_ahead,
+          STEPS * ROWS_BETWEEN_STEPS);
     for (int step = 0; step < STEPS; step++)
         print(out,
               "ahead = item + %d * size / sizeof *item;\n"

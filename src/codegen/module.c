@@ -149,7 +149,7 @@ const char *c_same(Module *module, const Type *type, const char *left, const cha
 
 const char *c_precedes(Module *module, const Type *type, const char *left, const char *right) {
     if (is_exact_number(type)) return C(module, "(%s < %s)", left, right);
-    if (type_is_textual(type)) return C(module, "(text_compare(%s, %s) < 0)", left, right);
+    if (type_is_textual(type)) return C(module, "padded_text_less(%s, %s)", left, right);
     if (type->kind == TYPE_FLOAT) return C(module, "float_less(%s, %s)", left, right);
     return C(module, "(%s < 0)", c_compare(module, type, left, right));
 }

@@ -48,14 +48,15 @@ void print_each_group(Body *body, Groups groups) {
 // what that points to, each a few rows after the step before.
 void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring) {
     Module *module = instance->module;
-    instance->looks_ahead = keys.count > 0;
-    FOR_EACH(key, keys) instance->looks_ahead &= expression_only_copies(*key) && type_is_scalar((*key)->type);
-    if (!instance->looks_ahead) return;
+    bool simple = keys.count > 0;
+    FOR_EACH(key, keys) simple &= expression_only_copies(*key) && type_is_scalar((*key)->type);
+    if (!simple) return;
+    instance->looks_ahead = C(module, "%s.count >= PREFETCH_ENTRIES_MIN", groups.place);
     const char *entry = c_type(module, groups.type->entry);
     print(&instance->workshop->out, "__attribute__((always_inline))");
     Body body = open_function(instance, "expect",
                               C(module, ", const %s *row, int step", c_type(module, input_type(instance, 0))));
-    print(body.out, "if (%s.count < PREFETCH_ENTRIES_MIN) return true;", groups.place);
+
     body_start(&body, scope, (StatementList){0});
     print_binding(&body, scope.items[0], "*row");
     const char *hash = c_hash(module, groups.type->key, print_tuple(&body, keys, "key"));

@@ -18,7 +18,7 @@ template <typename Float> bool read(const char *start, const char *end, Float *r
 
 } // namespace
 
-FloatDigits float_digits_of_f64(double value) { return shortest(value); }
+[[gnu::flatten]] FloatDigits float_digits_of_f64(double value) { return shortest(value); }
 
 FloatDigits float_digits_of_f32(float value) { return shortest(value); }
 

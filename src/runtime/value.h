@@ -49,6 +49,14 @@ ALWAYS_INLINE bool padded_text_equal(Text left, Text right) {
     return text_equal(left, right);
 }
 
+// Short texts compare as numbers, with their first byte at the top and zeros after their last.
+ALWAYS_INLINE bool padded_text_less(Text left, Text right) {
+    if (left.length - 1 >= 8 || right.length - 1 >= 8) return text_compare(left, right) < 0;
+    uint64_t first = __builtin_bswap64(short_text_word(left)) << (64 - 8 * left.length);
+    uint64_t second = __builtin_bswap64(short_text_word(right)) << (64 - 8 * right.length);
+    return first != second ? first < second : left.length < right.length;
+}
+
 ALWAYS_INLINE uint64_t hash_word(uint64_t word) {
     word = (word ^ word >> 32) * 0x9E3779B97F4A7C15U;
     word = (word ^ word >> 29) * 0xBF58476D1CE4E5B9U;
