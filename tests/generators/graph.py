@@ -219,7 +219,7 @@ class Builder(Coder):
         keys = self.keys(row) * self.chance(0.75)
         window = self.pick("punctuation", self.policy(row), self.policy(row),
                            *[f"{self.policy(row)} slide {self.pick('count(1)', self.policy(row))}"] * 3)
-        per_key = bool(keys) and self.chance(0.5)
+        per_key, eager = bool(keys) and self.chance(0.5), "slide" in window and self.chance(0.25)
         folds = [("last(row.n)", I64), ("first(row.k)", TEXT), ("count()", I64)]
         folds += [self.fold(row, keys) for _ in range(self.random.randint(1, 5))]
         names = [self.fresh("fold") for _ in folds]
@@ -229,7 +229,7 @@ class Builder(Coder):
         rate = source.rate * (RATE_MAX + 1 if out.holds("list") and "count" not in window[:5] else 1)
         rate *= 4 if keys and not per_key and "slide" in window else 1
         self.graph.append(f"({self.add(out, rate)}) <- aggregate({source.name}) {{\n"
-                          f"window {window}{' per_key' * per_key};\n" +
+                          f"window {window}{' per_key' * per_key}{' eager' * eager};\n" +
                           (f"key {', '.join(self.trap('row', key) for key in keys)};\n" if keys else "") +
                           "".join(f"let {name} = {fold};\n" for name, (fold, _) in zip(names, folds)) +
                           f"yield let made = {{{fields}}} in {self.trap('made', 'made')};\n}};")
