@@ -41,6 +41,12 @@ embed_text(module_header src/support/text.h src/support/arena.h src/support/buff
            src/runtime/foreign.h src/runtime/turn.h src/runtime/window_parts.h
            src/runtime/text_vectors.h)
 embed_text(udop_header include/hirundo_udop.h)
+# The front-ends' libraries (see src/il/snippet.h).
+file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/frontend/*/*.river)
+foreach(library IN LISTS libraries)
+  string(REGEX REPLACE "src/frontend/(.*)/(.*)\\.river" "\\1_\\2" name ${library})
+  embed_text(${name} ${library})
+endforeach()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")

@@ -9,7 +9,7 @@ static Expression *make(Builder *builder, ExpressionKind kind, const Type *type,
     Expression *node = ARENA_NEW(arena, Expression);
     node->kind = kind;
     node->type = type;
-    node->span = builder->span;
+    node->span = builder->pinned ? *builder->pinned : builder->span;
     node->operands = (ExpressionList){arena_copy(arena, operands, count * sizeof *operands), count, count};
     return node;
 }
@@ -167,7 +167,7 @@ const Expression *build_builtin(Builder *builder, BuiltinId builtin, const Expre
 
 void build_statement(Builder *builder, Statement statement) {
     Arena *arena = builder->program->arena;
-    statement.span = builder->span;
+    statement.span = builder->pinned ? *builder->pinned : builder->span;
     const Statement *copy = arena_copy(arena, &statement, sizeof statement);
     VECTOR_PUSH(arena, builder->block, copy);
 }

@@ -10,6 +10,7 @@ typedef struct Builder {
     Span span;            // Given to each node as it is made.
     Scope *scope;         // Takes new locals.
     StatementList *block; // Takes new statements.
+    const Span *pinned;   // If set, nodes get this span instead.
 } Builder;
 
 const Local *build_declare_local(Builder *builder, const char *name, const Type *type);

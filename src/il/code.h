@@ -128,6 +128,8 @@ typedef enum StatementKind {
     STATEMENT_ASSIGN,    // `place` = `value`
     STATEMENT_APPEND,    // Adds `value` to the list at `place`.
     STATEMENT_REMOVE,    // Takes the key `value` from the map at `place`.
+    STATEMENT_DROP,      // Takes the first `value` items from the list at `place`.
+    STATEMENT_TRUNCATE,  // Keeps only its first `value` items.
     STATEMENT_EVALUATE,  // `value`, for its effects.
     STATEMENT_IF,        // `value`, `body`, `otherwise`
     STATEMENT_WHILE,     // `value`, `body`
@@ -140,6 +142,9 @@ typedef enum StatementKind {
     STATEMENT_EMIT,      // `value` to output `port`, with the weight of the row in hand.
     STATEMENT_INSERT,    // Likewise, with weight +1.
     STATEMENT_RETRACT,   // Likewise, with weight -1.
+    STATEMENT_ADVANCE,   // Sends the i64 `value` to output `port` as progress.
+    STATEMENT_REJECT,    // The source row in hand is bad, with the text `value` as the reason.
+    STATEMENT_LATE,      // This tick's row of a timed input is late.
     STATEMENT_PUNCTUATE, // Output `port`.
 } StatementKind;
 

@@ -55,6 +55,8 @@ static const Expression *parse_local(Parser *parser) {
     const Token *name = parser->cursor.at++;
     const Binding *binding = find_binding(parser, name);
     if (binding) return binding->local ? build_local(parser_builder(parser, name), binding->local) : NULL;
+    for (const Hole *hole = parser->holes; hole && hole->name; hole++)
+        if (hole->value && text_is(name->text, hole->name)) return hole->value;
     parser_fault(parser, name->span, "unknown name \"%s\"", name->text.bytes);
     Suggestion suggestion = {.wanted = name->text.bytes};
     FOR_EACH(known, parser->bindings) suggestion_offer(&suggestion, known->name);

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-typedef VECTOR(Declaration) Declarations;
-
 // annotation* "river" "1" ";"
 static void parse_header(Parser *parser) {
     const Token *first = parser->cursor.at;
@@ -61,7 +59,7 @@ static const Token *declaration_end(const Token *first) {
     }
 }
 
-static Declarations cut_declarations(Parser *parser) {
+Declarations parser_cut_declarations(Parser *parser) {
     Declarations declarations = {0};
     for (const Token *first = parser->cursor.at; first->kind != TOKEN_END;) {
         const Token *end = declaration_end(first);
@@ -183,7 +181,7 @@ static const struct {
     {"queue", check_queue_is_written, false},
 };
 
-static void run_passes(Parser *parser, Declarations declarations) {
+void parse_declarations(Parser *parser, Declarations declarations) {
     for (size_t i = 0; i < COUNT_OF(passes); i++) {
         FOR_EACH(declaration, declarations) {
             const Token *word = declaration->word;
@@ -209,23 +207,9 @@ static int compare_places(const void *left, const void *right) {
 Program *river_parse(Arena *arena, const SourceFile *file, Diagnostics *diagnostics) {
     uint32_t earlier = diagnostics->all.count;
     Program *program = program_create(arena);
-    TokenList tokens = river_tokens(arena, file, diagnostics);
-    Table empty = {.arena = arena};
-    Parser parser = {arena,
-                     file,
-                     diagnostics,
-                     program,
-                     .cursor = {tokens.items, tokens.items + tokens.count - 1, false},
-                     .types = empty,
-                     .functions = empty,
-                     .definitions = empty,
-                     .variables = empty,
-                     .queues = empty,
-                     .inputs = empty,
-                     .outputs = empty,
-                     .builder = {.program = program}};
+    Parser parser = parser_create(program, file, diagnostics);
     parse_header(&parser);
-    run_passes(&parser, cut_declarations(&parser));
+    parse_declarations(&parser, parser_cut_declarations(&parser));
     if (diagnostics->all.count > earlier)
         qsort(diagnostics->all.items + earlier, diagnostics->all.count - earlier, sizeof(Diagnostic), compare_places);
     return program;

@@ -8,6 +8,24 @@
 // Printing may spend two levels on each level of code, and some more on a type.
 enum { PARSER_DEPTH_MAX = 2 * CODE_DEPTH_MAX + 250 };
 
+Parser parser_create(Program *program, const SourceFile *file, Diagnostics *diagnostics) {
+    TokenList tokens = river_tokens(program->arena, file, diagnostics);
+    Table empty = {.arena = program->arena};
+    return (Parser){program->arena,
+                    file,
+                    diagnostics,
+                    program,
+                    .cursor = {tokens.items, tokens.items + tokens.count - 1, false},
+                    .types = empty,
+                    .functions = empty,
+                    .definitions = empty,
+                    .variables = empty,
+                    .queues = empty,
+                    .inputs = empty,
+                    .outputs = empty,
+                    .builder = {.program = program}};
+}
+
 const Token *token_ahead(const Parser *parser, uint32_t distance) {
     static const Token none = {.kind = TOKEN_END, .text = {"", 0}};
     const Cursor *cursor = &parser->cursor;

@@ -6,9 +6,9 @@
 #ifndef IL_PARSER_H
 #define IL_PARSER_H
 
-#include "il/build.h"
 #include "il/lexer.h"
 #include "il/operations.h"
+#include "il/snippet.h"
 #include "il/table.h"
 
 typedef struct Cursor {
@@ -39,6 +39,8 @@ typedef struct Declaration {
     uint32_t index;    // Of a variable.
 } Declaration;
 
+typedef VECTOR(Declaration) Declarations;
+
 // The `number` of a queue or endpoint that could not be made; otherwise that is its index.
 #define NO_INDEX UINT32_MAX
 
@@ -54,9 +56,17 @@ typedef struct Parser {
     Builder builder;
     BindingList bindings;         // Innermost last.
     const Definition *definition; // Whose handler is being read, or NULL.
+    const Hole *holes;            // Of a snippet, or NULL.
 } Parser;
 
+// parse_program.c
+// From the cursor to the end.
+Declarations parser_cut_declarations(Parser *parser);
+void parse_declarations(Parser *parser, Declarations declarations);
+
 // parser.c
+// At the file's first token.
+Parser parser_create(Program *program, const SourceFile *file, Diagnostics *diagnostics);
 // The token so many places ahead; of kind TOKEN_END past the declaration, or when lost.
 const Token *token_ahead(const Parser *parser, uint32_t distance);
 // Whether it is this unquoted word or this symbol.

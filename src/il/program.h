@@ -31,6 +31,7 @@ typedef struct Port {
     bool timed;             // Of an input: its rows wait for the firing that their first field, an i64, names.
     const Function *on_row; // Takes the row. NULL for an input with rates.
     const Function *on_punctuation; // If NULL, punctuation is dropped.
+    const Function *on_progress;    // Takes the time. If NULL, a sole input's progress goes on to every output.
 } Port;
 
 typedef struct FormalVariable {
@@ -48,12 +49,31 @@ typedef struct Definition {
     const Function *on_start, *on_clock, *on_work, *on_end; // Any may be NULL.
 } Definition;
 
-typedef enum PolicyKind { POLICY_NONE, POLICY_COUNT, POLICY_DELTA, POLICY_TIME, POLICY_PUNCTUATION } PolicyKind;
+// The progress of an input that has ended.
+#define END_OF_TIME INT64_MAX
+
+typedef enum PolicyKind {
+    POLICY_NONE,
+    POLICY_COUNT,
+    POLICY_DELTA,
+    POLICY_TIME,
+    POLICY_PUNCTUATION,
+    // The rest are sizes only.
+    POLICY_ALL,     // all
+    POLICY_CHANGES, // changes
+    POLICY_PROBE,   // probe(measure)
+    POLICY_UNTIL,   // until(measure)
+    POLICY_SPAN,    // span(measure, end)
+    POLICY_HOP,     // hop(measure, step, amount)
+    POLICY_SESSION, // session(measure, amount)
+} PolicyKind;
 
 typedef struct Policy {
     PolicyKind kind;
-    int64_t amount;            // Rows, or microseconds.
-    const Expression *measure; // POLICY_DELTA: an i64 or f64 of the row.
+    int64_t amount;            // Rows, microseconds, or units of event time.
+    int64_t step;              // POLICY_HOP
+    const Expression *measure; // Of the row. POLICY_DELTA: an i64 or f64. POLICY_PROBE: a bool. Else an i64.
+    const Expression *end;     // POLICY_SPAN: an i64 of the row.
     const Expression *delta;   // POLICY_DELTA: a literal of the same type, not negative.
 } Policy;
 
@@ -61,7 +81,8 @@ typedef struct Window {
     Policy size;
     Policy slide; // POLICY_NONE makes the window tumble. A join's windows have a size only, and always slide.
     bool per_key;
-    bool eager; // Of a sliding aggregate: it counts as full from the start.
+    bool eager; // Its rows, or a join side's `matched` and `unmatched`, do not wait for the window to fill or empty.
+    bool fifo;  // A retraction takes its group's oldest row.
 } Window;
 
 typedef enum FoldKind {
@@ -75,17 +96,32 @@ typedef enum FoldKind {
     FOLD_COLLECT,
     FOLD_DISTINCT,
     FOLD_COUNT_DISTINCT,
+    FOLD_SQUARED_DEVIATIONS,
+    FOLD_WINDOW_START,
+    FOLD_WINDOW_END,
     FOLD_KIND_COUNT
 } FoldKind;
 
 // The type of a fold of this argument (NULL for FOLD_COUNT), or NULL if it cannot take it.
 const Type *fold_type(Types *types, FoldKind kind, const Type *argument);
 
+typedef struct SortKey {
+    const Expression *value;
+    bool descending;
+} SortKey;
+
+typedef VECTOR(SortKey) SortKeyList;
+
+// Its expressions are of the row.
 typedef struct Fold {
     FoldKind kind;
-    const Expression *argument; // Of the row; NULL for FOLD_COUNT.
+    const Expression *argument; // NULL for FOLD_COUNT and the window's bounds.
     const Local *result;
     Span span;
+    const Expression *filter; // If set, the result is optional, unless it is a count or a list.
+    bool distinct;
+    SortKeyList order; // Of FOLD_COLLECT, as is the limit.
+    int64_t limit;     // Zero for none.
 } Fold;
 
 // In every template, local 0 of `scope` is the row; a join has the left row as 0 and the right as 1.
@@ -97,29 +133,25 @@ typedef struct Aggregate {
     const Expression *yield; // Of the folds' results alone.
 } Aggregate;
 
-typedef struct SortKey {
-    const Expression *value;
-    bool descending;
-} SortKey;
-
 typedef struct Sort {
     Scope scope;
     Window window;
     ExpressionList keys; // Only with a window for each key.
-    VECTOR(SortKey) order;
+    SortKeyList order;
 } Sort;
 
 typedef struct JoinSide {
     Window window;
     ExpressionList keys;         // Of this side's row; as many, and of the same types, as the other side's.
     const Expression *unmatched; // Of this side's row, for an outer join; else NULL.
+    const Expression *matched;   // Likewise, for a semi-join.
 } JoinSide;
 
 typedef struct Join {
     Scope scope;
     JoinSide sides[2];
     const Expression *condition; // NULL if the keys decide alone.
-    const Expression *yield;
+    const Expression *yield;     // NULL if pairs give no rows.
 } Join;
 
 // A split by key uses `keys`; a window marker uses `policy`.
@@ -160,6 +192,7 @@ typedef struct Operator {
     AnnotationList annotations;
     IndexList inputs, outputs; // Queues.
     IndexList variables;       // For each of the definition's.
+    bool by_time;              // It takes its inputs' items in the order of their progress.
     union {
         uint32_t endpoint;
         const Definition *definition;
@@ -188,6 +221,7 @@ typedef struct Endpoint {
     EndpointSettings settings; // Names are unique among the inputs, and among the outputs.
     Span span;
     const External *external; // An input's C source, in place of a path; else NULL.
+    const Function *time_of;  // Of a timed input: a row's event time, as an i64. Else NULL.
 } Endpoint;
 
 typedef struct Program {

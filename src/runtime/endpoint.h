@@ -20,7 +20,8 @@ typedef struct EndpointSettings {
     const char *path; // A file, "-", or a socket's address.
     Format format;
     Header header;
-    const Type *row; // A record.
+    const Type *row;      // A record.
+    const char *timezone; // Of times that are read without a zone, and of all that are written. NULL for UTC.
 
     // Inputs.
     const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
@@ -28,6 +29,9 @@ typedef struct EndpointSettings {
     double initial_delay;    // Seconds to wait before the first row.
     double rows_per_second;  // A limit, unless zero.
     bool paced;              // Each row starts with one more column: the seconds to wait before it.
+
+    bool first;              // It is read whole before any input that is not.
+    const char *time_format; // For strptime; NULL for ISO 8601.
 
     // Outputs.
     bool changes; // Each row starts with one more column, + or -.
