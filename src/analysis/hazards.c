@@ -47,7 +47,7 @@ static void note_growth(const Statement *statement, void *data) {
                    expression_equal(statement->value->operands.items[0], statement->place);
     bool replaces = assigns && !extends && !adds_key && statement->value->type->holds_container;
     growth->grows |= statement->kind == STATEMENT_APPEND || adds_key || extends;
-    growth->shrinks |= statement->kind == STATEMENT_REMOVE || replaces;
+    growth->shrinks |= statement->kind == STATEMENT_REMOVE || statement_shortens(statement->kind) || replaces;
 }
 
 static void note_handler_growth(const Function *handler, void *data) {

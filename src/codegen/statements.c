@@ -64,6 +64,14 @@ static void print_change(Body *body, const Statement *statement) {
               c_descriptor(body->module, statement->place->type), value);
         return;
     }
+    if (statement->kind == STATEMENT_DROP) {
+        print(body->out, "list_drop(&%s, %u, %s);", target.place, statement->place->type->element->size, value);
+        return;
+    }
+    if (statement->kind == STATEMENT_TRUNCATE) {
+        print(body->out, "list_truncate(&%s, %s);", target.place, value);
+        return;
+    }
     (target.lasting ? print_keep : print_share)(body, type, value);
     print(body->out, "%s = %s;",
           statement->kind == STATEMENT_APPEND ? print_room(body, statement, target) : target.place, value);
@@ -118,6 +126,8 @@ static void print_statement(Body *body, const Statement *statement) {
     case STATEMENT_DECLARE: print_binding(body, statement->local, print_value(body, statement->value)); break;
     case STATEMENT_ASSIGN:
     case STATEMENT_APPEND:
+    case STATEMENT_DROP:
+    case STATEMENT_TRUNCATE:
     case STATEMENT_REMOVE: print_change(body, statement); break;
     case STATEMENT_EVALUATE: print_view(body, statement->value); break;
     case STATEMENT_IF: print_if(body, statement); break;

@@ -157,6 +157,10 @@ struct Statement {
     uint32_t port;
 };
 
+static inline bool statement_shortens(StatementKind kind) {
+    return kind == STATEMENT_DROP || kind == STATEMENT_TRUNCATE;
+}
+
 // Handlers are functions too, with a void result.
 struct Function {
     const char *name;

@@ -264,12 +264,15 @@ const char *policy_name(PolicyKind kind) {
 }
 
 const char *statement_word(StatementKind kind) {
-    static const char *const words[] = {
-        [STATEMENT_DECLARE] = "let",   [STATEMENT_APPEND] = "append",     [STATEMENT_REMOVE] = "remove",
-        [STATEMENT_IF] = "if",         [STATEMENT_WHILE] = "while",       [STATEMENT_FOR] = "for",
-        [STATEMENT_BREAK] = "break",   [STATEMENT_CONTINUE] = "continue", [STATEMENT_RETURN] = "return",
-        [STATEMENT_TRY] = "try",       [STATEMENT_FAIL] = "fail",         [STATEMENT_EMIT] = "emit",
-        [STATEMENT_INSERT] = "insert", [STATEMENT_RETRACT] = "retract",   [STATEMENT_PUNCTUATE] = "punctuate"};
+    static const char *const words[] = {[STATEMENT_DECLARE] = "let",        [STATEMENT_DROP] = "drop",
+                                        [STATEMENT_TRUNCATE] = "truncate",  [STATEMENT_APPEND] = "append",
+                                        [STATEMENT_REMOVE] = "remove",      [STATEMENT_IF] = "if",
+                                        [STATEMENT_WHILE] = "while",        [STATEMENT_FOR] = "for",
+                                        [STATEMENT_BREAK] = "break",        [STATEMENT_CONTINUE] = "continue",
+                                        [STATEMENT_RETURN] = "return",      [STATEMENT_TRY] = "try",
+                                        [STATEMENT_FAIL] = "fail",          [STATEMENT_EMIT] = "emit",
+                                        [STATEMENT_INSERT] = "insert",      [STATEMENT_RETRACT] = "retract",
+                                        [STATEMENT_PUNCTUATE] = "punctuate"};
     return words[kind];
 }
 

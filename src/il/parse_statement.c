@@ -88,6 +88,8 @@ static void parse_parts(Parser *parser, Statement *statement) {
     case STATEMENT_ASSIGN:
     case STATEMENT_EVALUATE: parse_unworded(parser, statement); break;
     case STATEMENT_APPEND:
+    case STATEMENT_DROP:
+    case STATEMENT_TRUNCATE:
     case STATEMENT_REMOVE: parse_change(parser, statement); break;
     case STATEMENT_IF: parse_if(parser, statement); break;
     case STATEMENT_FOR: parse_for(parser, statement); break;

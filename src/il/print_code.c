@@ -300,6 +300,8 @@ static void put_statement(Printer *printer, const Statement *statement) {
         put_expression(printer, value);
         break;
     case STATEMENT_APPEND:
+    case STATEMENT_DROP:
+    case STATEMENT_TRUNCATE:
     case STATEMENT_REMOVE:
         buffer_format(printer->out, "%s(", word);
         put_expression(printer, statement->place);

@@ -20,7 +20,7 @@ typedef struct Body {
     bool *visible;                // For each local.
     const Function *function;     // NULL where there are only expressions.
     const Definition *definition; // Of a handler; else NULL.
-    uint32_t depth, loops;
+    uint32_t depth, loops, rescues;
     bool too_deep;
 } Body;
 

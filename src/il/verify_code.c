@@ -141,7 +141,11 @@ static void verify_standing(Body *body, const Expression *node) {
         VERIFY_THAT(verifier, is_declared(verifier, node->function), node->span,
                     "\"%s\" is not among the program's functions", node->function->name);
         break;
-    case EXPRESSION_BUILTIN: verify_pattern(verifier, node); break;
+    case EXPRESSION_BUILTIN:
+        VERIFY_THAT(verifier, node->builtin != BUILTIN_ID_failure || body->rescues, node->span,
+                    "\"failure\" may stand only in the \"else\" of a \"try\"");
+        verify_pattern(verifier, node);
+        break;
     case EXPRESSION_PEEK:
     case EXPRESSION_POP: verify_waiting_row(body, node); break;
     case EXPRESSION_WEIGHT:
@@ -206,11 +210,15 @@ static void verify_change(Body *body, const Statement *statement) {
         verify_typed(body, statement->value, place->type, "the value");
         return;
     }
-    bool appends = statement->kind == STATEMENT_APPEND;
-    if (VERIFY_THAT(body->verifier, place->type->kind == (appends ? TYPE_LIST : TYPE_MAP), place->span,
-                    "\"%s\" takes a %s", statement_word(statement->kind), appends ? "list" : "map"))
-        verify_typed(body, statement->value, appends ? place->type->element : place->type->key,
-                     appends ? "the item" : "the key");
+    bool removes = statement->kind == STATEMENT_REMOVE;
+    if (!VERIFY_THAT(body->verifier, place->type->kind == (removes ? TYPE_MAP : TYPE_LIST), place->span,
+                     "\"%s\" takes a %s", statement_word(statement->kind), removes ? "map" : "list"))
+        return;
+    if (statement_shortens(statement->kind))
+        verify_typed(body, statement->value, &type_i64, "the count");
+    else
+        verify_typed(body, statement->value, removes ? place->type->key : place->type->element,
+                     removes ? "the key" : "the item");
 }
 
 static void verify_return(Body *body, const Statement *statement) {
@@ -253,7 +261,8 @@ static bool has_its_parts(const Statement *statement) {
     StatementKind kind = statement->kind;
     bool bare =
         kind == STATEMENT_BREAK || kind == STATEMENT_CONTINUE || kind == STATEMENT_TRY || kind == STATEMENT_PUNCTUATE;
-    bool changes = kind == STATEMENT_ASSIGN || kind == STATEMENT_APPEND || kind == STATEMENT_REMOVE;
+    bool changes =
+        kind == STATEMENT_ASSIGN || kind == STATEMENT_APPEND || kind == STATEMENT_REMOVE || statement_shortens(kind);
     bool branches = kind == STATEMENT_IF || kind == STATEMENT_TRY,
          loops = kind == STATEMENT_WHILE || kind == STATEMENT_FOR;
     return (kind == STATEMENT_RETURN || bare == !statement->value) && changes == (statement->place != NULL) &&
@@ -270,13 +279,17 @@ static void verify_statement(Body *body, const Statement *statement) {
         break;
     case STATEMENT_ASSIGN:
     case STATEMENT_APPEND:
+    case STATEMENT_DROP:
+    case STATEMENT_TRUNCATE:
     case STATEMENT_REMOVE: verify_change(body, statement); break;
     case STATEMENT_EVALUATE: verify_expression(body, statement->value); break;
     case STATEMENT_IF:
     case STATEMENT_TRY:
         if (statement->value) verify_typed(body, statement->value, &type_bool, "the condition");
         verify_block(body, statement->body);
+        body->rescues += statement->kind == STATEMENT_TRY;
         verify_block(body, statement->otherwise);
+        body->rescues -= statement->kind == STATEMENT_TRY;
         break;
     case STATEMENT_WHILE:
     case STATEMENT_FOR: verify_loop(body, statement); break;

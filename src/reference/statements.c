@@ -77,6 +77,8 @@ static bool change_place(Frame *frame, const Statement *statement) {
     const Type *type = statement->place->type;
     switch (statement->kind) {
     case STATEMENT_APPEND: return append(frame->interpreter, statement, place, value);
+    case STATEMENT_DROP: list_drop(place, type->element->size, *(const int64_t *)value); return true;
+    case STATEMENT_TRUNCATE: list_truncate(place, *(const int64_t *)value); return true;
     case STATEMENT_REMOVE: map_remove(frame->interpreter->context.arena, place, type, value); return true;
     default: memcpy(place, value, type->size); return true;
     }
@@ -134,6 +136,8 @@ static Flow run_statement(Frame *frame, const Statement *statement) {
     switch (statement->kind) {
     case STATEMENT_ASSIGN:
     case STATEMENT_APPEND:
+    case STATEMENT_DROP:
+    case STATEMENT_TRUNCATE:
     case STATEMENT_REMOVE: return change_place(frame, statement) ? FLOW_NEXT : FLOW_FAILED;
     case STATEMENT_WHILE: return run_while(frame, statement);
     case STATEMENT_FOR: return run_for(frame, statement);

@@ -24,6 +24,11 @@ bool builtin_random(Context *context, double *result) {
     return true;
 }
 
+bool builtin_failure(Context *context, Text *result) {
+    *result = arena_text(context->arena, text_of(context->reason));
+    return true;
+}
+
 bool builtin_keep_running(Context *context, bool *result) {
     *result = context->waiting = true;
     return true;

@@ -21,6 +21,21 @@ typedef struct List {
 // geometrically. `element` is the items' type.
 void list_reserve(Arena *arena, List *list, const Type *element, uint32_t capacity);
 
+// These two change only the handle, and clamp `count`.
+ALWAYS_INLINE void list_truncate(List *list, int64_t count) {
+    if (count < list->count) list->count = count < 0 ? 0 : (uint32_t)count;
+}
+
+ALWAYS_INLINE void list_drop(List *list, size_t item_size, int64_t count) {
+    if (count >= list->count) {
+        list->count = 0;
+    } else if (count > 0) {
+        list->items = (char *)list->items + (size_t)count * item_size;
+        list->count -= (uint32_t)count;
+        if (list->capacity) list->capacity -= (uint32_t)count;
+    }
+}
+
 // Entries lie in order of arrival, each a record of the map type's `entry`, whose first field is map_mark of the
 // key's hash, or zero once removed. `slots` is an open-addressed index with linear probing from `mark & mask`: each
 // holds an entry's number plus one, or zero. A removed entry keeps its slot until the map is rebuilt.
