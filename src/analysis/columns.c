@@ -82,6 +82,7 @@ static void read_statement(const Statement *statement, void *data) {
 static void read_window(const Reading *reading, const Window *window, ExpressionList keys) {
     FOR_EACH(key, keys) read_expression(reading, *key);
     read_expression(reading, window->size.measure);
+    read_expression(reading, window->size.end);
     read_expression(reading, window->slide.measure);
 }
 

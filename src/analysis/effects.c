@@ -16,6 +16,7 @@ static void walk_list(const Walk *walk, ExpressionList list) {
 static void walk_window(const Walk *walk, const Window *window, ExpressionList keys) {
     walk_list(walk, keys);
     walk_one(walk, window->size.measure);
+    walk_one(walk, window->size.end);
     walk_one(walk, window->slide.measure);
 }
 

@@ -256,10 +256,9 @@ bool is_template(const char *name) {
 }
 
 const char *policy_name(PolicyKind kind) {
-    static const char *const names[] = {[POLICY_COUNT] = "count",
-                                        [POLICY_DELTA] = "delta",
-                                        [POLICY_TIME] = "time",
-                                        [POLICY_PUNCTUATION] = "punctuation"};
+    static const char *const names[] = {
+        [POLICY_SPAN] = "span",   [POLICY_HOP] = "hop",   [POLICY_SESSION] = "session",        [POLICY_COUNT] = "count",
+        [POLICY_DELTA] = "delta", [POLICY_TIME] = "time", [POLICY_PUNCTUATION] = "punctuation"};
     return names[kind];
 }
 
@@ -289,6 +288,8 @@ static const struct {
     const char *name, *takes;
 } folds[FOLD_KIND_COUNT] = {
     [FOLD_COUNT] = {"count", "no argument"},
+    [FOLD_WINDOW_START] = {"window_start", "no argument"},
+    [FOLD_WINDOW_END] = {"window_end", "no argument"},
     [FOLD_SUM] = {"sum", "an integer or a float"},
     [FOLD_AVERAGE] = {"average", "an integer or a float"},
     [FOLD_MINIMUM] = {"min", "a value with no map or closure in it"},
@@ -316,7 +317,8 @@ static const Type *sum_type(const Type *argument) {
 }
 
 const Type *fold_type(Types *types, FoldKind kind, const Type *argument) {
-    if (!argument || argument == &type_void) return when(!argument && kind == FOLD_COUNT, &type_i64);
+    if (!argument || argument == &type_void)
+        return when(!argument && (kind == FOLD_COUNT || fold_is_bound(kind)), &type_i64);
     switch (kind) {
     case FOLD_SUM: return sum_type(argument);
     case FOLD_AVERAGE: return when(sum_type(argument), &type_f64);

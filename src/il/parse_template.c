@@ -1,8 +1,28 @@
 // Reads the operator templates: windows, joins, splits and merges.
 #include "il/parser.h"
 
+// "span" "(" expression "," expression ")" | "hop" "(" expression "," n "," n ")" | "session" "(" expression "," n ")"
+static Policy parse_event_policy(Parser *parser, PolicyKind kind) {
+    parser_expect(parser, "(");
+    Policy policy = {.kind = kind, .measure = parse_expression(parser)};
+    parser_expect(parser, ",");
+    if (kind == POLICY_HOP) {
+        policy.step = parser_take_count(parser, 1, INT64_MAX, "the step");
+        parser_expect(parser, ",");
+    }
+    if (kind == POLICY_SPAN) {
+        policy.end = parse_expression(parser);
+    } else {
+        policy.amount = parser_take_count(parser, 1, INT64_MAX, kind == POLICY_HOP ? "the size" : "the gap");
+    }
+    parser_expect(parser, ")");
+    return policy;
+}
+
 // policy := "count" "(" n ")" | "delta" "(" expression "," expression ")" | "time" "(" n ")" | "punctuation"
 static Policy parse_policy(Parser *parser) {
+    for (PolicyKind kind = POLICY_SPAN; kind <= POLICY_SESSION; kind++)
+        if (parser_accept(parser, policy_name(kind))) return parse_event_policy(parser, kind);
     const char *const names[] = {policy_name(POLICY_COUNT), policy_name(POLICY_DELTA), policy_name(POLICY_TIME),
                                  policy_name(POLICY_PUNCTUATION)};
     size_t index = parser_take_word(parser, names, COUNT_OF(names), "count, delta, time or punctuation");

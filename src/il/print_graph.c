@@ -139,10 +139,25 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     put_close(printer, ")");
 }
 
+static void put_event_arguments(Printer *printer, const Policy *policy) {
+    put(printer, "(");
+    put_expression(printer, policy->measure);
+    put(printer, ", ");
+    if (policy->kind == POLICY_HOP) buffer_format(printer->out, "%lld, ", (long long)policy->step);
+    if (policy->kind == POLICY_SPAN) {
+        put_expression(printer, policy->end);
+    } else {
+        buffer_format(printer->out, "%lld", (long long)policy->amount);
+    }
+    put(printer, ")");
+}
+
 static void put_policy(Printer *printer, const char *before, const Policy *policy) {
     if (policy->kind == POLICY_NONE) return;
     buffer_format(printer->out, "%s%s", before, policy_name(policy->kind));
-    if (policy->kind == POLICY_DELTA) {
+    if (policy_in_event_time(policy->kind)) {
+        put_event_arguments(printer, policy);
+    } else if (policy->kind == POLICY_DELTA) {
         put(printer, "(");
         put_expression(printer, policy->measure);
         put(printer, ", ");

@@ -68,6 +68,8 @@ typedef enum PolicyKind {
     POLICY_SESSION, // session(measure, amount)
 } PolicyKind;
 
+static inline bool policy_in_event_time(PolicyKind kind) { return kind >= POLICY_SPAN && kind <= POLICY_SESSION; }
+
 typedef struct Policy {
     PolicyKind kind;
     int64_t amount;            // Rows, microseconds, or units of event time.
@@ -101,6 +103,8 @@ typedef enum FoldKind {
     FOLD_WINDOW_END,
     FOLD_KIND_COUNT
 } FoldKind;
+
+static inline bool fold_is_bound(FoldKind kind) { return kind == FOLD_WINDOW_START || kind == FOLD_WINDOW_END; }
 
 // The type of a fold of this argument (NULL for FOLD_COUNT), or NULL if it cannot take it.
 const Type *fold_type(Types *types, FoldKind kind, const Type *argument);

@@ -57,7 +57,36 @@ static void verify_delta(Template *template, const Policy *policy) {
     VERIFY_THAT(template->verifier, sound, delta->span, "the delta must be a literal number, and not negative");
 }
 
+static void verify_time(Template *template, const Expression *time) {
+    if (!require(template, time, "this window needs a time")) return;
+    verify_value(&template->body, time);
+    verify_same_type(template->verifier, time->type, &type_i64, time->span, "a window's time");
+}
+
+static void verify_event_policy(Template *template, const Policy *policy) {
+    const Window *window = template->node->kind == OPERATOR_AGGREGATE ? &template->node->aggregate->window : NULL;
+    require(template,
+            window && window->slide.kind == POLICY_NONE && !window->per_key && !window->eager && !window->fifo,
+            "span, hop and session are windows of an aggregate, and take no slide, per_key, eager or fifo");
+    verify_time(template, policy->measure);
+    if (policy->kind == POLICY_SPAN) {
+        verify_time(template, policy->end);
+    } else {
+        require(template, policy->amount >= 1 && (policy->kind != POLICY_HOP || policy->step >= 1),
+                "a window's step, size and gap must be at least 1");
+    }
+}
+
+static void verify_bounds(Template *template, const Aggregate *aggregate) {
+    FOR_EACH(fold, aggregate->folds) {
+        if (!fold_is_bound(fold->kind)) continue;
+        VERIFY_THAT(template->verifier, policy_in_event_time(aggregate->window.size.kind) && !fold->filter, fold->span,
+                    "\"%s\" needs a span, hop or session window, and takes no \"where\"", fold_name(fold->kind));
+    }
+}
+
 static void verify_policy(Template *template, const Policy *policy, int64_t least_count) {
+    if (policy_in_event_time(policy->kind)) verify_event_policy(template, policy);
     if (policy->kind == POLICY_DELTA) verify_delta(template, policy);
     if (policy->kind == POLICY_TIME) require(template, policy->amount >= 1, "a window's time must be at least 1");
     if (policy->kind == POLICY_COUNT)
@@ -86,6 +115,7 @@ static void verify_aggregate(Template *template, const Aggregate *aggregate) {
     if (!open_rows(template, aggregate->scope)) return;
     verify_window(template, &aggregate->window);
     verify_keys(template, aggregate->keys);
+    verify_bounds(template, aggregate);
     FOR_EACH(fold, aggregate->folds) {
         if (fold->argument) verify_value(&template->body, fold->argument);
         const Type *type =
