@@ -53,7 +53,8 @@ static const char *in_workshop(Job *job, const char *name) {
 }
 
 static Library *load(Job *job, const char *path) {
-    Library *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    // ThreadSanitizer does not see the loader unmap a module, and would take the next one there for a race with it.
+    Library *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | (strstr(HIRUNDO_SANITIZE, "thread") ? RTLD_NODELETE : 0));
     if (library) return library;
     const char *why = dlerror();
     if (strncmp(why, path, strlen(path)) == 0 && why[strlen(path)] == ':') why += strlen(path) + 2;
