@@ -52,10 +52,18 @@ void hirundo_job_free(HirundoJob *job);
 
 // Gives the next of SPADE's %1, %2 and so on. Call it before loading.
 void hirundo_add_parameter(HirundoJob *job, const char *value);
+// Gives SQL's inferred inputs a watermark this far behind, such as "5s". Call it before loading. NULL is none.
+void hirundo_set_lateness(HirundoJob *job, const char *duration);
+// Loading reads the first rows of an input whose columns SQL infers. Before loading, this says where the input is going
+// to be bound, so that its own path is never opened. A NULL name means the only one.
+void hirundo_sample_input_at(HirundoJob *job, const char *name, const char *where);
 // Reads and checks the job's one program, whose extension names its language. After a failure, another may be tried.
 HirundoStatus hirundo_load_file(HirundoJob *job, const char *path);
 // The same, as if the file at `path` held this text.
 HirundoStatus hirundo_load_text(HirundoJob *job, const char *path, const char *text);
+
+// The same, for SQL that is in no file.
+HirundoStatus hirundo_load_sql(HirundoJob *job, const char *text);
 
 // ---- Data
 
@@ -106,7 +114,8 @@ uint64_t hirundo_count(const HirundoJob *job, HirundoCounter counter);
 
 // ---- Inspecting
 
-// Looks for what would stop a run before it read anything, and warns of hazards. It opens no input or output.
+// Looks for what would stop a run before it read anything, and warns of hazards. It opens no output, and no
+// input but to infer its columns.
 HirundoStatus hirundo_check(HirundoJob *job);
 
 typedef enum HirundoView {

@@ -22,11 +22,13 @@ HirundoJob *hirundo_job_create(HirundoListener listener, void *data) {
     job->listener = listener;
     job->listener_data = data;
     job->interrupt = interrupt;
+    job->recipe.survey = survey_create(interrupt);
     return job;
 }
 
 void hirundo_job_free(HirundoJob *job) {
     if (!job) return;
+    survey_free(job->recipe.survey);
     interrupt_free(job->interrupt);
     buffer_free(&job->description);
     arena_free(&job->arena);

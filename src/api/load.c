@@ -11,6 +11,12 @@ void hirundo_add_parameter(HirundoJob *job, const char *value) {
     VECTOR_PUSH(&job->arena, &job->recipe.parameters, kept);
 }
 
+void hirundo_set_lateness(HirundoJob *job, const char *duration) { job->recipe.lateness = handle_keep(job, duration); }
+
+void hirundo_sample_input_at(HirundoJob *job, const char *name, const char *where) {
+    survey_redirect(job->recipe.survey, handle_keep(job, name), handle_keep(job, where));
+}
+
 static bool read_own_plan(const Program *program, Plan *plan, Diagnostics *diagnostics) {
     const Annotation *annotation = annotation_find(program->annotations, "Plan");
     Error error = {"@Plan takes one text, such as \"threads=2\""};
@@ -22,12 +28,14 @@ static bool read_own_plan(const Program *program, Plan *plan, Diagnostics *diagn
 }
 
 // Reads the file if there is no text.
-static HirundoStatus load(HirundoJob *handle, const char *path, const char *text) {
+static HirundoStatus load(HirundoJob *handle, const char *path, const char *extension, const char *text) {
     if (handle->loaded) return handle_refuse(handle, "the job already has a program, %s", handle->recipe.file.path);
     SourceFile *file = &handle->recipe.file;
     *file = (SourceFile){handle_keep(handle, path), text_of(handle_keep(handle, text ? text : ""))};
+    handle->recipe.extension = extension;
     Error error;
-    if (!language_is_known(path, &error) || (!text && !file_read(&handle->arena, path, &file->text, &error)))
+    if (!language_is_known(extension ? extension : path, &error) ||
+        (!text && !file_read(&handle->arena, path, &file->text, &error)))
         return handle_refuse(handle, "%s", error.message);
     if (file->text.length > INT32_MAX) return handle_refuse(handle, "%s is too large to be a program", path);
     Diagnostics diagnostics = {.arena = &handle->arena};
@@ -36,9 +44,13 @@ static HirundoStatus load(HirundoJob *handle, const char *path, const char *text
     return handle_diagnose(handle, &diagnostics);
 }
 
-HirundoStatus hirundo_load_file(HirundoJob *job, const char *path) { return load(job, path, NULL); }
+HirundoStatus hirundo_load_file(HirundoJob *job, const char *path) { return load(job, path, NULL, NULL); }
 
-HirundoStatus hirundo_load_text(HirundoJob *job, const char *path, const char *text) { return load(job, path, text); }
+HirundoStatus hirundo_load_text(HirundoJob *job, const char *path, const char *text) {
+    return load(job, path, NULL, text);
+}
+
+HirundoStatus hirundo_load_sql(HirundoJob *job, const char *text) { return load(job, "<sql>", ".sql", text); }
 
 HirundoStatus handle_require_program(const HirundoJob *handle) {
     if (handle->loaded) return HIRUNDO_OK;
@@ -85,7 +97,9 @@ static HirundoStatus bind_endpoint(HirundoJob *handle, Side side, const char *na
 HirundoStatus hirundo_bind_input(HirundoJob *job, const char *name, const char *where) {
     if (!job->loaded) return handle_require_program(job);
     Side inputs = {"input", "-i", job->loaded->inputs.items, job->loaded->inputs.count, &job->recipe.inputs};
-    return bind_endpoint(job, inputs, name, where);
+    HirundoStatus status = bind_endpoint(job, inputs, name, where);
+    if (status == HIRUNDO_OK) hirundo_sample_input_at(job, name, where);
+    return status;
 }
 
 HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char *where) {

@@ -16,12 +16,13 @@ typedef struct Command {
     HirundoStatus (*perform)(HirundoJob *job, const Arguments *arguments);
 } Command;
 
-extern const Command run_command, check_command, lower_command, explain_command, variants_command, tune_command;
+extern const Command run_command, sql_command, check_command, lower_command, explain_command, variants_command,
+    tune_command;
 // All of them, and then NULL.
 extern const Command *const commands[];
 
 // Loads the program and hands the job its options.
-HirundoStatus configure_job(HirundoJob *job, const Arguments *arguments);
+HirundoStatus configure_job(HirundoJob *job, const Command *command, const Arguments *arguments);
 
 // Of one command, or with NULL of them all.
 void print_help(const Command *command);

@@ -18,6 +18,18 @@ static HirundoStatus bind_place(HirundoJob *job, Binder binder, const char *bind
     return status;
 }
 
+static HirundoStatus sample_at(HirundoJob *job, const char *name, const char *where) {
+    if (*where) hirundo_sample_input_at(job, name, where);
+    return HIRUNDO_OK;
+}
+
+// What loading has to know.
+static void announce(HirundoJob *job, const Argument *argument) {
+    if (argument->name == OPTION_PARAMETER) hirundo_add_parameter(job, argument->text);
+    if (argument->name == OPTION_INPUT) bind_place(job, sample_at, argument->text);
+    if (argument->name == OPTION_FILE) sample_at(job, NULL, argument->text);
+}
+
 static HirundoStatus choose_engine(HirundoJob *job, const char *name) {
     static const char *const names[] = {[HIRUNDO_ENGINE_NATIVE] = "native", [HIRUNDO_ENGINE_REFERENCE] = "reference"};
     const size_t count = sizeof names / sizeof *names;
@@ -42,7 +54,7 @@ static HirundoStatus apply(HirundoJob *job, const Argument *argument) {
     }
 }
 
-HirundoStatus configure_job(HirundoJob *job, const Arguments *arguments) {
+HirundoStatus configure_job(HirundoJob *job, const Command *command, const Arguments *arguments) {
     hirundo_set_rejects_file(job, argument_text(arguments, OPTION_REJECTS));
     hirundo_set_statistics_file(job, argument_text(arguments, OPTION_STATS));
     hirundo_set_as_written(job, find_argument(arguments, OPTION_AS_WRITTEN) != NULL);
@@ -50,9 +62,9 @@ HirundoStatus configure_job(HirundoJob *job, const Arguments *arguments) {
     hirundo_set_threads(job, argument_count(arguments, OPTION_THREADS));
     hirundo_set_batch_rows(job, argument_count(arguments, OPTION_BATCH));
     hirundo_set_block_bytes(job, argument_count(arguments, OPTION_BLOCK_BYTES));
-    for (size_t i = 0; i < arguments->count; i++)
-        if (arguments->items[i].name == OPTION_PARAMETER) hirundo_add_parameter(job, arguments->items[i].text);
-    HirundoStatus status = hirundo_load_file(job, arguments->program);
+    hirundo_set_lateness(job, argument_text(arguments, OPTION_LATENESS));
+    for (size_t i = 0; i < arguments->count; i++) announce(job, &arguments->items[i]);
+    HirundoStatus status = (command == &sql_command ? hirundo_load_sql : hirundo_load_file)(job, arguments->program);
     for (size_t i = 0; i < arguments->count && status == HIRUNDO_OK; i++) status = apply(job, &arguments->items[i]);
     return status;
 }

@@ -7,11 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-const Command *const commands[] = {&run_command,     &tune_command, &variants_command, &check_command, &lower_command,
-                                   &explain_command, NULL};
+const Command *const commands[] = {&run_command,   &sql_command,   &tune_command,    &variants_command,
+                                   &check_command, &lower_command, &explain_command, NULL};
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_commands[] = {"sql", "build", "explore", "history", "report", NULL};
+static const char *const reserved_commands[] = {"build", "explore", "history", "report", NULL};
 
 static HirundoStatus refuse_command(const char *name) {
     for (const char *const *reserved = reserved_commands; *reserved; reserved++)
@@ -42,7 +42,7 @@ static HirundoStatus perform(const Command *command, const Arguments *arguments)
         console_listen(NULL, HIRUNDO_MESSAGE_ERROR, "the process has no file descriptor left");
         return HIRUNDO_FAILED;
     }
-    HirundoStatus status = configure_job(job, arguments);
+    HirundoStatus status = configure_job(job, command, arguments);
     if (status == HIRUNDO_OK) status = command->perform(job, arguments);
     hirundo_job_free(job);
     return status;

@@ -13,6 +13,8 @@ const Option options[OPTION_FILE] = {
     [OPTION_OUTPUT] = {"-o", "--output", VALUE_TEXT, FOR_ALL, "[NAME=]WHERE",
                        "write that output to a file, an address, or - for stdout"},
     [OPTION_PARAMETER] = {"-p", "--parameter", VALUE_TEXT, FOR_ALL, "VALUE", "the next of SPADE's %1, %2, ..."},
+    [OPTION_LATENESS] = {NULL, "--lateness", VALUE_TEXT, FOR_ALL, "TIME",
+                         "SQL: give inferred inputs a watermark this far behind, as 5s"},
     [OPTION_REJECTS] = {NULL, "--rejects", VALUE_TEXT, FOR_RUN | FOR_TUNE, "FILE",
                         "go on past bad rows; a run writes them there as JSON lines"},
     [OPTION_STATS] = {NULL, "--stats", VALUE_TEXT, FOR_RUN, "FILE", "write the run's counts of rows there as JSON"},
@@ -42,8 +44,8 @@ const Option options[OPTION_FILE] = {
 
 // Names that are kept for features that this version lacks.
 static const char *const reserved_options[] = {
-    "--fast-math", "--shed",       "--follow",   "--checkpoint",   "--checkpoint-every", "--suspend",   "--hosts",
-    "--ranks",     "--iterations", "--lateness", "--table_output", "--ignore_undefs",    "--noexecute", NULL};
+    "--fast-math", "--shed",       "--follow",       "--checkpoint",    "--checkpoint-every", "--suspend", "--hosts",
+    "--ranks",     "--iterations", "--table_output", "--ignore_undefs", "--noexecute",        NULL};
 
 static HirundoStatus refuse_option(const Command *command, const char *word) {
     char name[128], advice[64];
@@ -128,7 +130,8 @@ HirundoStatus parse_arguments(const Command *command, char **words, Arguments *a
     if (!arguments->items) abort();
     HirundoStatus status = HIRUNDO_OK;
     for (bool operands_only = false; *words && status == HIRUNDO_OK; words++) {
-        if (operands_only || (*words)[0] != '-' || !(*words)[1])
+        // SQL text may begin with a comment.
+        if (operands_only || (*words)[0] != '-' || !(*words)[1] || strncmp(*words, "-- ", 3) == 0)
             status = take_operand(command, *words, arguments);
         else if (strcmp(*words, "--") == 0)
             operands_only = true;

@@ -21,3 +21,18 @@ const Command run_command = {
                 "  hirundo run join.dps -i Bids=bids.csv -i Asks=asks.csv --threads 2 --stats stats.json\n",
     .perform = run,
 };
+
+const Command sql_command = {
+    .name = "sql",
+    .bit = FOR_RUN,
+    .takes_files = true,
+    .summary = "run SQL from the command line",
+    .details =
+        "Runs PROGRAM, which is the SQL itself. FROM 'file.csv' and FROM stdin infer their columns, which DESCRIBE\n"
+        "prints. Results are CSV, or a table on a terminal. FILE replaces the only input.\n",
+    .examples = "  hirundo sql \"SELECT symbol, AVG(price) FROM 'trades.csv' GROUP BY symbol\"\n"
+                "  hirundo sql \"DESCRIBE 'events.jsonl'\"\n"
+                "  tail -f hits.jsonl | hirundo sql --lateness 5s \"SELECT window_start, COUNT(*)\n"
+                "      FROM TUMBLE(stdin, ts, INTERVAL '1' MINUTE) GROUP BY window_start\"\n",
+    .perform = run,
+};

@@ -10,6 +10,11 @@ typedef enum Option {
     OPTION_PATH,
     OPTION_FORMAT,
     OPTION_HEADER,
+    OPTION_DELIMITER,
+    OPTION_TIMEZONE,
+    OPTION_TIME_FORMAT,
+    OPTION_SKIP,
+    OPTION_INFERRED,
     OPTION_COLUMNS,
     OPTION_PACED,
     OPTION_INITIAL_DELAY,
@@ -31,6 +36,11 @@ static const struct {
     [OPTION_PATH] = {"path", OF_INPUT | OF_OUTPUT},
     [OPTION_FORMAT] = {"format", OF_INPUT | OF_OUTPUT},
     [OPTION_HEADER] = {"header", OF_INPUT | OF_OUTPUT},
+    [OPTION_DELIMITER] = {"delimiter", OF_INPUT | OF_OUTPUT},
+    [OPTION_TIMEZONE] = {"timezone", OF_INPUT | OF_OUTPUT},
+    [OPTION_TIME_FORMAT] = {"time_format", OF_INPUT | OF_OUTPUT},
+    [OPTION_SKIP] = {"skip", OF_INPUT},
+    [OPTION_INFERRED] = {"inferred", OF_INPUT},
     [OPTION_COLUMNS] = {"columns", OF_INPUT},
     [OPTION_PACED] = {"paced", OF_INPUT},
     [OPTION_INITIAL_DELAY] = {"initial_delay", OF_INPUT},
@@ -75,7 +85,14 @@ static Format parse_format(Parser *parser) {
     return FORMAT_AUTOMATIC;
 }
 
-// columns := "[" { number } "]"
+static char parse_delimiter(Parser *parser) {
+    const Token *token = parser->cursor.at;
+    const char *text = parse_string(parser);
+    if (strlen(text) != 1) parser_fault(parser, token->span, "a delimiter is one ASCII character");
+    return text[0];
+}
+
+// columns :=  "[" { number } "]"
 static const uint32_t *parse_columns(Parser *parser, const Type *row) {
     const Token *open = parser->cursor.at;
     IndexList columns = {0};
@@ -106,6 +123,11 @@ static void parse_value(Parser *parser, Option option, EndpointSettings *setting
     case OPTION_PATH: settings->path = parse_string(parser); break;
     case OPTION_FORMAT: settings->format = parse_format(parser); break;
     case OPTION_HEADER: settings->header = parse_flag(parser) ? HEADER_PRESENT : HEADER_ABSENT; break;
+    case OPTION_DELIMITER: settings->separator = parse_delimiter(parser); break;
+    case OPTION_TIMEZONE: settings->timezone = parse_string(parser); break;
+    case OPTION_TIME_FORMAT: settings->time_format = parse_string(parser); break;
+    case OPTION_SKIP: settings->skip = (uint32_t)parser_take_count(parser, 0, INT32_MAX, "a number of lines"); break;
+    case OPTION_INFERRED: settings->inferred = parse_flag(parser); break;
     case OPTION_COLUMNS: settings->columns = parse_columns(parser, settings->row); break;
     case OPTION_PACED: settings->paced = parse_flag(parser); break;
     case OPTION_INITIAL_DELAY: settings->initial_delay = parse_amount(parser); break;

@@ -125,6 +125,14 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     put_string_option(printer, &count, "format", format_word(settings->format));
     put_flag_option(printer, &count, "header", settings->header != HEADER_AUTOMATIC,
                     settings->header == HEADER_PRESENT);
+    put_string_option(printer, &count, "delimiter", settings->separator ? (char[]){settings->separator, '\0'} : NULL);
+    put_string_option(printer, &count, "timezone", settings->timezone);
+    put_string_option(printer, &count, "time_format", settings->time_format);
+    if (settings->skip) {
+        put_option(printer, &count, "skip");
+        buffer_format(printer->out, "%u", settings->skip);
+    }
+    put_flag_option(printer, &count, "inferred", settings->inferred, true);
     if (settings->columns && settings->row->count) {
         put_option(printer, &count, "columns");
         for (uint32_t i = 0; i < settings->row->count; i++)

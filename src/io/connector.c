@@ -69,6 +69,12 @@ static bool is_readable(const Connector *connector) {
 }
 
 Arrival connector_read(Connector *connector, size_t wanted, Buffer *into, Error *error) {
+    if (connector->unread.length) {
+        buffer_append(into, connector->unread);
+        connector->unread.length = 0;
+        return ARRIVAL_BYTES;
+    }
+    if (connector->ended) return ARRIVAL_END;
     if (connector->listening && !socket_accept(connector, error)) return ARRIVAL_FAILED;
     if (connector->listening || !is_readable(connector)) return ARRIVAL_NOTHING_YET;
     if (connector->datagrams) wanted = DATAGRAM_BYTES_MAX;

@@ -17,6 +17,8 @@ typedef struct Connector {
     bool listening; // An input whose one connection has yet to come.
     bool datagrams; // Each read and write is one message.
     uint64_t device, inode;
+    Text unread; // What a survey has read already. It comes first, and outlives the connector.
+    bool ended;  // Nothing follows that.
 } Connector;
 
 typedef enum Arrival { ARRIVAL_BYTES, ARRIVAL_NOTHING_YET, ARRIVAL_END, ARRIVAL_FAILED } Arrival;

@@ -57,12 +57,12 @@ static bool takes_decimal_comma(const Type *type, char separator) {
     return separator == ';' && (type->kind == TYPE_FLOAT || type->kind == TYPE_DECIMAL);
 }
 
-static bool parse_with_comma(Context *context, const Type *type, Text text, void *value) {
+Text with_decimal_point(Arena *arena, Text text) {
     const char *comma = memchr(text.bytes, ',', text.length);
-    if (!comma) return false;
-    char *pointed = arena_copy(context->arena, text.bytes, text.length);
+    if (!comma) return text;
+    char *pointed = arena_copy(arena, text.bytes, text.length);
     pointed[comma - text.bytes] = '.';
-    return value_parse(context, type, (Text){pointed, text.length}, value);
+    return (Text){pointed, text.length};
 }
 
 // Where the comma is the decimal mark, 1.000 is more likely a thousand than a one.
@@ -82,7 +82,9 @@ bool cell_convert(Context *context, const Type *type, Cell cell, char separator,
         return context_fail_format(context, "%s may have a thousands separator; write it without the point",
                                    text_excerpt(context->arena, text));
     // After a failure the text is tried as it stands, so that the reason quotes what the file holds.
-    if (takes_decimal_comma(type, separator) && parse_with_comma(context, type, text, value)) return true;
+    if (takes_decimal_comma(type, separator) &&
+        value_parse(context, type, with_decimal_point(context->arena, text), value))
+        return true;
     return value_parse(context, type, text, value);
 }
 
@@ -160,7 +162,10 @@ static void quote_from(size_t start, char separator, bool even_if_empty, Buffer 
     *--to = '"';
 }
 
-char csv_output_separator(const EndpointSettings *settings) { return settings->format == FORMAT_TSV ? '\t' : ','; }
+char csv_output_separator(const EndpointSettings *settings) {
+    if (settings->separator) return settings->separator;
+    return settings->format == FORMAT_TSV ? '\t' : ',';
+}
 
 void csv_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
     const EndpointSettings *settings = sink->settings;

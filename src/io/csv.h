@@ -17,9 +17,15 @@ Cell cell_take(Text *rest, char separator);
 // The text with its doubled quotes undone.
 Text cell_text(Arena *arena, Cell cell);
 bool cell_convert(Context *context, const Type *type, Cell cell, char separator, void *value);
+// The text with its first comma as a point.
+Text with_decimal_point(Arena *arena, Text text);
+// Whether an unquoted cell holds any of CSV_SEPARATORS.
+bool cell_holds_separator(Cell cell);
 // Reads the seconds that a paced row begins with.
 bool cell_delay(Context *context, Cell cell, char separator, double *seconds);
 
+// For finding the first row: it has every separator that the input may turn out to use.
+Framing csv_first_framing(const EndpointSettings *settings, Format format);
 // Settles the separator and the columns of `layout` from the input's first row, which is empty if it has none.
 // `*header_length` is zero unless that row is a header. A message does not name the place.
 bool csv_settle(Layout *layout, Arena *arena, Text first_row, size_t *header_length, Error *error);

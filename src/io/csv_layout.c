@@ -77,7 +77,7 @@ static uint32_t declared_column_count(const EndpointSettings *settings) {
     return count;
 }
 
-static bool holds_separator(Cell cell) {
+bool cell_holds_separator(Cell cell) {
     for (const char *separator = CSV_SEPARATORS; *separator && !cell.quoted; separator++)
         if (memchr(cell.text.bytes, *separator, cell.text.length)) return true;
     return false;
@@ -94,7 +94,8 @@ static void try_as_data(Reading *reading, const EndpointSettings *settings, Aren
         if (cell.flaw || !cell_convert(&context, type, cell, reading->separator, arena_zeroed(arena, type->size)))
             continue;
         reading->converted++;
-        reading->mixed += type_is_textual(type->kind == TYPE_OPTIONAL ? type->element : type) && holds_separator(cell);
+        reading->mixed +=
+            type_is_textual(type->kind == TYPE_OPTIONAL ? type->element : type) && cell_holds_separator(cell);
     }
 }
 
@@ -130,6 +131,12 @@ static Reading best_reading(const EndpointSettings *settings, Arena *arena, Text
         if (is_better(&reading, &best, settings->row->count)) best = reading;
     }
     return best;
+}
+
+Framing csv_first_framing(const EndpointSettings *settings, Format format) {
+    if (settings->separator) return (Framing){.separators = {settings->separator}, .blanks = BLANKS_EMPTY};
+    if (format == FORMAT_TSV) return (Framing){.separators = "\t", .blanks = BLANKS_EMPTY};
+    return (Framing){.separators = CSV_SEPARATORS, .blanks = BLANKS_EMPTY};
 }
 
 bool csv_is_header(const EndpointSettings *settings, Text line) {
@@ -223,7 +230,8 @@ static void count_columns(Layout *layout, const Reading *reading, bool header) {
 
 static bool settle_with(Layout *layout, Arena *arena, Arena *scratch, Text row, size_t *header_length, Error *error) {
     const EndpointSettings *settings = layout->settings;
-    Reading reading = best_reading(settings, scratch, row, layout->format == FORMAT_TSV ? "\t" : CSV_SEPARATORS);
+    Framing framing = csv_first_framing(settings, layout->format);
+    Reading reading = best_reading(settings, scratch, row, framing.separators);
     if (!check_line_ends(&reading, error)) return false;
     bool header = settings->header == HEADER_PRESENT;
     if (settings->header == HEADER_AUTOMATIC && settings->row->count)

@@ -45,6 +45,8 @@ bool csv_decode(const Layout *layout, Context *context, Text *rest, void *row);
 void csv_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
 void csv_write_header(const EndpointSettings *settings, Buffer *out);
 bool json_decode(const Layout *layout, Context *context, Text *rest, void *row);
+// Undoes the escapes of a JSON string that has been checked.
+bool json_unescape(Context *context, Text *text);
 void json_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
 bool raw_decode(const Layout *layout, Context *context, Text *rest, void *row);
 void raw_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);

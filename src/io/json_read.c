@@ -104,8 +104,7 @@ static bool pass_unusual_character(Parser *parser) {
     return true;
 }
 
-// Undoes the escapes of a string that has been checked.
-static bool unescape(Context *context, Text *text) {
+bool json_unescape(Context *context, Text *text) {
     char *bytes = arena_allocate(context->arena, text->length), *out = bytes;
     for (const char *at = text->bytes, *end = at + text->length; at < end;) {
         if (*at != '\\' || at[1] != 'u') {
@@ -141,7 +140,7 @@ static bool read_string(Parser *parser, bool wanted, Text *text) {
         if (!pass_unusual_character(parser)) return false;
     }
     *text = (Text){start, (size_t)(parser->at++ - start)};
-    return !escaped || !wanted || unescape(parser->context, text);
+    return !escaped || !wanted || json_unescape(parser->context, text);
 }
 
 static const char *expectation(const Type *type) {

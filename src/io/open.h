@@ -2,6 +2,7 @@
 #ifndef IO_OPEN_H
 #define IO_OPEN_H
 
+#include "io/inference.h"
 #include "runtime/commit.h"
 #include "runtime/foreign.h"
 
@@ -13,6 +14,8 @@ const char *format_obstacle(Arena *arena, Format format, const Type *row);
 
 // These return NULL on failure.
 Source *source_open(const EndpointSettings *settings, Error *error);
+// The same, for an input that the survey may have begun to read. The survey outlives the source.
+Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, Error *error);
 // An input whose rows come from the user's C code.
 Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpecification *specification, Error *error);
 // Creates or empties the file.

@@ -4,7 +4,7 @@
 #include "io/connector.h"
 #include "io/csv.h"
 #include "io/open.h"
-#include "io/survey.h"
+#include "io/opening.h"
 #include "runtime/line_count.h"
 #include "support/memory.h"
 
@@ -19,7 +19,7 @@ typedef struct Reader {
     Layout layout;
     Arena arena; // For the layout.
     Connector connector;
-    Survey survey;
+    Opening opening;
     Buffer buffer;
     size_t start; // The bytes before it have been taken.
     Scan scan;
@@ -72,7 +72,7 @@ static bool read_more(Reader *reader, Demand demand) {
 
 static void begin_rows(Reader *reader) {
     Source *source = &reader->source;
-    reader->start = reader->survey.start;
+    reader->start = reader->opening.start;
     reader->scan = scan_from(reader->start);
     source->lines_skipped = line_count((Text){reader->buffer.bytes, reader->start});
     if (reader->layout.separator) source->dialect = csv_dialect(&reader->layout);
@@ -83,16 +83,16 @@ static void begin_rows(Reader *reader) {
     }
 }
 
-static void survey_input(Reader *reader, Demand demand) {
-    Survey *survey = &reader->survey;
-    while (survey->step != SURVEY_DONE && read_more(reader, demand)) {
+static void read_opening(Reader *reader, Demand demand) {
+    Opening *opening = &reader->opening;
+    while (opening->step != OPENING_DONE && read_more(reader, demand)) {
         Text input = buffer_text(&reader->buffer);
         reader->failed =
-            !survey_advance(survey, &reader->layout, &reader->arena, input, reader->drained, &reader->fault);
+            !opening_advance(opening, &reader->layout, &reader->arena, input, reader->drained, &reader->fault);
         if (reader->failed)
             error_format(&reader->fault, "%s:%zu: error: %s", reader->source.label,
-                         line_count((Text){input.bytes, survey->start}) + 1, reader->fault.message);
-        else if (survey->step == SURVEY_DONE)
+                         line_count((Text){input.bytes, opening->start}) + 1, reader->fault.message);
+        else if (opening->step == OPENING_DONE)
             begin_rows(reader);
     }
 }
@@ -150,8 +150,8 @@ static void move_to_spare(Reader *reader, Demand demand) {
 static bool reader_offer(Source *source, Demand demand, Offer *offer, Error *error) {
     Reader *reader = (Reader *)source;
     move_to_spare(reader, demand);
-    survey_input(reader, demand);
-    if (reader->survey.step == SURVEY_DONE) gather_rows(reader, demand);
+    read_opening(reader, demand);
+    if (reader->opening.step == OPENING_DONE) gather_rows(reader, demand);
     *offer = (Offer){rows_at_hand(reader), reader->drained || demand.closing, reader->connector.descriptor};
     if (offer->rows || !reader->failed) return true;
     *error = reader->fault;
@@ -216,6 +216,10 @@ static Decoded reader_decode(const Source *source, Context *context, const Chunk
     memset(row, 0, layout->settings->row->size);
     bool good = format_codec(layout->format)->decode(layout, context, &rest, row);
     *offset = all.length - rest.length;
+    if (!good && layout->settings->inferred)
+        context_fail_format(context,
+                            "%s (the columns were inferred from the first rows; DESCRIBE prints a declaration to edit)",
+                            context->reason);
     return good ? DECODED_ROW : DECODED_BAD;
 }
 
@@ -228,12 +232,16 @@ static void reader_close(Source *source) {
 }
 
 Source *source_open(const EndpointSettings *settings, Error *error) {
+    return source_open_surveyed(settings, NULL, error);
+}
+
+Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, Error *error) {
     static const SourceMethods methods = {reader_offer, reader_take, reader_delay, reader_find_row, reader_close};
     Format format = format_settle(settings);
     Connector connector;
-    if (!format_check(settings, format, "read", error) ||
-        !connector_open(&connector, settings->path, DIRECTION_IN, error))
-        return NULL;
+    if (!format_check(settings, format, "read", error)) return NULL;
+    bool begun = survey && survey_release(survey, settings->path, &connector);
+    if (!begun && !connector_open(&connector, settings->path, DIRECTION_IN, error)) return NULL;
     Reader *reader = memory_zeroed(1, sizeof *reader);
     reader->source = (Source){.methods = &methods,
                               .settings = settings,

@@ -29,6 +29,7 @@ static void settle_formats(Job *job) {
 Job *job_create(const Recipe *recipe) {
     Job *job = memory_zeroed(1, sizeof *job);
     job->diagnostics.arena = &job->arena;
+    job->survey = recipe->survey;
     job->program = recipe_make(&job->arena, recipe, &job->diagnostics);
     if (job->program) settle_formats(job);
     if (job->diagnostics.error_count > 0) job->program = NULL;
@@ -62,7 +63,7 @@ Origin job_origin(const Job *job, uint32_t node) {
 Source *job_open_input(const Job *job, uint32_t input, Error *error) {
     const EndpointSettings *settings = &job->program->inputs.items[input].settings;
     const ForeignSpecification *code = job->input_code[input];
-    return code ? source_open_foreign(settings, code, error) : source_open(settings, error);
+    return code ? source_open_foreign(settings, code, error) : source_open_surveyed(settings, job->survey, error);
 }
 
 typedef struct Launch {

@@ -12,6 +12,7 @@ typedef struct Job {
     Arena arena;
     Diagnostics diagnostics;
     Program *program; // Bound, and with its outputs' formats settled. NULL if it has faults.
+    Survey *survey;
     VECTOR(Library *) libraries;
     const ForeignSpecification **input_code, **operator_code; // For each input and operator; NULL unless external.
     const Optimised *optimised;

@@ -9,18 +9,22 @@
 typedef struct Language {
     const char *extension, *name;
     // NULL for a language that has no front-end yet.
-    Program *(*lower)(Arena *arena, const SourceFile *file, StringList parameters, Diagnostics *diagnostics);
+    Program *(*lower)(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics);
     // NULL if the language cannot hold a plan, so that River must stand in for it.
     void (*print_with_plan)(Arena *arena, const SourceFile *file, StringList parameters, const char *plan, Buffer *out);
 } Language;
 
-static Program *lower_river(Arena *arena, const SourceFile *file, StringList parameters, Diagnostics *diagnostics) {
-    if (parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a River program takes no parameters");
-    return river_parse(arena, file, diagnostics);
+static Program *lower_spade(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
+    return spade_lower(arena, &recipe->file, recipe->parameters, diagnostics);
+}
+
+static Program *lower_river(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
+    if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a River program takes no parameters");
+    return river_parse(arena, &recipe->file, diagnostics);
 }
 
 static const Language languages[] = {
-    {".dps", "SPADE", spade_lower, spade_print_with_plan},
+    {".dps", "SPADE", lower_spade, spade_print_with_plan},
     {".river", "River", lower_river, NULL},
     {".sql", "SQL", NULL, NULL},
     {".cql", "CQL", NULL, NULL},
@@ -33,6 +37,10 @@ static const Language *find_language(const char *path) {
     for (size_t i = 0; extension && i < COUNT_OF(languages); i++)
         if (text_equal_folded(text_of(extension), text_of(languages[i].extension))) return &languages[i];
     return NULL;
+}
+
+static const Language *language_of(const Recipe *recipe) {
+    return find_language(recipe->extension ? recipe->extension : recipe->file.path);
 }
 
 bool language_is_known(const char *path, Error *error) {
@@ -57,7 +65,10 @@ static void bind_endpoints(Endpoint *endpoints, BindingList bindings) {
 }
 
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
-    Program *program = find_language(recipe->file.path)->lower(arena, &recipe->file, recipe->parameters, diagnostics);
+    const Language *language = language_of(recipe);
+    if (recipe->lateness && !strstr(".sql .cql", language->extension))
+        diagnose_error(diagnostics, (Span){0}, "--lateness is for SQL, and this program is %s", language->name);
+    Program *program = language->lower(arena, recipe, diagnostics);
     if (diagnostics->error_count > 0 || !river_verify(program, diagnostics)) return NULL;
     bind_endpoints(program->inputs.items, recipe->inputs);
     bind_endpoints(program->outputs.items, recipe->outputs);
@@ -78,13 +89,13 @@ static void print_river_with_plan(Program *program, const char *plan, Buffer *ou
 }
 
 const char *recipe_print_with_plan(const Recipe *recipe, const char *plan, Buffer *out) {
-    const Language *language = find_language(recipe->file.path);
+    const Language *language = language_of(recipe);
     Arena arena = {0};
     Diagnostics diagnostics = {.arena = &arena};
     if (language->print_with_plan)
         language->print_with_plan(&arena, &recipe->file, recipe->parameters, plan, out);
     else
-        print_river_with_plan(language->lower(&arena, &recipe->file, recipe->parameters, &diagnostics), plan, out);
+        print_river_with_plan(language->lower(&arena, recipe, &diagnostics), plan, out);
     arena_free(&arena);
     return language->print_with_plan ? language->extension : ".river";
 }

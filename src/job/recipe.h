@@ -4,6 +4,7 @@
 #define JOB_RECIPE_H
 
 #include "il/program.h"
+#include "io/inference.h"
 
 typedef struct Binding {
     uint32_t endpoint;
@@ -14,7 +15,10 @@ typedef VECTOR(Binding) BindingList;
 
 typedef struct Recipe {
     SourceFile file;
+    const char *extension; // Names the language; NULL for that of the file's path.
     StringList parameters;
+    const char *lateness;        // For SQL's inferred inputs, or NULL.
+    Survey *survey;              // Infers columns, and holds what it has read of live inputs.
     BindingList inputs, outputs; // The later of two for one endpoint wins.
 } Recipe;
 

@@ -20,15 +20,18 @@ typedef struct EndpointSettings {
     const char *path; // A file, "-", or a socket's address.
     Format format;
     Header header;
+    char separator;       // Of CSV. Zero: an input's is detected, and an output's is the comma.
     const Type *row;      // A record.
     const char *timezone; // Of times that are read without a zone, and of all that are written. NULL for UTC.
 
     // Inputs.
     const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
     const bool *used;        // For each field, whether the program reads it; NULL means all.
-    double initial_delay;    // Seconds to wait before the first row.
-    double rows_per_second;  // A limit, unless zero.
-    bool paced;              // Each row starts with one more column: the seconds to wait before it.
+    uint32_t skip;           // Lines to pass over before the header or the first row.
+    bool inferred;        // The columns came from a sample, so a text may take any JSON, and a misfit says what to do.
+    double initial_delay; // Seconds to wait before the first row.
+    double rows_per_second; // A limit, unless zero.
+    bool paced;             // Each row starts with one more column: the seconds to wait before it.
 
     bool first;              // It is read whole before any input that is not.
     const char *time_format; // For strptime; NULL for ISO 8601.
