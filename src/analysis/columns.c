@@ -109,7 +109,12 @@ static void read_input(Usage *usage, const Operator *node, uint32_t port) {
     case OPERATOR_JOIN: read_join(&reading, node->join, port); return;
     case OPERATOR_AGGREGATE:
         read_window(&reading, &node->aggregate->window, node->aggregate->keys);
-        FOR_EACH(fold, node->aggregate->folds) read_expression(&reading, fold->argument);
+        FOR_EACH(fold, node->aggregate->folds) {
+            read_expression(&reading, fold->filter);
+            read_expression(&reading, fold->argument);
+            FOR_EACH(key, fold->order) read_expression(&reading, key->value);
+        }
+        if (node->aggregate->window.size.kind == POLICY_PROBE) read_emitted(&reading, node->aggregate->yield, 0);
         return;
     case OPERATOR_SORT:
         read_window(&reading, &node->sort->window, node->sort->keys);

@@ -51,7 +51,11 @@ void operator_walk(const Operator *node, ExpressionVisitor visit, void *data) {
     case OPERATOR_CODE: definition_each_handler(node->definition, walk_handler, &walk); break;
     case OPERATOR_AGGREGATE:
         walk_window(&walk, &node->aggregate->window, node->aggregate->keys);
-        FOR_EACH(fold, node->aggregate->folds) walk_one(&walk, fold->argument);
+        FOR_EACH(fold, node->aggregate->folds) {
+            walk_one(&walk, fold->filter);
+            walk_one(&walk, fold->argument);
+            FOR_EACH(key, fold->order) walk_one(&walk, key->value);
+        }
         walk_one(&walk, node->aggregate->yield);
         break;
     case OPERATOR_SORT:

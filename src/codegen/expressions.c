@@ -221,6 +221,9 @@ static const char *print_computation(Body *body, const Expression *expression) {
     case EXPRESSION_KEYS:
         return C(module, "map_keys(turn->context.arena, &%s, %s)", print_view(body, first),
                  c_descriptor(module, first->type));
+    case EXPRESSION_HASH:
+        return C(module, "hash_word(%s)",
+                 c_hash(module, first->type, print_temporary(body, first->type, print_view(body, first))));
     case EXPRESSION_SORTED:
         return C(module, "list_sorted(&turn->context, %s, %s)", c_descriptor(module, first->type),
                  print_value(body, first));

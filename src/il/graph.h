@@ -34,6 +34,9 @@ typedef struct Graph {
 // Lives in the program's arena, and is out of date once operators or queues are added.
 const Graph *graph_create(const Program *program);
 
+// For each queue of a verified program, whether a retraction can travel on it. Lives in the program's arena.
+const bool *graph_retractable(const Graph *graph);
+
 // The aggregate that finishes the work of a `partial`, in a verified program.
 const Operator *graph_final_aggregate(const Graph *graph, const Operator *partial);
 

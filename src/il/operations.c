@@ -84,6 +84,7 @@ static const Type *rule_repeat(const Operands *o) {
 }
 
 static const Type *rule_sorted(const Operands *o) { return when(o->first->kind == TYPE_LIST, rule_extreme(o)); }
+static const Type *rule_hash(const Operands *o) { return when(type_has_equality(o->first), &type_u64); }
 
 #define WORD(spelling) spelling, FORM_WORD, PRECEDENCE_POSTFIX, 0
 #define PREFIX(spelling) spelling, FORM_PREFIX, PRECEDENCE_PREFIX, 1
@@ -140,6 +141,7 @@ static const Operation operations[EXPRESSION_KIND_COUNT] = {
     [EXPRESSION_KEYS] = {FUNCTION("keys", 1), rule_keys, "a map"},
     [EXPRESSION_REPEAT] = {FUNCTION("repeat", 2), rule_repeat, "a value and an i64"},
     [EXPRESSION_SORTED] = {FUNCTION("sorted", 1), rule_sorted, "a list with no map or closure in it"},
+    [EXPRESSION_HASH] = {FUNCTION("hash", 1), rule_hash, "a value with no closure in it"},
     [EXPRESSION_MINIMUM] = {FUNCTION("min", 2), rule_extreme, TWO_ORDERED},
     [EXPRESSION_MAXIMUM] = {FUNCTION("max", 2), rule_extreme, TWO_ORDERED},
     [EXPRESSION_ABSOLUTE] = {FUNCTION("abs", 1), rule_numbers, "a number"},
@@ -256,9 +258,12 @@ bool is_template(const char *name) {
 }
 
 const char *policy_name(PolicyKind kind) {
-    static const char *const names[] = {
-        [POLICY_SPAN] = "span",   [POLICY_HOP] = "hop",   [POLICY_SESSION] = "session",        [POLICY_COUNT] = "count",
-        [POLICY_DELTA] = "delta", [POLICY_TIME] = "time", [POLICY_PUNCTUATION] = "punctuation"};
+    static const char *const names[] = {[POLICY_COUNT] = "count",    [POLICY_DELTA] = "delta",
+                                        [POLICY_TIME] = "time",      [POLICY_PUNCTUATION] = "punctuation",
+                                        [POLICY_ALL] = "all",        [POLICY_CHANGES] = "changes",
+                                        [POLICY_PROBE] = "probe",    [POLICY_UNTIL] = "until",
+                                        [POLICY_SPAN] = "span",      [POLICY_HOP] = "hop",
+                                        [POLICY_SESSION] = "session"};
     return names[kind];
 }
 
@@ -290,8 +295,11 @@ static const struct {
     [FOLD_COUNT] = {"count", "no argument"},
     [FOLD_WINDOW_START] = {"window_start", "no argument"},
     [FOLD_WINDOW_END] = {"window_end", "no argument"},
-    [FOLD_SUM] = {"sum", "an integer or a float"},
-    [FOLD_AVERAGE] = {"average", "an integer or a float"},
+    [FOLD_SUM] = {"sum", "a number"},
+    [FOLD_AVERAGE] = {"average", "a number"},
+    [FOLD_SQUARED_DEVIATIONS] = {"squared_deviations", "an f64"},
+    [FOLD_WRAPPING_SUM] = {"wrapping_sum", "an integer"},
+    [FOLD_HISTOGRAM] = {"histogram", "a float, or a value with no float, map or closure in it"},
     [FOLD_MINIMUM] = {"min", "a value with no map or closure in it"},
     [FOLD_MAXIMUM] = {"max", "a value with no map or closure in it"},
     [FOLD_FIRST] = {"first", "a value"},
@@ -311,17 +319,27 @@ FoldKind fold_named(const char *name) {
     return kind;
 }
 
-static const Type *sum_type(const Type *argument) {
+static const Type *sum_type(Types *types, const Type *argument) {
+    if (argument->kind == TYPE_DECIMAL) return type_decimal(types, DECIMAL_DIGITS_MAX, argument->scale);
     if (argument->kind == TYPE_FLOAT) return &type_f64;
     return when(type_is_integer(argument), argument->kind == TYPE_SIGNED ? &type_i64 : &type_u64);
+}
+
+static const Type *histogram_type(Types *types, const Type *argument) {
+    if (argument->kind != TYPE_FLOAT && !type_equality_is_identity(argument)) return NULL;
+    Field bar[] = {{.name = "value", .type = argument}, {.name = "count", .type = &type_i64}};
+    return type_list(types, type_record(types, bar, COUNT_OF(bar)));
 }
 
 const Type *fold_type(Types *types, FoldKind kind, const Type *argument) {
     if (!argument || argument == &type_void)
         return when(!argument && (kind == FOLD_COUNT || fold_is_bound(kind)), &type_i64);
     switch (kind) {
-    case FOLD_SUM: return sum_type(argument);
-    case FOLD_AVERAGE: return when(sum_type(argument), &type_f64);
+    case FOLD_SUM: return sum_type(types, argument);
+    case FOLD_AVERAGE: return when(sum_type(types, argument), &type_f64);
+    case FOLD_SQUARED_DEVIATIONS: return when(argument == &type_f64, argument);
+    case FOLD_WRAPPING_SUM: return when(type_is_integer(argument), argument);
+    case FOLD_HISTOGRAM: return histogram_type(types, argument);
     case FOLD_MINIMUM:
     case FOLD_MAXIMUM: return when(type_has_order(argument), argument);
     case FOLD_FIRST:
@@ -331,4 +349,20 @@ const Type *fold_type(Types *types, FoldKind kind, const Type *argument) {
     case FOLD_COUNT_DISTINCT: return when(type_has_equality(argument), &type_i64);
     default: return NULL;
     }
+}
+
+bool fold_is_total(FoldKind kind) {
+    return kind == FOLD_COUNT || kind == FOLD_COUNT_DISTINCT || kind == FOLD_COLLECT || kind == FOLD_DISTINCT ||
+           kind == FOLD_HISTOGRAM;
+}
+
+const Type *fold_result_type(Types *types, const Fold *fold) {
+    const Type *type = fold_type(types, fold->kind, fold->argument ? fold->argument->type : NULL);
+    return type && fold->filter && !fold_is_total(fold->kind) ? type_optional(types, type) : type;
+}
+
+bool fold_forgets_repeats(const Fold *fold) {
+    bool forgets = fold->kind == FOLD_COLLECT && fold->distinct && fold->limit;
+    FOR_EACH(key, fold->order) forgets &= expression_equal(key->value, fold->argument);
+    return forgets;
 }

@@ -20,17 +20,19 @@ static Policy parse_event_policy(Parser *parser, PolicyKind kind) {
 }
 
 // policy := "count" "(" n ")" | "delta" "(" expression "," expression ")" | "time" "(" n ")" | "punctuation"
+//         | "all" | "changes" | "probe" "(" expression ")" | "until" "(" expression ")" | event_policy
 static Policy parse_policy(Parser *parser) {
-    for (PolicyKind kind = POLICY_SPAN; kind <= POLICY_SESSION; kind++)
-        if (parser_accept(parser, policy_name(kind))) return parse_event_policy(parser, kind);
-    const char *const names[] = {policy_name(POLICY_COUNT), policy_name(POLICY_DELTA), policy_name(POLICY_TIME),
-                                 policy_name(POLICY_PUNCTUATION)};
-    size_t index = parser_take_word(parser, names, COUNT_OF(names), "count, delta, time or punctuation");
+    const char *names[POLICY_SESSION];
+    for (PolicyKind kind = POLICY_COUNT; kind <= POLICY_SESSION; kind++) names[kind - POLICY_COUNT] = policy_name(kind);
+    size_t index = parser_take_word(parser, names, COUNT_OF(names), "a window, such as count, delta, time or all");
     if (index == COUNT_OF(names)) return (Policy){0};
     Policy policy = {.kind = (PolicyKind)(POLICY_COUNT + index)};
-    if (policy.kind == POLICY_PUNCTUATION) return policy;
+    if (policy_in_event_time(policy.kind)) return parse_event_policy(parser, policy.kind);
+    if (policy.kind == POLICY_PUNCTUATION || policy.kind == POLICY_ALL || policy.kind == POLICY_CHANGES) return policy;
     parser_expect(parser, "(");
-    if (policy.kind == POLICY_DELTA) {
+    if (policy.kind == POLICY_PROBE || policy.kind == POLICY_UNTIL) {
+        policy.measure = parse_expression(parser);
+    } else if (policy.kind == POLICY_DELTA) {
         policy.measure = parse_expression(parser);
         parser_expect(parser, ",");
         policy.delta = parse_expression(parser);
@@ -41,12 +43,14 @@ static Policy parse_policy(Parser *parser) {
     return policy;
 }
 
-// After "window": policy ["slide" policy] ["per_key"] ["eager"] ";"
+// After "window": policy ["slide" policy] ["per_key"] ["eager"] ["fifo"] ";"
 static Window parse_window(Parser *parser) {
     Window window = {.size = parse_policy(parser)};
     if (parser_accept(parser, "slide")) window.slide = parse_policy(parser);
     window.per_key = parser_accept(parser, "per_key");
     window.eager = parser_accept(parser, "eager");
+    window.fifo = parser_accept(parser, "fifo");
+    if (!window.eager) window.eager = parser_accept(parser, "eager");
     parser_expect(parser, ";");
     return window;
 }
@@ -87,22 +91,42 @@ static const Type *yielded_type(Parser *parser, const Token *name, const Express
     return yield ? yield->type : NULL;
 }
 
+static SortKey parse_sort_key(Parser *parser) {
+    SortKey key = {.value = parse_expression(parser)};
+    key.descending = parser_accept(parser, "descending");
+    return key;
+}
+
+// ["where" expression] ["order" { expression ["descending"] }] ["limit" n]
+static void parse_fold_clauses(Parser *parser, Fold *fold) {
+    if (parser_accept(parser, "where")) fold->filter = parse_expression(parser);
+    for (bool more = parser_accept(parser, "order"); more; more = parser_accept(parser, ",")) {
+        SortKey key = parse_sort_key(parser);
+        VECTOR_PUSH(parser->arena, &fold->order, key);
+    }
+    if (parser_accept(parser, "limit")) fold->limit = parser_take_count(parser, 1, INT64_MAX, "the limit");
+}
+
+// fold "(" [["distinct"] expression] ")" fold_clauses
 static const Type *parse_fold_call(Parser *parser, Fold *fold) {
     const char *names[FOLD_KIND_COUNT];
     for (FoldKind kind = 0; kind < FOLD_KIND_COUNT; kind++) names[kind] = fold_name(kind);
     const Token *first = parser->cursor.at;
     fold->kind = (FoldKind)parser_take_word(parser, names, FOLD_KIND_COUNT, "a fold, such as sum or count");
     ExpressionList arguments = {0};
-    if (!parser_expect(parser, "(") || !parse_expressions(parser, ")", &arguments)) return NULL;
+    if (!parser_expect(parser, "(")) return NULL;
+    fold->distinct = parser_accept(parser, "distinct");
+    if (!parse_expressions(parser, ")", &arguments)) return NULL;
     fold->span = parser_span_from(parser, first);
     fold->argument = arguments.count ? arguments.items[0] : NULL;
-    const Type *type = fold_type(parser->program->types, fold->kind, fold->argument ? fold->argument->type : NULL);
+    parse_fold_clauses(parser, fold);
+    const Type *type = fold_result_type(parser->program->types, fold);
     if (type && arguments.count <= 1) return parser_check_type(parser, type, fold->span);
     parser_fault(parser, fold->span, "\"%s\" takes %s", fold_name(fold->kind), fold_takes(fold->kind));
     return NULL;
 }
 
-// After "let": name "=" fold "(" [expression] ")" ";"
+// After "let": name "=" fold_call ";"
 static void parse_fold(Parser *parser, Aggregate *aggregate, BindingList *results) {
     const Token *name = parser_take_own_name(parser, "a name");
     if (!name) return;
@@ -151,8 +175,7 @@ static void parse_sort(Parser *parser, const Type *row, Sort *sort) {
         if (clause == WINDOW) sort->window = parse_window(parser);
         if (clause == KEY) parse_expressions(parser, ";", &sort->keys);
         for (bool first = true; clause == ORDER && parser_next_item(parser, &first, ";");) {
-            SortKey key = {.value = parse_expression(parser)};
-            key.descending = parser_accept(parser, "descending");
+            SortKey key = parse_sort_key(parser);
             VECTOR_PUSH(parser->arena, &sort->order, key);
         }
     }

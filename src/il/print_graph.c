@@ -165,13 +165,17 @@ static void put_policy(Printer *printer, const char *before, const Policy *polic
     buffer_format(printer->out, "%s%s", before, policy_name(policy->kind));
     if (policy_in_event_time(policy->kind)) {
         put_event_arguments(printer, policy);
+    } else if (policy->kind == POLICY_PROBE || policy->kind == POLICY_UNTIL) {
+        put(printer, "(");
+        put_expression(printer, policy->measure);
+        put(printer, ")");
     } else if (policy->kind == POLICY_DELTA) {
         put(printer, "(");
         put_expression(printer, policy->measure);
         put(printer, ", ");
         put_expression(printer, policy->delta);
         put(printer, ")");
-    } else if (policy->kind != POLICY_PUNCTUATION) {
+    } else if (policy->kind == POLICY_COUNT || policy->kind == POLICY_TIME) {
         buffer_format(printer->out, "(%lld)", (long long)policy->amount);
     }
 }
@@ -189,7 +193,8 @@ static void put_window_and_keys(Printer *printer, const char *side, const Window
     put_policy(printer, "window ", &window->size);
     put_policy(printer, " slide ", &window->slide);
     if (window->per_key) put(printer, " per_key");
-    put(printer, window->eager ? " eager;" : ";");
+    if (window->eager) put(printer, " eager");
+    put(printer, window->fifo ? " fifo;" : ";");
     if (keys.count == 0) return;
     put_line(printer);
     buffer_format(printer->out, "%skey ", side);
@@ -205,6 +210,38 @@ static void put_clause(Printer *printer, const char *words, const Expression *va
     put(printer, ";");
 }
 
+static void put_order(Printer *printer, const char *word, SortKeyList order) {
+    FOR_EACH(key, order) {
+        put(printer, key == order.items ? word : ", ");
+        put_expression(printer, key->value);
+        if (key->descending) put(printer, " descending");
+    }
+}
+
+// Whatever begins with a function or record of the program's might begin with the word "distinct".
+static bool begins_with_distinct(const Expression *expression) {
+    const char *name = expression->kind == EXPRESSION_CALL      ? expression->function->name
+                       : expression->kind == EXPRESSION_COMPOSE ? expression->type->name
+                                                                : NULL;
+    if (name) return text_is(text_of(name), "distinct");
+    return expression->operands.count && begins_with_distinct(expression->operands.items[0]);
+}
+
+static void put_fold(Printer *printer, const Fold *fold) {
+    bool guarded = fold->argument && begins_with_distinct(fold->argument);
+    buffer_format(printer->out, " = %s(%s%s", fold_name(fold->kind), fold->distinct ? "distinct " : "",
+                  guarded ? "(" : "");
+    if (fold->argument) put_expression(printer, fold->argument);
+    put(printer, guarded ? "))" : ")");
+    if (fold->filter) {
+        put(printer, " where ");
+        put_expression(printer, fold->filter);
+    }
+    put_order(printer, " order ", fold->order);
+    if (fold->limit) buffer_format(printer->out, " limit %lld", (long long)fold->limit);
+    put(printer, ";");
+}
+
 static void put_aggregate(Printer *printer, const Aggregate *aggregate) {
     show_local(printer, aggregate->scope.items[0], "row");
     put_window_and_keys(printer, "", &aggregate->window, aggregate->keys);
@@ -213,9 +250,7 @@ static void put_aggregate(Printer *printer, const Aggregate *aggregate) {
         put_line(printer);
         put(printer, "let ");
         put_local(printer, fold->result);
-        buffer_format(printer->out, " = %s(", fold_name(fold->kind));
-        if (fold->argument) put_expression(printer, fold->argument);
-        put(printer, ");");
+        put_fold(printer, fold);
     }
     put_clause(printer, "yield ", aggregate->yield);
 }
@@ -225,11 +260,7 @@ static void put_sort(Printer *printer, const Sort *sort) {
     put_window_and_keys(printer, "", &sort->window, sort->keys);
     if (sort->order.count == 0) return;
     put_line(printer);
-    for (uint32_t i = 0; i < sort->order.count; i++) {
-        put(printer, i ? ", " : "order ");
-        put_expression(printer, sort->order.items[i].value);
-        if (sort->order.items[i].descending) put(printer, " descending");
-    }
+    put_order(printer, "order ", sort->order);
     put(printer, ";");
 }
 

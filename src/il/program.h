@@ -70,6 +70,9 @@ typedef enum PolicyKind {
 
 static inline bool policy_in_event_time(PolicyKind kind) { return kind >= POLICY_SPAN && kind <= POLICY_SESSION; }
 
+// Whether it is a window of an aggregate of a relation, which takes retractions.
+static inline bool policy_holds_relation(PolicyKind kind) { return kind >= POLICY_ALL && kind <= POLICY_PROBE; }
+
 typedef struct Policy {
     PolicyKind kind;
     int64_t amount;            // Rows, microseconds, or units of event time.
@@ -99,6 +102,8 @@ typedef enum FoldKind {
     FOLD_DISTINCT,
     FOLD_COUNT_DISTINCT,
     FOLD_SQUARED_DEVIATIONS,
+    FOLD_WRAPPING_SUM,
+    FOLD_HISTOGRAM,
     FOLD_WINDOW_START,
     FOLD_WINDOW_END,
     FOLD_KIND_COUNT
@@ -124,9 +129,22 @@ typedef struct Fold {
     Span span;
     const Expression *filter; // If set, the result is optional, unless it is a count or a list.
     bool distinct;
-    SortKeyList order; // Of FOLD_COLLECT, as is the limit.
-    int64_t limit;     // Zero for none.
+    SortKeyList order; // Of FOLD_COLLECT.
+    int64_t limit;     // Of FOLD_COLLECT or FOLD_HISTOGRAM. Zero for none.
 } Fold;
+
+// Whether the fold has a result even for no rows: it is a count or a list.
+bool fold_is_total(FoldKind kind);
+// As fold_type, but optional where a filter makes it so.
+const Type *fold_result_type(Types *types, const Fold *fold);
+
+static inline bool fold_is_distinct(const Fold *fold) {
+    return fold->distinct || fold->kind == FOLD_DISTINCT || fold->kind == FOLD_COUNT_DISTINCT;
+}
+
+// Whether the fold is `collect(distinct x)` with a limit, in order of arrival or of `x` itself. A value that has fallen
+// beyond the limit can then never return, and need not be remembered.
+bool fold_forgets_repeats(const Fold *fold);
 
 // In every template, local 0 of `scope` is the row; a join has the left row as 0 and the right as 1.
 typedef struct Aggregate {

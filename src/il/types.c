@@ -215,6 +215,10 @@ bool type_has_equality(const Type *type) { return !mentions(type, KINDS_WITHOUT_
 
 bool type_has_order(const Type *type) { return !mentions(type, KINDS_WITHOUT_EQUALITY | 1U << TYPE_MAP); }
 
+bool type_equality_is_identity(const Type *type) {
+    return !mentions(type, KINDS_WITHOUT_EQUALITY | 1U << TYPE_MAP | 1U << TYPE_FLOAT);
+}
+
 enum { TYPE_DEPTH_MAX = 100, TYPE_PARTS_MAX = 1 << 16 };
 
 static bool is_within_bounds(const Type *type, uint32_t depth, uint32_t *parts) {

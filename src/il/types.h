@@ -47,6 +47,8 @@ int32_t type_find_field(const Type *record, const char *name);
 // Whether value_compare can tell equal from unequal (no closures), and whether it gives an order (no maps either).
 bool type_has_equality(const Type *type);
 bool type_has_order(const Type *type);
+// Whether nothing can tell equal values apart, as it can the two zeros, or maps with their keys in different orders.
+bool type_equality_is_identity(const Type *type);
 // Why the type is too large or too deeply nested to work with, or NULL. It does not look inside named records.
 const char *type_obstacle(const Type *type);
 // Whether a literal of a bool, integer, time or (unscaled) decimal type can be this number.

@@ -32,19 +32,27 @@ static bool same_policy(const Policy *left, const Policy *right) {
            expression_equal(left->measure, right->measure) && expression_equal(left->delta, right->delta);
 }
 
+static bool same_fold(const Fold *left, const Fold *right) {
+    bool same = left->kind == right->kind && left->result->index == right->result->index &&
+                expression_equal(left->argument, right->argument) && expression_equal(left->filter, right->filter) &&
+                left->distinct == right->distinct && left->limit == right->limit &&
+                left->order.count == right->order.count;
+    for (uint32_t i = 0; same && i < left->order.count; i++)
+        same = left->order.items[i].descending == right->order.items[i].descending &&
+               expression_equal(left->order.items[i].value, right->order.items[i].value);
+    return same;
+}
+
 static bool same_aggregate(const Aggregate *left, const Aggregate *right) {
     bool same = same_policy(&left->window.size, &right->window.size) &&
                 same_policy(&left->window.slide, &right->window.slide) &&
                 left->window.per_key == right->window.per_key && left->window.eager == right->window.eager &&
-                left->keys.count == right->keys.count && left->folds.count == right->folds.count &&
-                expression_equal(left->yield, right->yield);
+                left->window.fifo == right->window.fifo && left->keys.count == right->keys.count &&
+                left->folds.count == right->folds.count && expression_equal(left->yield, right->yield);
     for (uint32_t i = 0; same && i < left->keys.count; i++)
         same = expression_equal(left->keys.items[i], right->keys.items[i]);
-    for (uint32_t i = 0; same && i < left->folds.count; i++) {
-        const Fold *one = &left->folds.items[i], *other = &right->folds.items[i];
-        same = one->kind == other->kind && one->result->index == other->result->index &&
-               expression_equal(one->argument, other->argument);
-    }
+    for (uint32_t i = 0; same && i < left->folds.count; i++)
+        same = same_fold(&left->folds.items[i], &right->folds.items[i]);
     return same;
 }
 
@@ -72,21 +80,23 @@ static const char *member_obstacle(const Check *check, const Lanes *lanes, const
         return "lanes hold only operators with definitions, aggregates and \"partial\"";
     if (node->inputs.count != 1 || node->outputs.count != 1)
         return "an operator in a lane has one input and one output";
-    if (lanes->partial || (node->kind == OPERATOR_PARTIAL && (lanes->length || lanes->by_key)))
-        return "\"partial\" must be alone in its lane, after a split by block";
+    if (lanes->partial || (node->kind == OPERATOR_PARTIAL && lanes->by_key))
+        return "\"partial\" must be last in its lane, after a split by block";
     if (node->kind != OPERATOR_AGGREGATE)
         return node->kind == OPERATOR_CODE ? definition_obstacle(check, lanes, node) : NULL;
     const Window *window = &node->aggregate->window;
     bool keyed = window->per_key && follows_rows(&window->size) &&
                  (window->slide.kind == POLICY_NONE || follows_rows(&window->slide));
-    return lanes->by_key && keyed ? NULL
-                                  : "a window in a lane must follow a split by key, and be per_key by count or delta";
+    return lanes->by_key && (keyed || window->size.kind == POLICY_PROBE)
+               ? NULL
+               : "a window in a lane must follow a split by key, and be per_key by count or delta, or a probe";
 }
 
-static bool feeds_final_aggregate(const Check *check, const Operator *closer) {
+static bool feeds_final_aggregate(const Check *check, const Lanes *lanes, const Operator *closer) {
     const Reader *reader = closer->kind == OPERATOR_GATHER ? only_reader(check, closer->outputs.items[0]) : NULL;
     const Operator *node = reader ? operator_at(check, reader->node) : NULL;
-    return node && node->kind == OPERATOR_AGGREGATE && node->aggregate->window.size.kind == POLICY_PUNCTUATION;
+    PolicyKind size = node && node->kind == OPERATOR_AGGREGATE ? node->aggregate->window.size.kind : POLICY_NONE;
+    return size == POLICY_ALL || (size == POLICY_PUNCTUATION && lanes->length == 1);
 }
 
 static const char *closer_obstacle(const Check *check, const Lanes *lanes, uint32_t closer) {
@@ -100,8 +110,8 @@ static const char *closer_obstacle(const Check *check, const Lanes *lanes, uint3
             lanes->queues.items[i] == (merges ? ends.items[i] : operator_at(check, ends.items[i])->inputs.items[0]);
     if (!in_order) return "all the lanes of one split, and no other queues, must end here, in the split's order";
     if (check->graph->components.items[check->graph->component_of[closer]].cyclic) return "lanes cannot lie on a cycle";
-    if (lanes->partial && !feeds_final_aggregate(check, node))
-        return "the lanes of \"partial\" must end in a merge that only an aggregate with \"window punctuation\" reads";
+    if (lanes->partial && !feeds_final_aggregate(check, lanes, node))
+        return "the lanes of \"partial\" must end in a merge that only an aggregate with \"window all\" reads, or, if it is alone in them, one with \"window punctuation\"";
     return NULL;
 }
 

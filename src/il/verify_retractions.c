@@ -2,7 +2,8 @@
 #include "il/verifier.h"
 
 typedef struct Flow {
-    Verifier *verifier;
+    const Program *program;
+    Arena *arena;
     bool *reached;     // For each queue.
     IndexList waiting; // Reached queues whose readers have not been looked at.
     const Operator *node;
@@ -10,7 +11,7 @@ typedef struct Flow {
 } Flow;
 
 static void reach(Flow *flow, uint32_t queue) {
-    if (!flow->reached[queue]) VECTOR_PUSH(flow->verifier->scratch, &flow->waiting, queue);
+    if (!flow->reached[queue]) VECTOR_PUSH(flow->arena, &flow->waiting, queue);
     flow->reached[queue] = true;
 }
 
@@ -35,11 +36,21 @@ static void follow_retract_statements(Flow *flow, const Operator *node) {
     }
 }
 
+// A changing aggregate's retractions are its own.
+static const char *aggregate_obstacle(const Aggregate *aggregate) {
+    if (!policy_holds_relation(aggregate->window.size.kind)) return "a window cannot take them";
+    FOR_EACH(fold, aggregate->folds) {
+        if (!aggregate->window.fifo && fold->argument && !type_has_equality(fold->argument->type))
+            return "a fold cannot find an equal closure to drop";
+    }
+    return NULL;
+}
+
 // Passes retractions through the operator, or says why it cannot take them.
 static const char *follow_reader(Flow *flow, const Operator *node, uint32_t port) {
     switch (node->kind) {
     case OPERATOR_SINK:
-        return flow->verifier->program->outputs.items[node->endpoint].settings.changes
+        return flow->program->outputs.items[node->endpoint].settings.changes
                    ? NULL
                    : "an output needs changes = true for them";
     case OPERATOR_CODE: {
@@ -49,7 +60,8 @@ static const char *follow_reader(Flow *flow, const Operator *node, uint32_t port
         return NULL;
     }
     case OPERATOR_EXTERNAL: return "an external operator cannot take them";
-    case OPERATOR_AGGREGATE:
+    case OPERATOR_AGGREGATE: return aggregate_obstacle(node->aggregate);
+    case OPERATOR_PARTIAL: return "\"partial\" cannot take them";
     case OPERATOR_SORT:
     case OPERATOR_JOIN:
     case OPERATOR_MARK: return "a window cannot take them";
@@ -59,19 +71,29 @@ static const char *follow_reader(Flow *flow, const Operator *node, uint32_t port
     }
 }
 
-void verify_retractions(Verifier *verifier, const Graph *graph) {
-    const Program *program = verifier->program;
-    Flow flow = {.verifier = verifier, .reached = ARENA_ARRAY(verifier->scratch, bool, program->queues.count)};
-    FOR_EACH(node, program->operators)
+static const bool *follow_all(Arena *arena, const Graph *graph, Diagnostics *diagnostics) {
+    const Program *program = graph->program;
+    Flow flow = {.program = program, .arena = arena, .reached = ARENA_ARRAY(arena, bool, program->queues.count)};
+    FOR_EACH(node, program->operators) {
         if (node->kind == OPERATOR_CODE) follow_retract_statements(&flow, node);
+        if (node->kind == OPERATOR_AGGREGATE && node->aggregate->window.size.kind == POLICY_CHANGES)
+            reach(&flow, node->outputs.items[0]);
+    }
     for (uint32_t next = 0; next < flow.waiting.count; next++) {
         uint32_t queue = flow.waiting.items[next];
         FOR_EACH(reader, graph->queues[queue].readers) {
             const Operator *node = &program->operators.items[reader->node];
             const char *obstacle = follow_reader(&flow, node, reader->port);
-            if (obstacle)
-                diagnose_error(verifier->diagnostics, node->span, "retractions can arrive on \"%s\", and %s",
+            if (obstacle && diagnostics)
+                diagnose_error(diagnostics, node->span, "retractions can arrive on \"%s\", and %s",
                                program->queues.items[queue].name, obstacle);
         }
     }
+    return flow.reached;
 }
+
+void verify_retractions(Verifier *verifier, const Graph *graph) {
+    follow_all(verifier->scratch, graph, verifier->diagnostics);
+}
+
+const bool *graph_retractable(const Graph *graph) { return follow_all(graph->program->arena, graph, NULL); }

@@ -85,7 +85,24 @@ static void verify_bounds(Template *template, const Aggregate *aggregate) {
     }
 }
 
+static void verify_condition(Template *template, const Expression *condition) {
+    verify_value(&template->body, condition);
+    verify_same_type(template->verifier, condition->type, &type_bool, condition->span, "the condition");
+}
+
+static void verify_relation_policy(Template *template, const Policy *policy) {
+    if (template->node->kind == OPERATOR_JOIN && policy->kind == POLICY_ALL) return;
+    const Window *window = template->node->kind == OPERATOR_AGGREGATE ? &template->node->aggregate->window : NULL;
+    require(template, window && window->slide.kind == POLICY_NONE && !window->per_key,
+            "all, changes and probe are windows of an aggregate, and take no slide or per_key");
+    if (policy->kind == POLICY_PROBE && require(template, policy->measure, "a probe needs a condition"))
+        verify_condition(template, policy->measure);
+}
+
 static void verify_policy(Template *template, const Policy *policy, int64_t least_count) {
+    if (policy_holds_relation(policy->kind)) verify_relation_policy(template, policy);
+    require(template, policy->kind != POLICY_UNTIL || template->node->kind == OPERATOR_JOIN,
+            "until is a window of a join");
     if (policy_in_event_time(policy->kind)) verify_event_policy(template, policy);
     if (policy->kind == POLICY_DELTA) verify_delta(template, policy);
     if (policy->kind == POLICY_TIME) require(template, policy->amount >= 1, "a window's time must be at least 1");
@@ -95,9 +112,14 @@ static void verify_policy(Template *template, const Policy *policy, int64_t leas
 }
 
 static void verify_eagerness(Template *template, const Window *window) {
+    bool aggregates = template->node->kind == OPERATOR_AGGREGATE;
+    PolicyKind size = window->size.kind;
     require(template,
-            !window->eager || (template->node->kind == OPERATOR_AGGREGATE && window->slide.kind != POLICY_NONE),
-            "only an aggregate's sliding window can be eager");
+            !window->eager || size == POLICY_ALL || size == POLICY_CHANGES ||
+                (aggregates && window->slide.kind != POLICY_NONE),
+            "only an aggregate's sliding window can be eager, or a window of all or changes");
+    require(template, !window->fifo || (aggregates && policy_holds_relation(size)),
+            "only an aggregate's window of all, changes or probe can be fifo");
 }
 
 static void verify_window(Template *template, const Window *window) {
@@ -111,22 +133,53 @@ static void verify_window(Template *template, const Window *window) {
             "a window that slides cannot use punctuation");
 }
 
+static void verify_order(Template *template, SortKeyList order) {
+    FOR_EACH(key, order) {
+        verify_value(&template->body, key->value);
+        VERIFY_THAT(template->verifier, type_has_order(key->value->type), key->value->span,
+                    "maps and closures have no order to sort by");
+    }
+}
+
+static const char *fold_obstacle(Types *types, const Aggregate *aggregate, const Fold *fold) {
+    const Type *argument = fold->argument ? fold->argument->type : NULL;
+    if (!fold->result || fold->result->type != fold_result_type(types, fold))
+        return "this fold does not suit its argument or its result";
+    if (fold->distinct && (!argument || !type_has_equality(argument) || fold->kind == FOLD_HISTOGRAM))
+        return "\"distinct\" needs an argument with no closure in it, and does not suit a histogram";
+    if (fold->order.count && fold->kind != FOLD_COLLECT) return "only collect takes \"order\"";
+    bool suits_buckets = fold->kind == FOLD_HISTOGRAM && (argument == &type_i64 || argument == &type_f64);
+    if (fold->limit && fold->limit < (fold->kind == FOLD_COLLECT ? 1 : 2)) return "this limit is too small";
+    if (fold->limit && fold->kind != FOLD_COLLECT && !suits_buckets)
+        return "only collect, and a histogram of i64 or f64, take \"limit\"";
+    const Window *window = &aggregate->window;
+    bool may_be_empty = window->size.kind == POLICY_PROBE ||
+                        (policy_holds_relation(window->size.kind) && window->eager && !aggregate->keys.count);
+    return may_be_empty && !fold->filter && !fold_is_total(fold->kind)
+               ? "this window yields groups with no rows, so a fold that is no count or list needs \"where\""
+               : NULL;
+}
+
+static void verify_fold(Template *template, const Aggregate *aggregate, const Fold *fold) {
+    if (fold->filter) verify_condition(template, fold->filter);
+    if (fold->argument) verify_value(&template->body, fold->argument);
+    verify_order(template, fold->order);
+    const char *obstacle = fold_obstacle(template->verifier->program->types, aggregate, fold);
+    VERIFY_THAT(template->verifier, !obstacle, fold->span, "%s", obstacle);
+}
+
 static void verify_aggregate(Template *template, const Aggregate *aggregate) {
     if (!open_rows(template, aggregate->scope)) return;
     verify_window(template, &aggregate->window);
     verify_keys(template, aggregate->keys);
     verify_bounds(template, aggregate);
-    FOR_EACH(fold, aggregate->folds) {
-        if (fold->argument) verify_value(&template->body, fold->argument);
-        const Type *type =
-            fold_type(template->verifier->program->types, fold->kind, fold->argument ? fold->argument->type : NULL);
-        VERIFY_THAT(template->verifier, fold->result && fold->result->type == type, fold->span,
-                    "this fold does not suit its argument or its result");
-    }
+    FOR_EACH(fold, aggregate->folds) verify_fold(template, aggregate, fold);
     FOR_EACH(fold, aggregate->folds) body_show(&template->body, fold->result, fold->span);
-    template->body.visible[0] = false;
-    if (require(template, aggregate->yield, "this aggregate needs a \"yield\""))
-        verify_result(template, aggregate->yield);
+    template->body.visible[0] = aggregate->window.size.kind == POLICY_PROBE;
+    if (!require(template, aggregate->yield, "this aggregate needs a \"yield\"")) return;
+    verify_result(template, aggregate->yield);
+    require(template, aggregate->window.size.kind != POLICY_CHANGES || type_has_equality(aggregate->yield->type),
+            "a window of changes compares its rows, so they cannot hold a closure");
 }
 
 static void verify_sort(Template *template, const Sort *sort) {
@@ -139,11 +192,7 @@ static void verify_sort(Template *template, const Sort *sort) {
             "a sort's only sliding window is count(n) slide count(1)");
     require(template, window->per_key || sort->keys.count == 0, "a sort takes \"key\" only with \"per_key\"");
     verify_keys(template, sort->keys);
-    FOR_EACH(key, sort->order) {
-        verify_value(&template->body, key->value);
-        VERIFY_THAT(template->verifier, type_has_order(key->value->type), key->value->span,
-                    "maps and closures have no order to sort by");
-    }
+    verify_order(template, sort->order);
 }
 
 static void verify_side(Template *template, const JoinSide *side) {
@@ -170,10 +219,7 @@ static void verify_join(Template *template, const Join *join) {
     for (uint32_t i = 0; i < left.count && i < right.count; i++)
         verify_same_type(template->verifier, right.items[i]->type, left.items[i]->type, right.items[i]->span,
                          "like the left key, this");
-    if (join->condition) {
-        verify_value(&template->body, join->condition);
-        verify_same_type(template->verifier, join->condition->type, &type_bool, join->condition->span, "the condition");
-    }
+    if (join->condition) verify_condition(template, join->condition);
     if (require(template, join->yield, "this join needs a \"yield\"")) verify_result(template, join->yield);
 }
 

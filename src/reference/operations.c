@@ -119,6 +119,7 @@ static bool operate_on(Context *context, const Expression *expression, const voi
     case EXPRESSION_KEYS: *(List *)result = map_keys(context->arena, operands[0], first); return true;
     case EXPRESSION_REPEAT: return list_repeat(context, type, operands[0], *(const int64_t *)operands[1], result);
     case EXPRESSION_SORTED: *(List *)result = list_sorted(context, type, *(const List *)operands[0]); return true;
+    case EXPRESSION_HASH: *(uint64_t *)result = hash_word(value_hash(first, operands[0])); return true;
     default: return operate_on_numbers(context, expression, operands, result);
     }
 }

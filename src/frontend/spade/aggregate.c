@@ -50,7 +50,7 @@ const Expression *spade_add_fold(Frame *frame, FoldKind kind, const Expression *
         name =
             arena_format(frame->arena, "%s_%s", name, argument->operands.items[0]->type->fields[argument->index].name);
     const Type *type = fold_type(builder->program->types, kind, argument ? argument->type : NULL);
-    Fold fold = {kind, argument, build_declare_local(builder, name, type), builder->span};
+    Fold fold = {kind, argument, build_declare_local(builder, name, type), .span = builder->span};
     VECTOR_PUSH(frame->arena, &frame->aggregate->folds, fold);
     return build_local(builder, fold.result);
 }
