@@ -281,11 +281,8 @@ const char *statement_word(StatementKind kind) {
 }
 
 const char *format_word(Format format) {
-    static const char *const words[] = {[FORMAT_CSV] = "csv",
-                                        [FORMAT_TSV] = "tsv",
-                                        [FORMAT_JSON_LINES] = "jsonl",
-                                        [FORMAT_LINES] = "lines",
-                                        [FORMAT_RAW] = "raw"};
+    static const char *const words[] = {[FORMAT_CSV] = "csv",     [FORMAT_TSV] = "tsv",   [FORMAT_JSON_LINES] = "jsonl",
+                                        [FORMAT_LINES] = "lines", [FORMAT_TEXT] = "text", [FORMAT_RAW] = "raw"};
     return words[format];
 }
 

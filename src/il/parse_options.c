@@ -19,6 +19,9 @@ typedef enum Option {
     OPTION_PACED,
     OPTION_INITIAL_DELAY,
     OPTION_ROWS_PER_SECOND,
+    OPTION_ITEMS,
+    OPTION_LEAD,
+    OPTION_ROUND,
     OPTION_CHANGES,
     OPTION_EXTERNAL,
     OPTION_NAME,
@@ -45,6 +48,9 @@ static const struct {
     [OPTION_PACED] = {"paced", OF_INPUT},
     [OPTION_INITIAL_DELAY] = {"initial_delay", OF_INPUT},
     [OPTION_ROWS_PER_SECOND] = {"rows_per_second", OF_INPUT},
+    [OPTION_ITEMS] = {"items", OF_INPUT},
+    [OPTION_LEAD] = {"lead", OF_INPUT},
+    [OPTION_ROUND] = {"round", OF_INPUT},
     [OPTION_CHANGES] = {"changes", OF_OUTPUT},
     [OPTION_EXTERNAL] = {"external", OF_INPUT},
     [OPTION_NAME] = {"name", OF_OPERATOR},
@@ -80,7 +86,8 @@ static Format parse_format(Parser *parser) {
         if (strcmp(format_word(format), suggestion.wanted) == 0) return format;
         suggestion_offer(&suggestion, format_word(format));
     }
-    if (parser_fault(parser, token->span, "the format must be \"csv\", \"tsv\", \"jsonl\", \"lines\" or \"raw\""))
+    if (parser_fault(parser, token->span,
+                     "the format must be \"csv\", \"tsv\", \"jsonl\", \"lines\", \"text\" or \"raw\""))
         diagnose_suggestion(parser->diagnostics, &suggestion);
     return FORMAT_AUTOMATIC;
 }
@@ -132,6 +139,9 @@ static void parse_value(Parser *parser, Option option, EndpointSettings *setting
     case OPTION_PACED: settings->paced = parse_flag(parser); break;
     case OPTION_INITIAL_DELAY: settings->initial_delay = parse_amount(parser); break;
     case OPTION_ROWS_PER_SECOND: settings->rows_per_second = parse_amount(parser); break;
+    case OPTION_ITEMS: settings->items = (uint32_t)parser_take_count(parser, 1, ITEMS_MAX, "a count"); break;
+    case OPTION_LEAD: settings->lead = (uint64_t)parser_take_count(parser, 0, INT64_MAX, "a count"); break;
+    case OPTION_ROUND: settings->round = (uint64_t)parser_take_count(parser, 1, INT64_MAX, "a count"); break;
     case OPTION_CHANGES: settings->changes = parse_flag(parser); break;
     case OPTION_EXTERNAL:
     case OPTION_NAME: external->name = parse_string(parser); break;

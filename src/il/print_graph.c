@@ -88,6 +88,12 @@ static void put_flag_option(Printer *printer, uint32_t *count, const char *name,
     put(printer, value ? "true" : "false");
 }
 
+static void put_count_option(Printer *printer, uint32_t *count, const char *name, uint64_t value) {
+    if (value == 0) return;
+    put_option(printer, count, name);
+    buffer_format(printer->out, "%llu", (unsigned long long)value);
+}
+
 static void put_amount_option(Printer *printer, uint32_t *count, const char *name, double value) {
     if (value == 0) return;
     put_option(printer, count, name);
@@ -142,6 +148,9 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     put_flag_option(printer, &count, "paced", settings->paced, true);
     put_amount_option(printer, &count, "initial_delay", settings->initial_delay);
     put_amount_option(printer, &count, "rows_per_second", settings->rows_per_second);
+    put_count_option(printer, &count, "items", settings->items);
+    put_count_option(printer, &count, "lead", settings->lead);
+    put_count_option(printer, &count, "round", settings->round);
     put_flag_option(printer, &count, "changes", settings->changes, true);
     if (endpoint->external) put_external_options(printer, &count, "external", endpoint->external);
     put_close(printer, ")");

@@ -28,12 +28,18 @@ static void lines_encode(const Sink *sink, const void *row, ItemKind kind, Buffe
     buffer_append_byte(out, '\n');
 }
 
+static void text_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
+    (void)sink, (void)kind;
+    buffer_append(out, *(const Text *)row);
+}
+
 const Codec *format_codec(Format format) {
     static const Codec codecs[] = {
         [FORMAT_CSV] = {"csv", csv_decode, csv_encode},
         [FORMAT_TSV] = {"tsv", csv_decode, csv_encode},
         [FORMAT_JSON_LINES] = {"jsonl", json_decode, json_encode},
         [FORMAT_LINES] = {"lines", lines_decode, lines_encode},
+        [FORMAT_TEXT] = {"text", NULL, text_encode},
         [FORMAT_RAW] = {"raw", raw_decode, raw_encode},
     };
     return &codecs[format];
@@ -79,10 +85,13 @@ static bool holds_closure(Arena *arena, TypeList *seen, const Type *type) {
 const char *format_obstacle(Arena *arena, Format format, const Type *row) {
     if (format == FORMAT_LINES && (row->count != 1 || !type_is_textual(row->fields[0].type)))
         return "the lines format takes rows of exactly one text field";
+    if (format == FORMAT_TEXT && (row->count != 1 || !type_is_textual(row->fields[0].type)))
+        return "the text format takes rows of exactly one text field";
     if (format == FORMAT_RAW && row->count == 0) return "the raw format takes rows of at least one field";
     TypeList seen = {0};
     for (const Field *field = row->fields; field < row->fields + row->count; field++) {
-        if (format == FORMAT_RAW && (!type_is_scalar(field->type) || type_is_textual(field->type)))
+        if (format == FORMAT_RAW && !raw_list_item(row) &&
+            (!type_is_scalar(field->type) || type_is_textual(field->type)))
             return arena_format(arena, "the raw format takes only numbers, times and booleans, and \"%s\" is none",
                                 field->name);
         if (holds_closure(arena, &seen, field->type))
@@ -98,8 +107,12 @@ bool format_check(const EndpointSettings *settings, Format format, const char *v
                     settings->path, extensions[found].compression, extensions[found].compression);
     Arena arena = {0};
     const char *obstacle = settings->row ? format_obstacle(&arena, format, settings->row) : NULL;
-    if (settings->changes && (format == FORMAT_LINES || format == FORMAT_RAW))
+    if (settings->changes && (format == FORMAT_LINES || format == FORMAT_TEXT || format == FORMAT_RAW))
         obstacle = "its format has no room for the + or - of a change";
+    bool reads = strcmp(verb, "read") == 0;
+    if (reads && format == FORMAT_TEXT) obstacle = "the text format has no row ends; read it as lines";
+    if (format == FORMAT_RAW && raw_list_item(settings->row) && !settings->items)
+        obstacle = "a raw row can be a list only in an input that has the option \"items\"";
     if (settings->paced && format != FORMAT_AUTOMATIC && format != FORMAT_CSV && format != FORMAT_TSV)
         obstacle = "only CSV and TSV rows can begin with a delay";
     if (obstacle) error_format(error, "cannot %s %s: %s", verb, settings->path, obstacle);

@@ -50,7 +50,9 @@ bool json_unescape(Context *context, Text *text);
 void json_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
 bool raw_decode(const Layout *layout, Context *context, Text *rest, void *row);
 void raw_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
-size_t raw_row_size(const Type *row);
+// The type of the numbers in a row that is one list of them; else NULL.
+const Type *raw_list_item(const Type *row);
+size_t raw_row_size(const EndpointSettings *settings);
 
 // Takes the first line off `*rest`, and gives it without its line end.
 Text take_line(Text *rest);

@@ -16,6 +16,7 @@ const char *format_obstacle(Arena *arena, Format format, const Type *row);
 Source *source_open(const EndpointSettings *settings, Error *error);
 // The same, for an input that the survey may have begun to read. The survey outlives the source.
 Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, Error *error);
+Source *source_open_ticks(const EndpointSettings *settings);
 // An input whose rows come from the user's C code.
 Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpecification *specification, Error *error);
 // Creates or empties the file.

@@ -1,5 +1,6 @@
 // The raw format: each field's bytes, little-endian, with nothing between fields or rows.
 #include "io/formats.h"
+#include "runtime/containers.h"
 #include "runtime/scalars.h"
 
 #include <math.h>
@@ -7,7 +8,14 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "raw fields are copied as they lie in memory");
 
-size_t raw_row_size(const Type *row) {
+const Type *raw_list_item(const Type *row) {
+    const Type *item = row->count == 1 && row->fields[0].type->kind == TYPE_LIST ? row->fields[0].type->element : NULL;
+    return item && (type_is_integer(item) || item->kind == TYPE_FLOAT) ? item : NULL;
+}
+
+size_t raw_row_size(const EndpointSettings *settings) {
+    const Type *row = settings->row;
+    if (raw_list_item(row)) return (size_t)raw_list_item(row)->size * settings->items;
     size_t size = 0;
     for (uint32_t i = 0; i < row->count; i++) size += row->fields[i].type->size;
     return size;
@@ -25,10 +33,22 @@ static bool read_field(Context *context, const Field *field, const char *bytes, 
     return true;
 }
 
+static bool read_list(Context *context, const Type *item, Text bytes, List *list) {
+    if (bytes.length % item->size)
+        return context_fail_format(context, "the input ends after %zu of an item's %u bytes", bytes.length % item->size,
+                                   item->size);
+    list_reserve(context->arena, list, item, (uint32_t)(bytes.length / item->size));
+    list->count = (uint32_t)(bytes.length / item->size);
+    memcpy(list->items, bytes.bytes, bytes.length);
+    return true;
+}
+
 bool raw_decode(const Layout *layout, Context *context, Text *rest, void *row) {
     size_t size = layout->framing.row_size, length = rest->length < size ? rest->length : size;
     const char *bytes = rest->bytes;
     *rest = text_after(*rest, length);
+    const Type *item = raw_list_item(layout->settings->row);
+    if (item) return read_list(context, item, (Text){bytes, length}, row);
     if (length < size)
         return context_fail_format(context, "the input ends after %zu of a row's %zu bytes", length, size);
     const Type *type = layout->settings->row;

@@ -52,14 +52,14 @@ Sink *sink_open(const EndpointSettings *settings, Error *error) {
     writer->settings = *settings;
     writer->settings.format = format;
     writer->connector = connector;
-    if (format == FORMAT_RAW) writer->framing.row_size = raw_row_size(settings->row);
+    if (format == FORMAT_RAW) writer->framing.row_size = raw_row_size(settings);
     if (format == FORMAT_CSV || format == FORMAT_TSV) {
         writer->framing.separators[0] = csv_output_separator(&writer->settings);
         if (settings->header == HEADER_PRESENT) csv_write_header(&writer->settings, &writer->header);
     }
     writer->sink = (Sink){.settings = &writer->settings,
                           .encode = format_codec(format)->encode,
-                          .write = connector.datagrams ? write_datagrams : write_stream,
+                          .write = connector.datagrams && format != FORMAT_TEXT ? write_datagrams : write_stream,
                           .close = writer_close,
                           .header = buffer_text(&writer->header),
                           .device = connector.device,

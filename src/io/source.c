@@ -250,7 +250,7 @@ Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, E
                               .live = connector.live,
                               .textual = format != FORMAT_RAW};
     reader->layout = (Layout){.settings = settings, .format = format};
-    if (format == FORMAT_RAW) reader->layout.framing.row_size = raw_row_size(settings->row);
+    if (format == FORMAT_RAW) reader->layout.framing.row_size = raw_row_size(settings);
     reader->connector = connector;
     return &reader->source;
 }

@@ -63,6 +63,7 @@ Origin job_origin(const Job *job, uint32_t node) {
 Source *job_open_input(const Job *job, uint32_t input, Error *error) {
     const EndpointSettings *settings = &job->program->inputs.items[input].settings;
     const ForeignSpecification *code = job->input_code[input];
+    if (!code && text_is(text_of(settings->path), TICKS_PATH)) return source_open_ticks(settings);
     return code ? source_open_foreign(settings, code, error) : source_open_surveyed(settings, job->survey, error);
 }
 

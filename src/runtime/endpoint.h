@@ -6,7 +6,19 @@
 #include "runtime/context.h"
 #include "support/error.h"
 
-typedef enum Format { FORMAT_AUTOMATIC, FORMAT_CSV, FORMAT_TSV, FORMAT_JSON_LINES, FORMAT_LINES, FORMAT_RAW } Format;
+typedef enum Format {
+    FORMAT_AUTOMATIC,
+    FORMAT_CSV,
+    FORMAT_TSV,
+    FORMAT_JSON_LINES,
+    FORMAT_LINES,
+    FORMAT_TEXT,
+    FORMAT_RAW
+} Format;
+
+// The path of an input that gives rows of zeros without end.
+#define TICKS_PATH "ticks:"
+#define ITEMS_MAX (1 << 20)
 
 typedef enum Header {
     HEADER_AUTOMATIC, // An input has one if its first row spells the columns' names; an output has none.
@@ -35,6 +47,12 @@ typedef struct EndpointSettings {
 
     bool first;              // It is read whole before any input that is not.
     const char *time_format; // For strptime; NULL for ISO 8601.
+
+    // If not zero, a raw row's one field is a list of this many numbers, or of those that are left; and a tick
+    // counts as this many bytes.
+    uint32_t items;
+    uint64_t lead, round; // N iterations take `lead` rows and N times `round`.
+    uint64_t row_limit;   // The input ends after this many, unless zero.
 
     // Outputs.
     bool changes; // Each row starts with one more column, + or -.

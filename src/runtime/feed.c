@@ -53,6 +53,7 @@ typedef struct Input {
     Offer offer;
     bool scheduled;  // Its rows have times to keep.
     bool in_step;    // It is neither live nor scheduled.
+    size_t taken;    // Rows so far, if it has a limit.
     double previous; // When its latest row was due by the delays.
     double earliest; // When the rate allows its next row.
 } Input;
@@ -115,14 +116,16 @@ static bool collect_offers(Feed *feed, FeedRequest request, Block *block, double
     if (demand.bytes == 0) demand.bytes = 1;
     for (Input *input = feed->inputs; input < feed->inputs + feed->count; input++) {
         // Rows that wait for their time have not arrived yet, so an interrupt comes before them.
-        if (input->scheduled && demand.closing) {
+        size_t limit = input->source->settings->row_limit;
+        if ((input->scheduled && demand.closing) || (limit && input->taken == limit)) {
             input->offer = (Offer){.ended = true};
             continue;
         }
-        demand.counted = request.rows || feed->count > 1 || input->scheduled;
+        demand.counted = limit || request.rows || feed->count > 1 || input->scheduled;
         demand.spare = &block->chunks[input - feed->inputs].bytes;
         if (!input->source->methods->offer(input->source, demand, &input->offer, error)) return false;
         if (input->offer.rows > demand.rows) input->offer.rows = demand.rows;
+        if (limit && input->offer.rows > limit - input->taken) input->offer.rows = limit - input->taken;
         if (input->scheduled) keep_schedule(input, feed_seconds(feed), wake);
     }
     return true;
@@ -140,6 +143,7 @@ static bool take_offers(Feed *feed, Block *block) {
         Input *input = &feed->inputs[i];
         size_t rows = input->in_step && !has_ended(input) ? step : input->offer.rows;
         if (rows) input->source->methods->take(input->source, rows, &block->chunks[i]);
+        input->taken += rows;
         taken |= rows > 0;
     }
     return taken;
