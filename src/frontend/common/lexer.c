@@ -110,7 +110,7 @@ static Token take(Scanner *scanner, TokenKind kind, size_t length) {
     size_t quote = kind == TOKEN_STRING;
     Text text = {rest_of(scanner).bytes + quote, length - 2 * quote};
     Token token = {kind, scanner->fresh_line, arena_string(scanner->diagnostics->arena, text),
-                   span_here(scanner, length)};
+                   span_here(scanner, length), scanner->rules->case_blind};
     scanner->at += length;
     scanner->fresh_line = false;
     return token;
@@ -124,6 +124,24 @@ static Token take_string(Scanner *scanner) {
     if (byte_at(line, end)) return take(scanner, TOKEN_STRING, end + 1);
     diagnose_error(scanner->diagnostics, span_here(scanner, line.length), "this string has no closing quote");
     return take(scanner, TOKEN_INVALID, line.length);
+}
+
+static Token take_doubling(Scanner *scanner, TokenKind kind) {
+    Text rest = rest_of(scanner);
+    char quote = rest.bytes[0];
+    size_t end = 1, length = 0;
+    while (byte_at(rest, end) && (rest.bytes[end] != quote || byte_at(rest, end + 1) == quote))
+        end += rest.bytes[end] == quote ? 2 : 1;
+    if (!byte_at(rest, end)) {
+        diagnose_error(scanner->diagnostics, span_here(scanner, measure_line(rest)), "this %s has no closing quote",
+                       kind == TOKEN_STRING ? "string" : "name");
+        return take(scanner, TOKEN_INVALID, rest.length);
+    }
+    char *value = arena_zeroed(scanner->diagnostics->arena, end);
+    for (size_t i = 1; i < end; i += rest.bytes[i] == quote ? 2 : 1) value[length++] = rest.bytes[i];
+    Token token = take(scanner, kind, end + 1);
+    token.text = value;
+    return token;
 }
 
 // Takes all up to the next blank, so that a run of foreign text is one fault.
@@ -144,6 +162,9 @@ static Token take_token(Scanner *scanner) {
     const LexerRules *rules = scanner->rules;
     Text rest = rest_of(scanner);
     if (at_directive(scanner)) return take(scanner, TOKEN_DIRECTIVE, measure_directive(rest));
+    if (rules->name_quotes && rest.bytes[0] == rules->quote) return take_doubling(scanner, TOKEN_STRING);
+    if (rules->name_quotes && rest.bytes[0] && strchr(rules->name_quotes, rest.bytes[0]))
+        return take_doubling(scanner, TOKEN_QUOTED);
     if (rest.bytes[0] == rules->quote) return take_string(scanner);
     size_t length = measure_number(rest);
     if (length) return take(scanner, TOKEN_NUMBER, length);
@@ -162,7 +183,7 @@ static TokenList scan_all(Scanner scanner) {
         VECTOR_PUSH(arena, &tokens, take_token(&scanner));
         end = span_here(&scanner, 0);
     }
-    VECTOR_PUSH(arena, &tokens, (Token){TOKEN_END, true, "", end});
+    VECTOR_PUSH(arena, &tokens, (Token){.kind = TOKEN_END, .starts_line = true, .text = "", .span = end});
     return tokens;
 }
 
@@ -176,7 +197,9 @@ TokenList tokens_scan_text(const LexerRules *rules, Text text, Span span, Diagno
 }
 
 bool token_is(const Token *token, const char *spelling) {
-    return (token->kind == TOKEN_SYMBOL || token->kind == TOKEN_NAME) && strcmp(token->text, spelling) == 0;
+    if (token->kind != TOKEN_SYMBOL && token->kind != TOKEN_NAME) return false;
+    return token->case_blind ? text_equal_folded(text_of(token->text), text_of(spelling))
+                             : strcmp(token->text, spelling) == 0;
 }
 
 static bool needs_backslash(const LexerRules *rules, char byte) {

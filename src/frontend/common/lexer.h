@@ -14,6 +14,7 @@ typedef enum TokenKind {
     TOKEN_SYMBOL,    //
     TOKEN_DIRECTIVE, // A whole line, and the next too if it ends with a backslash.
     TOKEN_INVALID,   // Already reported.
+    TOKEN_QUOTED,    // A name in quotes, and so no keyword.
 } TokenKind;
 
 typedef struct Token {
@@ -21,6 +22,7 @@ typedef struct Token {
     bool starts_line;
     const char *text;
     Span span;
+    bool case_blind;
 } Token;
 
 typedef VECTOR(Token) TokenList;
@@ -34,6 +36,10 @@ typedef struct LexerRules {
     bool (*starts_directive)(Text rest);
     // The length of the name that `rest` starts with, or 0. NULL gives C's names.
     size_t (*measure_name)(Text rest);
+    // If set, quotes are SQL's: each of these encloses a name; within any quotes a doubled one stands for itself, a
+    // backslash is plain and lines may end; and the token's text is its value.
+    const char *name_quotes;
+    bool case_blind; // Whether token_is ignores the case of names.
 } LexerRules;
 
 // The tokens of a part of a file, and a last one of TOKEN_END.

@@ -68,7 +68,8 @@ static int64_t evaluate(Expander *expander, const Token *first, const Token *end
     Cursor cursor = {.diagnostics = expander->diagnostics};
     expand_range(expander, first, end, &cursor.tokens);
     if (expander->result.incomplete) return 0;
-    VECTOR_PUSH(expander->arena, &cursor.tokens, (Token){TOKEN_END, true, "", end->span});
+    VECTOR_PUSH(expander->arena, &cursor.tokens,
+                (Token){.kind = TOKEN_END, .starts_line = true, .text = "", .span = end->span});
     const Syntax *syntax = syntax_parse(&cursor, &spade_grammar);
     cursor_expect_kind(&cursor, TOKEN_END, "an operator");
     int64_t value = 0;
@@ -263,7 +264,8 @@ static Cursor header_cursor(Expander *expander, const Token *begin, const Token 
     Cursor cursor = {.diagnostics = expander->diagnostics};
     const Token *token = begin + 1;
     for (; token < end && !token->starts_line; token++) VECTOR_PUSH(expander->arena, &cursor.tokens, *token);
-    VECTOR_PUSH(expander->arena, &cursor.tokens, (Token){TOKEN_END, true, "", token[-1].span});
+    VECTOR_PUSH(expander->arena, &cursor.tokens,
+                (Token){.kind = TOKEN_END, .starts_line = true, .text = "", .span = token[-1].span});
     return cursor;
 }
 

@@ -91,6 +91,7 @@ struct Node {
     const Column *column;
     NameList excluded; // * EXCLUDE (...)
     bool lenient;
+    uint32_t height; // For the parser alone.
     // Of a call. WITHIN GROUP (ORDER BY x) becomes a first argument x, and `order`.
     bool distinct;
     OrderingList order;
