@@ -107,6 +107,7 @@ typedef enum HirundoCounter {
     HIRUNDO_ROWS_WRITTEN = 1,
     HIRUNDO_ROWS_REJECTED = 2,
     HIRUNDO_ROWS_LEFT = 3, // In unfilled windows at the end.
+    HIRUNDO_ROWS_LATE = 4,
 } HirundoCounter;
 
 // Of the latest run; zero before the first.

@@ -95,6 +95,11 @@ static void read_join(Reading *reading, const Join *join, uint32_t port) {
     if (side->unmatched) read_emitted(reading, side->unmatched, 0);
 }
 
+static void read_time(Usage *usage, const Operator *source) {
+    const Function *time_of = usage->program->inputs.items[source->endpoint].time_of;
+    if (time_of) statements_walk(time_of->body, read_statement, NULL, &(Reading){usage, source, source->outputs.items[0], 0});
+}
+
 static void read_input(Usage *usage, const Operator *node, uint32_t port) {
     Reading reading = {usage, node, node->inputs.items[port], 0};
     switch (node->kind) {
@@ -141,7 +146,8 @@ void mark_used_columns(Program *program) {
     }
     // The lanes of one input hold the same operators, so any of its sources will do.
     FOR_EACH(node, program->operators) {
-        if (node->kind == OPERATOR_SOURCE)
-            program->inputs.items[node->endpoint].settings.used = usage.used[node->outputs.items[0]];
+        if (node->kind != OPERATOR_SOURCE) continue;
+        read_time(&usage, node);
+        program->inputs.items[node->endpoint].settings.used = usage.used[node->outputs.items[0]];
     }
 }

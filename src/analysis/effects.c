@@ -42,6 +42,7 @@ void definition_each_handler(const Definition *definition, void (*visit)(const F
     FOR_EACH(port, definition->inputs) {
         if (port->on_row) visit(port->on_row, data);
         if (port->on_punctuation) visit(port->on_punctuation, data);
+        if (port->on_progress) visit(port->on_progress, data);
     }
 }
 

@@ -38,6 +38,58 @@ const bool *punctuation_matters(const Graph *graph) {
     return matters;
 }
 
+static int64_t common_grain(int64_t left, int64_t right) { return right ? common_grain(right, left % right) : left; }
+
+static int64_t window_grain(const Policy *size) {
+    switch (size->kind) {
+    case POLICY_HOP: return common_grain(size->step, size->amount);
+    case POLICY_CHANGES:
+    case POLICY_UNTIL:
+    case POLICY_SPAN:
+    case POLICY_SESSION: return 1;
+    default: return 0;
+    }
+}
+
+// What the operator itself makes of this input's progress.
+static int64_t own_grain(const Operator *node, uint32_t port) {
+    if (node->by_time) return 1;
+    switch (node->kind) {
+    case OPERATOR_CODE: return node->definition->inputs.items[port].on_progress != NULL;
+    case OPERATOR_AGGREGATE: return window_grain(&node->aggregate->window.size);
+    case OPERATOR_JOIN: {
+        const JoinSide *sides = node->join->sides;
+        return port == 0 && (window_grain(&sides[0].window.size) || window_grain(&sides[1].window.size));
+    }
+    default: return 0;
+    }
+}
+
+static int64_t reader_grain(const Operator *node, uint32_t port, const int64_t *grains) {
+    int64_t grain = own_grain(node, port);
+    if (operator_passes_progress(node, port))
+        FOR_EACH(output, node->outputs) grain = common_grain(grain, grains[*output]);
+    return grain;
+}
+
+const int64_t *progress_grains(const Graph *graph) {
+    const Program *program = graph->program;
+    int64_t *grains = ARENA_ARRAY(program->arena, int64_t, program->queues.count);
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = graph->order.count; i-- > 0;) {
+            const Operator *node = &program->operators.items[graph->order.items[i]];
+            for (uint32_t port = 0; port < node->inputs.count; port++) {
+                int64_t *grain = &grains[node->inputs.items[port]];
+                int64_t finer = common_grain(*grain, reader_grain(node, port, grains));
+                changed |= finer != *grain;
+                *grain = finer;
+            }
+        }
+    }
+    return grains;
+}
+
 const Aggregate *summarised_aggregate(const Graph *graph, uint32_t queue) {
     const Operator *writer = &graph->program->operators.items[graph->queues[queue].writer];
     if (writer->kind == OPERATOR_GATHER) return summarised_aggregate(graph, writer->inputs.items[0]);

@@ -7,6 +7,10 @@
 // For each queue, whether punctuation on it can make any difference. Where it cannot, it need not be sent.
 const bool *punctuation_matters(const Graph *graph);
 
+// For each queue, its *grain*: progress on it matters only when it reaches a new multiple of this, or is the end of
+// time. Zero where none matters.
+const int64_t *progress_grains(const Graph *graph);
+
 // If the queue runs from a `partial` towards its aggregate, that aggregate; else NULL.
 const Aggregate *summarised_aggregate(const Graph *graph, uint32_t queue);
 

@@ -8,7 +8,15 @@ static bool has_events(const Definition *definition) {
     return definition->on_start || definition->on_clock || definition->on_work || definition->on_end;
 }
 
+// To tell whether progress has risen, it must have seen all that came before.
+static bool follows_progress(const Operator *node) {
+    for (uint32_t port = 0; node->kind == OPERATOR_CODE && port < node->inputs.count; port++)
+        if (node->definition->inputs.items[port].on_progress) return true;
+    return node->by_time;
+}
+
 bool operator_has_state(const Operator *node) {
+    if (follows_progress(node)) return true;
     switch (node->kind) {
     case OPERATOR_CODE: return node->variables.count > 0 || has_events(node->definition);
     case OPERATOR_EXTERNAL:
@@ -70,6 +78,7 @@ static Replication replication_of_state(Arena *arena, const Port *port) {
 
 static Replication replication_of_code(Arena *arena, const Operator *node) {
     if (node->inputs.count != 1 || node->outputs.count != 1) return declined("it has not one input and one output");
+    if (follows_progress(node)) return declined("it follows the progress of all its rows");
     if (node->definition->on_work) return declined("its firings span several rows");
     if (has_events(node->definition)) return declined("it acts at the start or the end");
     if (node->variables.count) return replication_of_state(arena, &node->definition->inputs.items[0]);

@@ -93,6 +93,10 @@ static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
     if (tally->rows_rejected)
         handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%" PRIu64 " row%s rejected; see %s", tally->rows_rejected,
                    tally->rows_rejected == 1 ? "" : "s", handle->rejects_path);
+    if (tally->rows_late)
+        handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%" PRIu64 " row%s late; %s%s", tally->rows_late,
+                   tally->rows_late == 1 ? "" : "s", handle->rejects_path ? "see " : "to keep late rows, add --rejects FILE",
+                   handle->rejects_path ? handle->rejects_path : "");
     if (tally->rows_left)
         handle_say(handle, HIRUNDO_MESSAGE_NOTE, "%" PRIu64 " row%s left in unfilled windows at the end of input",
                    tally->rows_left, tally->rows_left == 1 ? "" : "s");
@@ -132,6 +136,7 @@ uint64_t hirundo_count(const HirundoJob *job, HirundoCounter counter) {
     case HIRUNDO_ROWS_WRITTEN: return job->tally.rows_written;
     case HIRUNDO_ROWS_REJECTED: return job->tally.rows_rejected;
     case HIRUNDO_ROWS_LEFT: return job->tally.rows_left;
+    case HIRUNDO_ROWS_LATE: return job->tally.rows_late;
     }
     return 0;
 }

@@ -32,12 +32,14 @@ static void place_lines(Instance *instance) {
     instance_set_state(instance, record_of(module, fields));
 }
 
-static void print_handler(Body body, const Function *handler) {
+static void print_handler_of(Body body, const Function *handler, const char *argument) {
     body_start(&body, handler->scope, handler->body);
-    if (handler->parameter_count) print_binding(&body, handler->scope.items[0], "*row");
+    if (handler->parameter_count) print_binding(&body, handler->scope.items[0], argument);
     print_statements(&body, handler->body);
     close_function(&body);
 }
+
+static void print_handler(Body body, const Function *handler) { print_handler_of(body, handler, "*row"); }
 
 static const char *line_item(const Instance *instance, uint32_t port, const char *index) {
     const char *type = c_type(instance->module, input_type(instance, port));
@@ -148,6 +150,7 @@ void print_code(Instance *instance) {
     for (uint32_t i = 0; i < definition->inputs.count; i++) {
         const Port *port = &definition->inputs.items[i];
         if (port->on_punctuation) print_handler(open_mark(instance, i), port->on_punctuation);
+        if (port->on_progress) print_handler_of(open_progress(instance, i), port->on_progress, "now");
         if (!waits(port)) print_handler(open_row(instance, i), port->on_row);
         if (port->timed)
             print_handler(open_function(instance, C(module, "message%u", i),

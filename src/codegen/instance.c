@@ -48,6 +48,11 @@ Body open_mark(Instance *instance, uint32_t port) {
     return open_function(instance, C(instance->module, "mark%u", port), "");
 }
 
+Body open_progress(Instance *instance, uint32_t port) {
+    instance->heeds_progress[port] = true;
+    return open_function(instance, C(instance->module, "progress%u", port), ", int64_t now");
+}
+
 Body open_event(Instance *instance, Event event) {
     instance->heeds[event] = true;
     return open_function(instance, event_name(event), "");
@@ -69,6 +74,8 @@ void print_emit(Body *body, uint32_t port, const Expression *value, const char *
 void print_emit_from(Body *body, uint32_t port, const char *address) {
     print(body->out, "%s_emit%u(turn, stamp, %s);", body->instance->prefix, port, address);
 }
+
+void print_late(Body *body) { print(body->out, "turn_note_late(turn, stamp);"); }
 
 void print_punctuate(Body *body, uint32_t port) {
     print(body->out, "%s_punctuate%u(turn, stamp_as(stamp, ITEM_ROW));", body->instance->prefix, port);

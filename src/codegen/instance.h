@@ -1,8 +1,10 @@
 // An instance is one operator as part of one kernel. It prints its own static functions, under its prefix:
 //     row0(turn, stamp, row) ...    for the rows of each input;
 //     mark0(turn, stamp) ...        for their punctuation, where it heeds that;
+//     progress0(turn, stamp, now)   for their progress as it rises, likewise; the kernel then passes that on;
 //     start, clock, finish, end     for the events that it heeds.
-// The kernel has already printed emit0(turn, stamp, row) and punctuate0(turn, stamp) ... for its outputs.
+// The kernel has already printed emit0(turn, stamp, row), punctuate0(turn, stamp) and advance0(turn, stamp, now) ...
+// for its outputs.
 #ifndef CODEGEN_INSTANCE_H
 #define CODEGEN_INSTANCE_H
 
@@ -37,7 +39,8 @@ struct Instance {
     bool heeds[EVENT_COUNT];
     // If it has expect(turn, stamp, row, step), which fetches the state that a coming row will need: when that pays.
     const char *looks_ahead;
-    bool *heeds_marks; // For each input.
+    bool *heeds_marks, *heeds_progress; // For each input.
+    const char **levels; // For each input, the address of its latest progress, once that is needed.
 };
 
 // Adds to the kernel's state, and returns an expression for the address of the new part.
@@ -52,6 +55,7 @@ const char *event_name(Event event);
 Body open_function(Instance *instance, const char *name, const char *parameters);
 Body open_row(Instance *instance, uint32_t port);
 Body open_mark(Instance *instance, uint32_t port);
+Body open_progress(Instance *instance, uint32_t port);
 Body open_event(Instance *instance, Event event);
 // A failure is recorded where it arises, so callers need only stop their own work.
 void close_function(Body *body);
@@ -61,8 +65,18 @@ const char *c_call(const Instance *instance, const char *name, const char *argum
 void print_emit(Body *body, uint32_t port, const Expression *value, const char *stamp);
 void print_emit_from(Body *body, uint32_t port, const char *address);
 void print_punctuate(Body *body, uint32_t port);
+// This tick's row is late.
+void print_late(Body *body);
 // EXPRESSION_PEEK and EXPRESSION_POP.
 const char *print_waiting_row(Body *body, const Expression *expression);
+
+// progress.c
+// The latest time that the input has had; at first the least.
+const char *c_progress(Instance *instance, uint32_t port);
+// After the instance's own functions: prints the *doors* through which the kernel hands it items.
+void print_doors(Instance *instance);
+// A call that hands over an item. `argument` is the row's address or the time. Empty if the item would change nothing.
+const char *c_hand_over(const Instance *instance, uint32_t port, ItemKind kind, const char *argument);
 
 // One for each kind of operator. A source has no handlers, but a loop that becomes the kernel's.
 void print_source_loop(Instance *instance);

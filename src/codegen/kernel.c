@@ -2,6 +2,8 @@
 
 #include "codegen/instance.h"
 
+#include <inttypes.h>
+
 // Stands for the kernel's name until it is known to be new. No other generated text has this character.
 #define NAME "@"
 
@@ -19,33 +21,50 @@ static const Instance *callee_of(const Assembly *assembly, Reader reader) {
     return NULL;
 }
 
+// Prints the calls that hand an item to those readers that are in the kernel. Returns whether there are others.
+static bool print_calls(Assembly *assembly, uint32_t queue, ItemKind kind, const char *argument) {
+    bool batched = false;
+    FOR_EACH(reader, assembly->workshop.module->optimised->graph->queues[queue].readers) {
+        const Instance *callee = callee_of(assembly, *reader);
+        if (callee) print(&assembly->workshop.out, "%s;", c_hand_over(callee, 0, kind, argument));
+        batched |= !callee;
+    }
+    return batched;
+}
+
+// Progress within the grain of some that the outlet has sent changes nothing. A stage without state remembers that
+// only for the block, which is enough to drop nearly all.
+static void print_advance(Assembly *assembly, const Instance *instance, uint32_t port) {
+    Module *module = instance->module;
+    Printer *out = &assembly->workshop.out;
+    uint32_t queue = instance->node->outputs.items[port];
+    print(out, "ALWAYS_INLINE void %s_advance%u(Turn *turn, Stamp stamp, int64_t now) {", instance->prefix, port);
+    if (module->grains[queue]) {
+        print(out, "if (!level_rises(%s, now, %" PRId64 ")) return;", workshop_allot(&assembly->workshop, &type_u64),
+              module->grains[queue]);
+        if (print_calls(assembly, queue, ITEM_PROGRESS, "now"))
+            print(out, "batch_add_progress(turn->outlets[%u][0], stamp, %u, now);", instance->first_outlet + port,
+                  carried_type(module, queue)->size);
+    }
+    print(out, "}\n");
+}
+
 static void print_outlet(Assembly *assembly, const Instance *instance, uint32_t port) {
     Module *module = instance->module;
     Printer *out = &assembly->workshop.out;
     uint32_t queue = instance->node->outputs.items[port], outlet = instance->first_outlet + port;
-    const Wiring *wiring = &module->optimised->graph->queues[queue];
     const char *type = c_type(module, carried_type(module, queue));
-    bool batched = false;
 
     print(out, "ALWAYS_INLINE void %s_emit%u(Turn *turn, Stamp stamp, const %s *row) {", instance->prefix, port, type);
-    FOR_EACH(reader, wiring->readers) {
-        const Instance *callee = callee_of(assembly, *reader);
-        if (callee) print(out, "%s;", c_call(callee, "row0", ", row"));
-        batched |= !callee;
-    }
+    bool batched = print_calls(assembly, queue, ITEM_ROW, "row");
     if (batched) print(out, "*(%s *)batch_add(turn->outlets[%u][0], stamp, sizeof *row) = *row;\n}\n", type, outlet);
     if (!batched) print(out, "turn->rows[%u]++;\n}\n", outlet);
 
     print(out, "ALWAYS_INLINE void %s_punctuate%u(Turn *turn, Stamp stamp) {", instance->prefix, port);
-    if (module->punctuation_matters[queue]) {
-        FOR_EACH(reader, wiring->readers) {
-            const Instance *callee = callee_of(assembly, *reader);
-            if (callee && callee->heeds_marks[0]) print(out, "%s;", c_call(callee, "mark0", ""));
-        }
-        if (batched)
+    if (module->punctuation_matters[queue] && print_calls(assembly, queue, ITEM_PUNCTUATION, NULL))
             print(out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), sizeof(%s));", outlet, type);
-    }
     print(out, "}\n");
+    print_advance(assembly, instance, port);
 }
 
 static void print_instance(Assembly *assembly, Instance *instance) {
@@ -68,6 +87,7 @@ static void print_instance(Assembly *assembly, Instance *instance) {
     case OPERATOR_MARK: print_marker(instance); break;
     default: break;
     }
+    print_doors(instance);
 }
 
 // A window marker numbers the items for its partials. Without one, they do it themselves.
@@ -83,15 +103,15 @@ static bool numbers_items(const Instance *head) {
 static void print_delivery(const Instance *head, uint32_t port) {
     Module *module = head->module;
     Printer *out = &head->workshop->out;
-    // On a cycle the handler may add to the very batch that the item lies in.
-    print(out, "Stamp stamp = *item;\n%s row = *(const %s *)(item + 1);", c_type(module, input_type(head, port)),
-          c_type(module, input_type(head, port)));
+    const char *type = c_type(module, input_type(head, port));
+    print(out, "Stamp stamp = *item;");
     if (numbers_items(head)) print(out, "stamp = turn_number(turn, stamp);");
-    // Even where punctuation does not matter, a split may pass on what was meant for another reader.
-    print(out, "if (stamp_kind(stamp) != ITEM_PUNCTUATION) {\n%s;", c_call(head, C(module, "row%u", port), ", &row"));
-    if (head->heeds_marks[port])
-        print(out, "} else {\n%s_mark%u(turn, stamp_as(stamp, ITEM_ROW));", head->prefix, port);
-    print(out, "}");
+    // On a cycle the handler may add to the very batch that the item lies in.
+    print(out, "if (stamp_has_row(stamp)) {\n%s row = *(const %s *)(item + 1);\n%s;", type, type,
+          c_hand_over(head, port, ITEM_ROW, "&row"));
+    // Even where these do not matter, a split may pass on what was meant for another reader.
+    print(out, "} else if (stamp_kind(stamp) == ITEM_PROGRESS) {\n%s;\n} else {\n%s;\n}",
+          c_hand_over(head, port, ITEM_PROGRESS, "(int64_t)item[1]"), c_hand_over(head, port, ITEM_PUNCTUATION, NULL));
 }
 
 static void print_look_ahead(const Instance *head) {
@@ -102,7 +122,7 @@ static void print_look_ahead(const Instance *head) {
     for (int step = 0; step < STEPS; step++)
         print(out,
               "ahead = item + %d * size / sizeof *item;\n"
-              "if (stamp_kind(*ahead) != ITEM_PUNCTUATION) %s_expect(turn, 0, (const void *)(ahead + 1), %d);",
+              "if (stamp_has_row(*ahead)) %s_expect(turn, 0, (const void *)(ahead + 1), %d);",
               (STEPS - step) * ROWS_BETWEEN_STEPS, head->prefix, step);
     print(out, "}");
 }
@@ -172,6 +192,7 @@ static void print_entry_point(Assembly *assembly) {
     for (uint32_t i = 0; i < group->members.count; i++) print_event_call(&assembly->instances[i], EVENT_FINISH);
     print(out, "if (!turn->ending) return;");
     for (uint32_t i = 0; i < group->members.count; i++) {
+        if (assembly->instances[i].node->by_time) print(out, "%s;", c_call(&assembly->instances[i], "release", ", true"));
         print_event_call(&assembly->instances[i], EVENT_END);
         if (i < group->head_count && is_cyclic(assembly) && assembly->stage->inlets.count &&
             assembly->instances[i].heeds[EVENT_END])
@@ -190,7 +211,9 @@ static void add_instance(Assembly *assembly, uint32_t member) {
                                              .member = member,
                                              .first_outlet = stage->outlets.count,
                                              .prefix = C(module, NAME "_%s%u", operator_kind_name(node->kind), member),
-                                             .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count)};
+                                             .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count),
+.heeds_progress = ARENA_ARRAY(module->arena, bool, node->inputs.count),
+.levels = ARENA_ARRAY(module->arena, const char *, node->inputs.count)};
     if (member < assembly->group->head_count)
         FOR_EACH(queue, node->inputs) VECTOR_PUSH(module->arena, &stage->inlets, *queue);
     if (node->kind == OPERATOR_SPLIT_KEYS) {

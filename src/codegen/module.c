@@ -19,6 +19,7 @@ void module_start(Module *module, const Optimised *optimised) {
                        .optimised = optimised,
                        .program = optimised->program,
                        .punctuation_matters = punctuation_matters(optimised->graph),
+ .grains = progress_grains(optimised->graph),
                        .types = {.arena = arena}};
     Field parts[] = {{.name = "high", .type = &type_f64},
                      {.name = "low", .type = &type_f64},

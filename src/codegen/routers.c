@@ -45,6 +45,11 @@ void print_split_by_key(Instance *instance) {
     print(body.out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), %u);", outlet,
           input_type(instance, 0)->size);
     close_function(&body);
+
+    body = open_progress(instance, 0);
+    print_numbering(&body);
+    print(body.out, "batch_add_progress(turn->outlets[%u][0], stamp, %u, now);", outlet, input_type(instance, 0)->size);
+    close_function(&body);
 }
 
 // An aggregate evaluates its keys before its measure. Its marker must too, where both might fail.

@@ -121,6 +121,12 @@ static void print_emission(Body *body, const Statement *statement, const char *s
         print(body->out, "state->pushed%u_++;", statement->port);
 }
 
+static void print_rejection(Body *body, const Statement *statement) {
+    const Operator *source = graph_source_of(body->module->optimised->graph, body->instance->node->inputs.items[0]);
+    print(body->out, "context_fail_text(&turn->context, %s);", print_value(body, statement->value));
+    print(body->out, "turn_reject(turn, %u, stamp);\nreturn true;", source->endpoint);
+}
+
 static void print_statement(Body *body, const Statement *statement) {
     switch (statement->kind) {
     case STATEMENT_DECLARE: print_binding(body, statement->local, print_value(body, statement->value)); break;
@@ -148,6 +154,12 @@ static void print_statement(Body *body, const Statement *statement) {
     case STATEMENT_INSERT: print_emission(body, statement, "stamp_as(stamp, ITEM_ROW)"); break;
     case STATEMENT_RETRACT: print_emission(body, statement, "stamp_as(stamp, ITEM_RETRACTION)"); break;
     case STATEMENT_PUNCTUATE: print_punctuate(body, statement->port); break;
+    case STATEMENT_ADVANCE:
+        print(body->out, "%s_advance%u(turn, stamp, %s);", body->instance->prefix, statement->port,
+              print_value(body, statement->value));
+        break;
+    case STATEMENT_REJECT: print_rejection(body, statement); break;
+    case STATEMENT_LATE: print_late(body); break;
     }
 }
 

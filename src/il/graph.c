@@ -162,3 +162,11 @@ static const Operator *only_reader(const Graph *graph, const Operator *node) {
 const Operator *graph_final_aggregate(const Graph *graph, const Operator *partial) {
     return only_reader(graph, only_reader(graph, partial));
 }
+
+const Operator *graph_source_of(const Graph *graph, uint32_t queue) {
+    const Operator *operators = graph->program->operators.items, *writer = &operators[graph->queues[queue].writer];
+    if (writer->kind == OPERATOR_SPLIT_BLOCKS || writer->kind == OPERATOR_SPLIT_KEYS)
+        writer = &operators[graph->queues[writer->inputs.items[0]].writer];
+    if (writer->kind == OPERATOR_GATHER) writer = &operators[graph->queues[writer->inputs.items[0]].writer];
+    return writer->kind == OPERATOR_SOURCE ? writer : NULL;
+}

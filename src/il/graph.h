@@ -37,6 +37,9 @@ const Graph *graph_create(const Program *program);
 // For each queue of a verified program, whether a retraction can travel on it. Lives in the program's arena.
 const bool *graph_retractable(const Graph *graph);
 
+// The source whose rows the queue carries, with nothing but a split and merge of replicas between; or NULL.
+const Operator *graph_source_of(const Graph *graph, uint32_t queue);
+
 // The aggregate that finishes the work of a `partial`, in a verified program.
 const Operator *graph_final_aggregate(const Graph *graph, const Operator *partial);
 

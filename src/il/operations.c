@@ -276,7 +276,7 @@ const char *statement_word(StatementKind kind) {
                                         [STATEMENT_RETURN] = "return",      [STATEMENT_TRY] = "try",
                                         [STATEMENT_FAIL] = "fail",          [STATEMENT_EMIT] = "emit",
                                         [STATEMENT_INSERT] = "insert",      [STATEMENT_RETRACT] = "retract",
-                                        [STATEMENT_PUNCTUATE] = "punctuate"};
+                                        [STATEMENT_ADVANCE] = "advance", [STATEMENT_REJECT] = "reject", [STATEMENT_LATE] = "late", [STATEMENT_PUNCTUATE] = "punctuate"};
     return words[kind];
 }
 

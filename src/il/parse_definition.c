@@ -94,23 +94,28 @@ void parse_definition_signature(Parser *parser, Declaration *declaration) {
     VECTOR_PUSH(parser->arena, &parser->program->definitions, definition);
 }
 
+// port "(" name ")"
+static const Function **parse_arrival(Parser *parser, Definition *definition, Function *handler, bool progress) {
+    uint32_t index = parse_port(parser, true);
+    Port *port = index == NO_INDEX ? NULL : &definition->inputs.items[index];
+    parser_expect(parser, "(");
+    const Token *name = parser_take_own_name(parser, progress ? "a name for the time" : "a name for the row");
+    if (!name || !parser_expect(parser, ")")) return NULL;
+    parser_bind(parser, name->text.bytes, progress ? &type_i64 : port ? port->type : NULL);
+    handler->parameter_count = 1;
+    return !port ? NULL : progress ? &port->on_progress : &port->on_row;
+}
+
 // Reads what a handler is for, and gives the place for it, or NULL.
-// event := port "(" name ")" | "punctuation" port | "start" | "clock" | "work" | "end"
+// event := ["progress"] port "(" name ")" | "punctuation" port | "start" | "clock" | "work" | "end"
 static const Function **parse_event(Parser *parser, Definition *definition, Function *handler) {
-    if (token_spells(token_ahead(parser, 1), "(")) {
-        uint32_t port = parse_port(parser, true);
-        parser_expect(parser, "(");
-        const Token *row = parser_take_own_name(parser, "a name for the row");
-        if (!row || !parser_expect(parser, ")")) return NULL;
-        parser_bind(parser, row->text.bytes, port == NO_INDEX ? NULL : definition->inputs.items[port].type);
-        handler->parameter_count = 1;
-        return port == NO_INDEX ? NULL : &definition->inputs.items[port].on_row;
-    }
+    if (token_spells(token_ahead(parser, 1), "(")) return parse_arrival(parser, definition, handler, false);
+    if (parser_accept(parser, "progress")) return parse_arrival(parser, definition, handler, true);
     static const char *const events[] = {"start", "clock", "work", "end", "punctuation"};
     const Function **places[] = {&definition->on_start, &definition->on_clock, &definition->on_work,
                                  &definition->on_end};
     size_t event =
-        parser_take_word(parser, events, COUNT_OF(events), "port(row), punctuation, start, clock, work or end");
+        parser_take_word(parser, events, COUNT_OF(events), "port(row), punctuation, progress, start, clock, work or end");
     if (event < COUNT_OF(places)) return places[event];
     uint32_t port = parse_port(parser, true);
     return port == NO_INDEX ? NULL : &definition->inputs.items[port].on_punctuation;

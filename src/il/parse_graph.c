@@ -187,7 +187,10 @@ static const Declaration *find_definition(Parser *parser, const Token *name) {
 
 static void connect_definition(Parser *parser, const Token *name, Actuals inputs, Actuals outputs, Operator *node) {
     const Declaration *declaration = find_definition(parser, name);
-    if (!declaration) return;
+    if (!declaration) {
+        parse_by_time(parser);
+        return;
+    }
     const Definition *definition = node->definition = declaration->definition;
     if (outputs.queues.count > definition->outputs.count)
         parser_fault(parser, node->span, "\"%s\" has %u output%s, but is given %u", definition->name,
@@ -195,6 +198,7 @@ static void connect_definition(Parser *parser, const Token *name, Actuals inputs
     for (uint32_t i = 0; i < outputs.queues.count && i < definition->outputs.count; i++)
         write_queue(parser, outputs.queues.items[i], definition->outputs.items[i].type);
     bind_variables(parser, declaration, inputs.variables, outputs.variables, node);
+    node->by_time = parse_by_time(parser);
 }
 
 static void connect_template(Parser *parser, const Token *name, Actuals inputs, Actuals outputs, Operator *node) {

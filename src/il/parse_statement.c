@@ -103,17 +103,20 @@ static void parse_parts(Parser *parser, Statement *statement) {
         break;
     case STATEMENT_RETURN:
     case STATEMENT_FAIL:
-        if (statement->kind == STATEMENT_FAIL || !parser_sees(parser, ";")) statement->value = parse_expression(parser);
+    case STATEMENT_REJECT:
+        if (statement->kind != STATEMENT_RETURN || !parser_sees(parser, ";")) statement->value = parse_expression(parser);
         break;
     case STATEMENT_EMIT:
     case STATEMENT_INSERT:
     case STATEMENT_RETRACT:
+    case STATEMENT_ADVANCE:
     case STATEMENT_PUNCTUATE:
         statement->port = parse_port(parser, false);
         if (statement->kind != STATEMENT_PUNCTUATE && parser_expect_arrow(parser))
             statement->value = parse_expression(parser);
         break;
     case STATEMENT_BREAK:
+    case STATEMENT_LATE:
     case STATEMENT_CONTINUE: break;
     }
 }

@@ -231,12 +231,15 @@ static void parse_split(Parser *parser, const Type *row, Operator *node) {
     if (by_key && parser_expect(parser, "(")) parse_expressions(parser, ")", &open_router(parser, row, node)->keys);
 }
 
-// "by" ("row" | "arrival" | "origin")
+bool parse_by_time(Parser *parser) { return parser_accept(parser, "by") && parser_expect(parser, "time"); }
+
+// "by" ("row" | "time" | "arrival" | "origin")
 static void parse_merge(Parser *parser, Operator *node) {
-    static const char *const ways[] = {"row", "arrival", "origin"};
-    static const OperatorKind kinds[] = {OPERATOR_MERGE, OPERATOR_MERGE_ANY, OPERATOR_GATHER};
+    static const char *const ways[] = {"row", "time", "arrival", "origin"};
+    static const OperatorKind kinds[] = {OPERATOR_MERGE, OPERATOR_MERGE, OPERATOR_MERGE_ANY, OPERATOR_GATHER};
     parser_expect(parser, "by");
-    size_t way = parser_take_word(parser, ways, COUNT_OF(ways), "row, arrival or origin");
+    node->by_time = parser_sees(parser, "time");
+    size_t way = parser_take_word(parser, ways, COUNT_OF(ways), "row, time, arrival or origin");
     if (way < COUNT_OF(kinds)) node->kind = kinds[way];
 }
 
@@ -253,6 +256,7 @@ const Type *parse_template(Parser *parser, const Token *name, const Type *const 
     case OPERATOR_JOIN: {
         Join *join = ARENA_NEW(parser->arena, Join);
         node->join = join;
+        node->by_time = parse_by_time(parser);
         return parse_join(parser, name, rows, join);
     }
     case OPERATOR_SORT: {

@@ -157,6 +157,8 @@ void parse_endpoint_options(Parser *parser, Endpoint *endpoint, bool input);
 const External *parse_external_options(Parser *parser);
 
 // parse_template.c
+// ["by" "time"]
+bool parse_by_time(Parser *parser);
 // What follows the inputs of the template `name`, whose rows have these types. Gives the type of its output's rows.
 const Type *parse_template(Parser *parser, const Token *name, const Type *const rows[2], Operator *node);
 

@@ -313,6 +313,7 @@ static void put_statement(Printer *printer, const Statement *statement) {
     case STATEMENT_EMIT:
     case STATEMENT_INSERT:
     case STATEMENT_RETRACT:
+    case STATEMENT_ADVANCE:
     case STATEMENT_PUNCTUATE:
         buffer_format(printer->out, "%s ", word);
         spell_name(name_of(&printer->outputs, &printer->definition->outputs.items[statement->port]), false,

@@ -152,6 +152,11 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     put_count_option(printer, &count, "lead", settings->lead);
     put_count_option(printer, &count, "round", settings->round);
     put_flag_option(printer, &count, "changes", settings->changes, true);
+    put_flag_option(printer, &count, "first", settings->first, true);
+    if (endpoint->time_of) {
+        put_option(printer, &count, "time");
+        put_function_name(printer, endpoint->time_of);
+    }
     if (endpoint->external) put_external_options(printer, &count, "external", endpoint->external);
     put_close(printer, ")");
 }
@@ -296,7 +301,7 @@ static void put_template(Printer *printer, const Operator *node) {
         if (node->kind == OPERATOR_JOIN) put_join(printer, node->join);
         put_close(printer, "}");
         break;
-    case OPERATOR_MERGE: put(printer, " by row"); break;
+    case OPERATOR_MERGE: put(printer, node->by_time ? "" : " by row"); break;
     case OPERATOR_MERGE_ANY: put(printer, " by arrival"); break;
     case OPERATOR_GATHER: put(printer, " by origin"); break;
     case OPERATOR_SPLIT_BLOCKS: put(printer, " by block"); break;
@@ -324,6 +329,7 @@ static void put_operator(Printer *printer, const Operator *node) {
     else
         put(printer, operator_kind_name(node->kind));
     put_actuals(printer, node, true);
+    if (node->by_time) put(printer, " by time");
     put_template(printer, node);
     put(printer, ";\n");
 }

@@ -122,6 +122,7 @@ static void put_definition(Printer *printer, const Definition *definition) {
     FOR_EACH(port, definition->inputs) {
         put_handler(printer, "on ", port, port->on_row);
         put_handler(printer, "on punctuation ", port, port->on_punctuation);
+        put_handler(printer, "on progress ", port, port->on_progress);
     }
     put_handler(printer, "on work", NULL, definition->on_work);
     put_handler(printer, "on end", NULL, definition->on_end);

@@ -97,3 +97,9 @@ const char *operator_kind_name(OperatorKind kind) {
         [OPERATOR_MARK] = "window",        [OPERATOR_PARTIAL] = "partial"};
     return names[kind];
 }
+
+bool operator_passes_progress(const Operator *node, uint32_t port) {
+    if (node->kind == OPERATOR_GATHER) return true;
+    if (port > 0 || (node->kind == OPERATOR_CODE && node->definition->inputs.items[0].on_progress)) return false;
+    return node->inputs.count == 1 || node->by_time || node->kind == OPERATOR_JOIN;
+}

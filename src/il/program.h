@@ -263,6 +263,10 @@ Program *program_create(Arena *arena);
 uint32_t program_add_queue(Program *program, const char *name, const Type *type);
 uint32_t program_add_variable(Program *program, Variable variable);
 
+// Whether the operator sends this input's progress on to every output, or for a split to one. An operator by time
+// has all its progress on input 0.
+bool operator_passes_progress(const Operator *node, uint32_t port);
+
 // What messages and statistics call an operator: its @Name, else its input's or output's, else its first output
 // queue's, else its definition's or template's.
 const char *operator_name(const Program *program, const Operator *node);

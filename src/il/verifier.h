@@ -48,8 +48,9 @@ void verify_function(Verifier *verifier, const Function *function, const Definit
 // verify_templates.c; for an operator whose queues exist.
 void verify_template(Verifier *verifier, const Operator *node);
 
-// verify_retractions.c and verify_lanes.c; for a program that meets all other rules.
+// verify_retractions.c, verify_lanes.c and verify_time.c; for a program that meets all other rules.
 void verify_retractions(Verifier *verifier, const Graph *graph);
 void verify_lanes(Verifier *verifier, const Graph *graph);
+void verify_event_time(Verifier *verifier, const Graph *graph);
 
 #endif

@@ -107,6 +107,7 @@ static void verify_input_port(Verifier *verifier, const Definition *definition, 
     }
     verify_handler(verifier, definition, port->on_row, type);
     verify_handler(verifier, definition, port->on_punctuation, NULL);
+    verify_handler(verifier, definition, port->on_progress, &type_i64);
 }
 
 static void verify_definition(Verifier *verifier, const Definition *definition) {
@@ -306,6 +307,7 @@ bool river_verify(const Program *program, Diagnostics *diagnostics) {
         const Graph *graph = graph_create(program);
         verify_retractions(&verifier, graph);
         verify_lanes(&verifier, graph);
+        verify_event_time(&verifier, graph);
     }
     arena_free(&scratch);
     return faults == diagnostics->error_count;

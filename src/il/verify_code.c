@@ -230,11 +230,21 @@ static void verify_return(Body *body, const Statement *statement) {
 }
 
 static void verify_output(Body *body, const Statement *statement) {
+    bool advances = statement->kind == STATEMENT_ADVANCE;
     const Definition *definition = body->definition;
     if (VERIFY_THAT(body->verifier, definition && statement->port < definition->outputs.count, statement->span,
                     "\"%s\" needs an output of an operator", statement_word(statement->kind)) &&
         statement->value)
-        verify_typed(body, statement->value, definition->outputs.items[statement->port].type, "the row");
+        verify_typed(body, statement->value, advances ? &type_i64 : definition->outputs.items[statement->port].type,
+ advances ? "the time" : "the row");
+}
+
+static void verify_rejection(Body *body, const Statement *statement) {
+    const Definition *definition = body->definition;
+    VERIFY_THAT(body->verifier,
+                definition && definition->inputs.count == 1 && body->function == definition->inputs.items[0].on_row,
+                statement->span, "\"reject\" may stand only in the row handler of an operator with one input");
+    verify_typed(body, statement->value, &type_text, "the reason");
 }
 
 static void verify_block(Body *body, StatementList block);
@@ -260,7 +270,7 @@ static void verify_loop(Body *body, const Statement *loop) {
 static bool has_its_parts(const Statement *statement) {
     StatementKind kind = statement->kind;
     bool bare =
-        kind == STATEMENT_BREAK || kind == STATEMENT_CONTINUE || kind == STATEMENT_TRY || kind == STATEMENT_PUNCTUATE;
+        kind == STATEMENT_BREAK || kind == STATEMENT_CONTINUE || kind == STATEMENT_TRY || kind == STATEMENT_PUNCTUATE || kind == STATEMENT_LATE;
     bool changes =
         kind == STATEMENT_ASSIGN || kind == STATEMENT_APPEND || kind == STATEMENT_REMOVE || statement_shortens(kind);
     bool branches = kind == STATEMENT_IF || kind == STATEMENT_TRY,
@@ -303,7 +313,12 @@ static void verify_statement(Body *body, const Statement *statement) {
     case STATEMENT_EMIT:
     case STATEMENT_INSERT:
     case STATEMENT_RETRACT:
+    case STATEMENT_ADVANCE:
     case STATEMENT_PUNCTUATE: verify_output(body, statement); break;
+    case STATEMENT_REJECT: verify_rejection(body, statement); break;
+    case STATEMENT_LATE:
+        VERIFY_THAT(body->verifier, body->definition, statement->span, "\"late\" may stand only in an operator's handlers");
+        break;
     }
 }
 

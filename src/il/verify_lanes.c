@@ -66,6 +66,8 @@ static const char *definition_obstacle(const Check *check, const Lanes *lanes, c
     const Definition *definition = node->definition;
     if (definition->on_start || definition->on_clock || definition->on_end)
         return "an operator in a lane cannot have \"on start\", \"on clock\" or \"on end\"";
+    if (node->by_time || definition->inputs.items[0].on_progress)
+        return "an operator in a lane cannot be by time or have \"on progress\"";
     if (!lanes->by_key && (node->variables.count || definition->on_work))
         return "after a split by block, an operator cannot have variables or rates";
     FOR_EACH(variable, node->variables)

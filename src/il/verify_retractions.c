@@ -33,6 +33,7 @@ static void follow_retract_statements(Flow *flow, const Operator *node) {
     FOR_EACH(port, definition->inputs) {
         follow_handler(flow, node, port->on_row, STATEMENT_RETRACT);
         follow_handler(flow, node, port->on_punctuation, STATEMENT_RETRACT);
+        follow_handler(flow, node, port->on_progress, STATEMENT_RETRACT);
     }
 }
 

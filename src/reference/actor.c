@@ -41,6 +41,19 @@ void actor_emit(Actor *actor, uint32_t port, const void *row, int64_t weight) {
     }
 }
 
+void actor_advance(Actor *actor, uint32_t port, int64_t time) { node_advance(actor->node, port, time); }
+
+void actor_note_late(Actor *actor) { node_late(actor->node); }
+
+void actor_reject(Actor *actor) {
+    Engine *engine = actor->node->engine;
+    Block *block = engine->block;
+    Reject reject = {.input = graph_source_of(engine->graph, actor->node->written->inputs.items[0])->endpoint,
+                     .tick = engine->tick,
+                     .reason = arena_string(&block->arena, text_of(engine->interpreter.context.reason))};
+    VECTOR_PUSH(&block->arena, &block->rejects, reject);
+}
+
 static bool run_handler(Actor *actor, const Function *handler, const void *row, int64_t weight) {
     actor->weight = weight;
     return !handler || run_function(&actor->node->engine->interpreter, handler, actor, &row, NULL);
@@ -107,6 +120,10 @@ static bool take(Node *node, uint32_t port, Item item) {
     return true;
 }
 
+static bool take_progress(Node *node, uint32_t port, int64_t now) {
+    return run_handler(node->state, node->written->definition->inputs.items[port].on_progress, &now, 1);
+}
+
 static bool initialize_variable(Engine *engine, uint32_t index) {
     const Variable *variable = &engine->program->variables.items[index];
     if (engine->variables[index]) return true;
@@ -146,4 +163,4 @@ static void relocate(Node *node) {
 }
 
 const Behaviour behaviour_code = {
-    .prepare = prepare, .start = start, .clock = watch_clock, .take = take, .end = end, .relocate = relocate};
+    .prepare = prepare, .start = start, .clock = watch_clock, .take = take, .progress = take_progress, .end = end, .relocate = relocate};

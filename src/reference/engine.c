@@ -34,6 +34,9 @@ void engine_prepare(Engine *engine) {
         Node *node = &engine->nodes[i];
         *node = (Node){.engine = engine, .written = written, .behaviour = behaviours[written->kind]};
         node->inboxes = ARENA_ARRAY(&engine->lasting, Ring, written->inputs.count);
+        node->progress = ARENA_ARRAY(&engine->lasting, int64_t, written->inputs.count);
+        for (uint32_t port = 0; port < written->inputs.count; port++) node->progress[port] = INT64_MIN;
+        if (written->by_time) node->timetable = timetable_create(node);
         if (node->behaviour->prepare) node->behaviour->prepare(node);
     }
 }
@@ -60,6 +63,7 @@ void engine_collect_if_due(Engine *engine) {
     for (Node *node = engine->nodes; node < engine->nodes + program->operators.count; node++) {
         for (uint32_t port = 0; port < node->written->inputs.count; port++)
             line_relocate(engine, &node->inboxes[port], node_input_type(node, port));
+        if (node->timetable) timetable_relocate(node);
         if (node->behaviour->relocate) node->behaviour->relocate(node);
     }
     arena_free(&old);
@@ -87,12 +91,37 @@ const Type *node_input_type(const Node *node, uint32_t port) {
     return node->engine->program->queues.items[node->written->inputs.items[port]].type;
 }
 
-void node_pass(Node *node, uint32_t port, ItemKind kind, const void *row) {
+void node_send(Node *node, uint32_t port, Item item) {
     Engine *engine = node->engine;
     uint32_t queue = node->written->outputs.items[port];
-    engine->tally->queue_rows[queue] += kind != ITEM_PUNCTUATION;
+    engine->tally->queue_rows[queue] += item.row != NULL;
+    item.origin = engine->origin;
     FOR_EACH(reader, engine->graph->queues[queue].readers)
-        line_push(engine, &engine->nodes[reader->node].inboxes[reader->port], (Item){kind, row, engine->origin});
+        line_push(engine, &engine->nodes[reader->node].inboxes[reader->port], item);
+}
+
+void node_pass(Node *node, uint32_t port, ItemKind kind, const void *row) {
+    node_send(node, port, (Item){.kind = kind, .row = row});
+}
+
+void node_advance(Node *node, uint32_t port, int64_t time) {
+    node_send(node, port, (Item){.kind = ITEM_PROGRESS, .time = time});
+}
+
+void node_late(Node *node) { block_note_late(node->engine->block, node->engine->tick); }
+
+bool node_take(Node *node, uint32_t port, Item item) {
+    const Behaviour *behaviour = node->behaviour;
+    OperatorKind kind = node->written->kind;
+    // A split chooses a lane for progress as for any item.
+    if (item.kind != ITEM_PROGRESS || kind == OPERATOR_SPLIT_BLOCKS || kind == OPERATOR_SPLIT_KEYS)
+        return behaviour->take(node, port, item);
+    if (item.time <= node->progress[port]) return true;
+    node->progress[port] = item.time;
+    if (behaviour->progress && !behaviour->progress(node, port, item.time)) return false;
+    if (operator_passes_progress(node->written, port))
+        for (uint32_t output = 0; output < node->written->outputs.count; output++) node_advance(node, output, item.time);
+    return true;
 }
 
 void node_emit(Node *node, uint32_t port, ItemKind kind, const void *row) {

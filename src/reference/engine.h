@@ -11,12 +11,14 @@
 
 typedef struct Item {
     ItemKind kind;
-    const void *row; // On the heap, and never changed. NULL for punctuation.
+    const void *row; // On the heap, and never changed. NULL for punctuation and progress.
     uint64_t origin; // In a lane: the place at the split of the item that it came from.
+    int64_t time; // Of progress; and of an item that waits at an operator by time, its instant.
 } Item;
 
 typedef struct Engine Engine;
 typedef struct Behaviour Behaviour;
+typedef struct Timetable Timetable;
 
 typedef struct Node {
     Engine *engine;
@@ -24,6 +26,8 @@ typedef struct Node {
     const Behaviour *behaviour;
     Ring *inboxes; // For each input, its waiting items.
     void *state;   // The behaviour's own.
+    int64_t *progress; // For each input, the latest time that the operator has been given; at first the least.
+    Timetable *timetable; // Of an operator by time.
 } Node;
 
 // What one kind of operator does. Any of these may be NULL; those that give a bool give false on failure.
@@ -31,7 +35,8 @@ struct Behaviour {
     void (*prepare)(Node *node);
     bool (*start)(Node *node);
     bool (*clock)(Node *node);
-    bool (*take)(Node *node, uint32_t port, Item item);
+    bool (*take)(Node *node, uint32_t port, Item item); // Any but progress.
+    bool (*progress)(Node *node, uint32_t port, int64_t now); // Only as it rises. The engine then passes it on.
     bool (*take_all)(Node *node); // In place of `take`, for one that empties its inboxes by itself.
     bool (*end)(Node *node);
     void (*relocate)(Node *node); // Moves its state to the heap, which is new.
@@ -75,6 +80,21 @@ void node_pass(Node *node, uint32_t port, ItemKind kind, const void *row);
 // Puts a copy of the row on an output.
 void node_emit(Node *node, uint32_t port, ItemKind kind, const void *row);
 void node_punctuate(Node *node, uint32_t port);
+void node_advance(Node *node, uint32_t port, int64_t time);
+// Puts any item on an output.
+void node_send(Node *node, uint32_t port, Item item);
+// This tick's row is late.
+void node_late(Node *node);
+// Hands the operator an item of any kind.
+bool node_take(Node *node, uint32_t port, Item item);
+
+// by_time.c
+Timetable *timetable_create(Node *node);
+void timetable_relocate(Node *node);
+// Moves the operator's inboxes into its timetable.
+void timetable_collect(Node *node);
+// The next item that is due, if there is one. With `last`, no more will arrive.
+bool timetable_next(Node *node, bool last, uint32_t *port, Item *item);
 
 // A frame for a template's expressions, with the row as its local number `local`.
 Frame node_frame(Node *node, Scope scope, uint32_t local, const void *row);

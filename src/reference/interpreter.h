@@ -73,5 +73,9 @@ const void *actor_peek(Actor *actor, uint32_t port, int64_t position);
 const void *actor_pop(Actor *actor, uint32_t port);
 // With no row, it is punctuation.
 void actor_emit(Actor *actor, uint32_t port, const void *row, int64_t weight);
+void actor_advance(Actor *actor, uint32_t port, int64_t time);
+void actor_note_late(Actor *actor);
+// The row in hand is bad, for the context's reason.
+void actor_reject(Actor *actor);
 
 #endif

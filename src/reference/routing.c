@@ -16,7 +16,7 @@ const Behaviour behaviour_sink = {.take = write_row};
 
 static bool pass(Node *node, uint32_t port, Item item) {
     (void)port;
-    node_pass(node, 0, item.kind, item.row);
+    node_send(node, 0, item);
     return true;
 }
 
@@ -26,7 +26,7 @@ const Behaviour behaviour_pass = {.take = pass};
 static bool split_by_block(Node *node, uint32_t port, Item item) {
     (void)port;
     node->engine->origin = 0;
-    node_pass(node, (uint32_t)(node->engine->row_number % node->written->outputs.count), item.kind, item.row);
+    node_send(node, (uint32_t)(node->engine->row_number % node->written->outputs.count), item);
     return true;
 }
 
@@ -47,7 +47,7 @@ static bool split_by_key(Node *node, uint32_t port, Item item) {
         }
     }
     node->engine->origin = ++*items_seen;
-    node_pass(node, hash_partition(hash, node->written->outputs.count), item.kind, item.row);
+    node_send(node, hash_partition(hash, node->written->outputs.count), item);
     return true;
 }
 

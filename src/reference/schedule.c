@@ -17,13 +17,22 @@ static bool finish_step(Node *node, bool succeeded) {
 
 static bool run_step(Node *node, bool (*step)(Node *node)) { return !step || finish_step(node, step(node)); }
 
+static bool take_by_time(Node *node, bool last) {
+    timetable_collect(node);
+    uint32_t port;
+    for (Item item; timetable_next(node, last, &port, &item);)
+        if (!finish_step(node, node_take(node, port, item))) return false;
+    return true;
+}
+
 static bool take_items(Node *node) {
+    if (node->timetable) return take_by_time(node, false);
     if (node->behaviour->take_all) return run_step(node, node->behaviour->take_all);
     for (uint32_t port = 0; port < node->written->inputs.count; port++) {
         while (node->inboxes[port].count) {
             Item item = line_take(&node->inboxes[port]);
             node->engine->origin = item.origin;
-            if (!finish_step(node, node->behaviour->take(node, port, item))) return false;
+            if (!finish_step(node, node_take(node, port, item))) return false;
         }
     }
     return true;
@@ -57,6 +66,7 @@ static bool take_turn(Engine *engine, IndexList members) {
     if (kind != BLOCK_END) return true;
     FOR_EACH(member, members) {
         Node *node = &engine->nodes[*member];
+        if (node->timetable && !take_by_time(node, true)) return false;
         if (!run_step(node, node->behaviour->end) || !run_rounds(engine, members)) return false;
     }
     return true;
@@ -94,7 +104,7 @@ static bool read_row(Engine *engine, uint32_t input, size_t *offset) {
     block->rows_read[input]++;
     if (decoded == DECODED_BAD) {
         const char *reason = arena_string(&block->arena, text_of(context->reason));
-        VECTOR_PUSH(&block->arena, &block->rejects, (Reject){input, engine->tick, reason, start, *offset});
+        VECTOR_PUSH(&block->arena, &block->rejects, (Reject){input, engine->tick, reason, start, *offset, false});
     } else {
         value_relocate(&engine->heap, type, row); // Out of the chunk.
         deliver(engine, input, row);

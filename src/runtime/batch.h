@@ -4,7 +4,7 @@
 
 #include "support/buffer.h"
 
-typedef enum ItemKind { ITEM_ROW, ITEM_RETRACTION, ITEM_PUNCTUATION } ItemKind;
+typedef enum ItemKind { ITEM_ROW, ITEM_RETRACTION, ITEM_PUNCTUATION, ITEM_PROGRESS } ItemKind;
 
 // Where an item stands in the order of its block, and its kind. From the top: 32 bits of tick (the number, in the
 // block, of the source row that caused it), 30 of serial (its place in the tick, given by turn_number), 2 of kind.
@@ -17,12 +17,14 @@ ALWAYS_INLINE uint32_t stamp_tick(Stamp stamp) { return (uint32_t)(stamp >> 32);
 ALWAYS_INLINE ItemKind stamp_kind(Stamp stamp) { return (ItemKind)(stamp & 3); }
 ALWAYS_INLINE Stamp stamp_as(Stamp stamp, ItemKind kind) { return (stamp & ~(Stamp)3) | kind; }
 
-// An item is a stamp and then a row, rounded up to 8 bytes.
+ALWAYS_INLINE bool stamp_has_row(Stamp stamp) { return stamp_kind(stamp) < ITEM_PUNCTUATION; }
+
+// An item is a stamp and then a row, rounded up to 8 bytes. Progress has its time in the row's place.
 ALWAYS_INLINE size_t item_size(size_t row_size) { return sizeof(Stamp) + ((row_size + 7) & ~(size_t)7); }
 
 typedef struct Batch {
     Buffer items;
-    uint64_t rows; // Items other than punctuation.
+    uint64_t rows; // Items that have one.
 } Batch;
 
 // The new item, uninitialised.
@@ -35,9 +37,13 @@ ALWAYS_INLINE void *batch_push(Batch *batch, size_t size) {
 // Adds an item, and returns its row to be filled in.
 ALWAYS_INLINE void *batch_add(Batch *batch, Stamp stamp, size_t row_size) {
     Stamp *item = batch_push(batch, item_size(row_size));
-    batch->rows += stamp_kind(stamp) != ITEM_PUNCTUATION;
+    batch->rows += stamp_has_row(stamp);
     *item = stamp;
     return item + 1;
+}
+
+ALWAYS_INLINE void batch_add_progress(Batch *batch, Stamp stamp, size_t row_size, int64_t time) {
+    *(int64_t *)batch_add(batch, stamp_as(stamp, ITEM_PROGRESS), row_size) = time;
 }
 
 // Appends the items of all the parts to `merged` in the order of their stamps, ties in the order of the parts.

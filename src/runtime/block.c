@@ -20,9 +20,15 @@ void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
         block->rows_read[i] = 0;
     }
     for (uint32_t i = 0; i < output_count; i++) block->pages[i].text.length = block->pages[i].ends.length = 0;
+    block->late_ticks = (IndexList){0};
     block->rejects.items = NULL;
     block->rejects.count = block->rejects.capacity = 0;
     block->failure = (Failure){.tick = TICK_NONE};
+}
+
+void block_note_late(Block *block, uint32_t tick) {
+    IndexList *ticks = &block->late_ticks;
+    if (!ticks->count || ticks->items[ticks->count - 1] != tick) VECTOR_PUSH(&block->arena, ticks, tick);
 }
 
 void block_free(Block *block, uint32_t input_count, uint32_t output_count) {

@@ -15,7 +15,8 @@ typedef struct Reject {
     uint32_t input;
     uint32_t tick;
     const char *reason;
-    size_t start, end; // The offsets before and after `decode` read it.
+    size_t start, end; // The offsets before and after `decode` read it; zeros if it was the program that objected.
+    bool late;
 } Reject;
 
 typedef struct Failure {
@@ -34,6 +35,7 @@ typedef struct Block {
     Page *pages;         // For each output.
     // In any order. Unless the run diverts them, the earliest stops it, and wins over a failure in the same tick.
     VECTOR(Reject) rejects;
+    IndexList late_ticks; // In any order, and perhaps repeated.
     // The earliest. An engine need not stop at it: the commit leaves out whatever came of that tick and later ones.
     Failure failure;
 } Block;
@@ -41,6 +43,7 @@ typedef struct Block {
 void block_initialize(Block *block, uint32_t input_count, uint32_t output_count);
 // Empties it for the next rows, keeping its buffers.
 void block_reset(Block *block, uint32_t input_count, uint32_t output_count);
+void block_note_late(Block *block, uint32_t tick);
 void block_free(Block *block, uint32_t input_count, uint32_t output_count);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "runtime/json_string.h"
 #include "runtime/line_count.h"
+#include "runtime/rejects.h"
 #include "support/memory.h"
 
 #include <inttypes.h>
@@ -130,13 +131,8 @@ static void divert_rejects(Commit *commit, const Block *block, uint32_t cut) {
         if (reject->tick >= cut) break;
         write_reject(locate_reject(commit, block, reject), reject->reason, &page->text);
         page_end_row(page, reject->tick);
+        commit->tally->rows_rejected += !reject->late;
     }
-}
-
-static int compare_rejects(const void *left, const void *right) {
-    const Reject *first = left, *second = right;
-    if (first->tick != second->tick) return first->tick < second->tick ? -1 : 1;
-    return (first->input > second->input) - (first->input < second->input);
 }
 
 static RowEnd row_end(const Page *page, size_t row) {
@@ -196,7 +192,7 @@ static bool write_pages(Commit *commit, const Block *block, uint32_t cut, Error 
             Text text = outlet->shared ? interleave(commit, i, cut) : take_rows_before(outlet, cut);
             if (!write_text(commit, i, text, error)) return false;
         }
-        *(i < output_count ? &commit->tally->rows_written : &commit->tally->rows_rejected) += outlet->row;
+        if (i < output_count) commit->tally->rows_written += outlet->row;
     }
     return true;
 }
@@ -234,13 +230,14 @@ static bool fail_on_failure(Commit *commit, const Block *block, Error *error) {
 
 bool commit_block(Commit *commit, Block *block, Error *error) {
     if (!commit->begun && !write_headers(commit, error)) return false;
-    if (block->rejects.count > 1) qsort(block->rejects.items, block->rejects.count, sizeof(Reject), compare_rejects);
     bool diverted = commit->surroundings.rejects != NULL;
+    rejects_settle(block, commit->surroundings.sources, commit->surroundings.input_count, diverted);
     bool stopped = !diverted && block->rejects.count && block->rejects.items[0].tick <= block->failure.tick;
     uint32_t cut = stopped ? block->rejects.items[0].tick : block->failure.tick;
 
     for (uint32_t i = 0; i < commit->surroundings.input_count; i++)
         commit->tally->rows_read += block->rows_read[i] < cut ? block->rows_read[i] : cut;
+    FOR_EACH(tick, block->late_ticks) commit->tally->rows_late += *tick < cut;
     if (diverted) divert_rejects(commit, block, cut);
     if (!write_pages(commit, block, cut, error)) return false;
     if (stopped) return fail_on_bad_row(commit, block, &block->rejects.items[0], error);

@@ -10,13 +10,13 @@ typedef struct Surroundings {
     Source **sources; // For each input.
     Sink **sinks;     // For each output.
     uint32_t input_count, output_count;
-    Sink *rejects; // Takes a JSON line for each bad row. If NULL, the first bad row stops the run.
+    Sink *rejects; // Takes a JSON line for each bad or late row. If NULL, the first bad row stops the run.
     Interrupt *interrupt;
 } Surroundings;
 
 // What a run did. It starts as zeros, with `queue_rows` pointing at zeros.
 typedef struct Tally {
-    uint64_t rows_read, rows_written, rows_rejected;
+    uint64_t rows_read, rows_written, rows_rejected, rows_late;
     uint64_t rows_left;   // In unfilled windows at the end. The engine counts this and the next.
     uint64_t *queue_rows; // For each queue of the program, the rows put on it.
 } Tally;

@@ -60,6 +60,10 @@ ALWAYS_INLINE bool turn_is_too_deep(const Turn *turn) {
 // because an operator further up may yet fail in it, and that failure comes first.
 void turn_fail(Turn *turn, uint32_t member, Stamp stamp);
 
+// The row of this input in the stamp's tick is bad, for the context's reason.
+void turn_reject(Turn *turn, uint32_t input, Stamp stamp);
+void turn_note_late(Turn *turn, Stamp stamp);
+
 // Of a group that begins with a source. The next run of plain rows; if it has none, turn_decode takes the next row.
 PlainRows turn_plain_rows(Turn *turn);
 typedef enum RowReading { ROW_READ, ROW_REJECTED, ROW_NONE_LEFT } RowReading;

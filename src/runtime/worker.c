@@ -30,6 +30,20 @@ void turn_fail(Turn *turn, uint32_t member, Stamp stamp) {
     worker->failed = true;
 }
 
+static void add_reject(Turn *turn, Reject reject) {
+    Worker *worker = worker_of(turn);
+    Block *block = &worker->load->block;
+    reject.reason = turn->context.reason;
+    VECTOR_PUSH(&block->arena, &block->rejects, reject);
+    if (!worker->surroundings->rejects && reject.tick < turn->last_tick) turn->last_tick = reject.tick;
+}
+
+void turn_reject(Turn *turn, uint32_t input, Stamp stamp) {
+    add_reject(turn, (Reject){.input = input, .tick = stamp_tick(stamp)});
+}
+
+void turn_note_late(Turn *turn, Stamp stamp) { block_note_late(&worker_of(turn)->load->block, stamp_tick(stamp)); }
+
 PlainRows turn_plain_rows(Turn *turn) { return row_finder_next(&worker_of(turn)->finder); }
 
 RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *row) {
@@ -41,8 +55,7 @@ RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *
     Decoded decoded = finder->source->decode(finder->source, &turn->context, &block->chunks[input], &end, row);
     if (!bounds) finder->offset = end;
     if (decoded != DECODED_BAD) return decoded == DECODED_ROW ? ROW_READ : ROW_NONE_LEFT;
-    VECTOR_PUSH(&block->arena, &block->rejects, (Reject){input, tick, turn->context.reason, start, end});
-    if (!worker->surroundings->rejects && tick < turn->last_tick) turn->last_tick = tick;
+    add_reject(turn, (Reject){.input = input, .tick = tick, .start = start, .end = end});
     return ROW_REJECTED;
 }
 
