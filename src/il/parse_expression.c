@@ -90,7 +90,7 @@ static const Expression *parse_variable(Parser *parser) {
     return NULL;
 }
 
-static const Function *find_function(Parser *parser, const Token *name) {
+const Function *parser_find_function(Parser *parser, const Token *name) {
     const TableEntry *entry = table_find(&parser->functions, name->text.bytes);
     const Declaration *declaration = entry ? entry->value : NULL;
     if (declaration) return declaration->faulty ? NULL : declaration->function;
@@ -123,7 +123,7 @@ static bool arguments_suit(Parser *parser, const Token *name, const Type *signat
 static const Expression *parse_bind(Parser *parser, const Token *first) {
     const Token *name = parser_take_name(parser, "a function's name");
     if (!name) return NULL;
-    const Function *function = find_function(parser, name);
+    const Function *function = parser_find_function(parser, name);
     ExpressionList arguments = {0};
     if (!parser_sees(parser, ")")) parser_expect(parser, ",");
     if (!parse_expressions(parser, ")", &arguments) || !function ||
@@ -166,7 +166,7 @@ static const Expression *parse_intrinsic(Parser *parser, const Token *name) {
 
 // After the name and "(": { expression } ")"
 static const Expression *parse_call(Parser *parser, const Token *name) {
-    const Function *function = find_function(parser, name);
+    const Function *function = parser_find_function(parser, name);
     ExpressionList arguments = {0};
     if (!parse_expressions(parser, ")", &arguments) || !function ||
         !arguments_suit(parser, name, function_type(parser->program->types, function, 0), arguments, false))

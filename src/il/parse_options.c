@@ -22,6 +22,8 @@ typedef enum Option {
     OPTION_ITEMS,
     OPTION_LEAD,
     OPTION_ROUND,
+    OPTION_FIRST,
+    OPTION_TIME,
     OPTION_CHANGES,
     OPTION_EXTERNAL,
     OPTION_NAME,
@@ -51,6 +53,8 @@ static const struct {
     [OPTION_ITEMS] = {"items", OF_INPUT},
     [OPTION_LEAD] = {"lead", OF_INPUT},
     [OPTION_ROUND] = {"round", OF_INPUT},
+    [OPTION_FIRST] = {"first", OF_INPUT},
+    [OPTION_TIME] = {"time", OF_INPUT},
     [OPTION_CHANGES] = {"changes", OF_OUTPUT},
     [OPTION_EXTERNAL] = {"external", OF_INPUT},
     [OPTION_NAME] = {"name", OF_OPERATOR},
@@ -125,7 +129,13 @@ static void parse_settings(Parser *parser, External *external) {
     }
 }
 
-static void parse_value(Parser *parser, Option option, EndpointSettings *settings, External *external) {
+static const Function *parse_function_name(Parser *parser) {
+    const Token *name = parser_take_name(parser, "a function's name");
+    return name ? parser_find_function(parser, name) : NULL;
+}
+
+static void parse_value(Parser *parser, Option option, Endpoint *endpoint, External *external) {
+    EndpointSettings *settings = &endpoint->settings;
     switch (option) {
     case OPTION_PATH: settings->path = parse_string(parser); break;
     case OPTION_FORMAT: settings->format = parse_format(parser); break;
@@ -142,6 +152,8 @@ static void parse_value(Parser *parser, Option option, EndpointSettings *setting
     case OPTION_ITEMS: settings->items = (uint32_t)parser_take_count(parser, 1, ITEMS_MAX, "a count"); break;
     case OPTION_LEAD: settings->lead = (uint64_t)parser_take_count(parser, 0, INT64_MAX, "a count"); break;
     case OPTION_ROUND: settings->round = (uint64_t)parser_take_count(parser, 1, INT64_MAX, "a count"); break;
+    case OPTION_FIRST: settings->first = parse_flag(parser); break;
+    case OPTION_TIME: endpoint->time_of = parse_function_name(parser); break;
     case OPTION_CHANGES: settings->changes = parse_flag(parser); break;
     case OPTION_EXTERNAL:
     case OPTION_NAME: external->name = parse_string(parser); break;
@@ -169,7 +181,7 @@ static Option parse_option_name(Parser *parser, unsigned owner) {
 
 // options := "with" "(" { name "=" value } ")"
 // Gives what they say of the user's C, or NULL if they say nothing.
-static const External *parse_options(Parser *parser, unsigned owner, EndpointSettings *settings) {
+static const External *parse_options(Parser *parser, unsigned owner, Endpoint *endpoint) {
     External *external = ARENA_NEW(parser->arena, External);
     const Token *with = parser->cursor.at;
     unsigned given = 0;
@@ -181,17 +193,17 @@ static const External *parse_options(Parser *parser, unsigned owner, EndpointSet
         if (given >> option & 1) parser_fault(parser, name->span, "\"%s\" is given twice", name->text.bytes);
         given |= 1U << option;
         parser_expect(parser, "=");
-        parse_value(parser, option, settings, external);
+        parse_value(parser, option, endpoint, external);
     }
     external->span = parser_span_from(parser, with);
     return owner == OF_OPERATOR || given >> OPTION_EXTERNAL ? external : NULL;
 }
 
 void parse_endpoint_options(Parser *parser, Endpoint *endpoint, bool input) {
-    endpoint->external = parse_options(parser, input ? OF_INPUT : OF_OUTPUT, &endpoint->settings);
+    endpoint->external = parse_options(parser, input ? OF_INPUT : OF_OUTPUT, endpoint);
 }
 
 const External *parse_external_options(Parser *parser) {
-    EndpointSettings unused = {0};
+    Endpoint unused = {0};
     return parse_options(parser, OF_OPERATOR, &unused);
 }

@@ -128,6 +128,7 @@ const Expression *parse_compound(Parser *parser);
 const Expression *parse_expression(Parser *parser);
 // Up to and with the closer. Gives false if any is faulty.
 bool parse_expressions(Parser *parser, const char *closer, ExpressionList *list);
+const Function *parser_find_function(Parser *parser, const Token *name);
 // The expression, if it is a value of this type.
 const Expression *parser_require(Parser *parser, const Expression *expression, const Type *type, const char *what);
 // The expression, unless it is a call that gives nothing.
