@@ -245,7 +245,7 @@ void spade_lower_udop(Site *site) {
         site->node.external = external;
     } else if (site->outputs.count == 1) {
         const Stream *stream = site->outputs.items[0];
-        add_input(site, (Endpoint){{.name = stream->name, .row = stream->type}, site->node.span, external});
+        add_input(site, (Endpoint){{.name = stream->name, .row = stream->type}, site->node.span, .external = external});
     } else {
         diagnose_error(site->diagnostics, site->node.span, "a Udop without inputs is a source, and takes 1 output");
     }
