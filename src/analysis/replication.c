@@ -85,10 +85,16 @@ static Replication replication_of_code(Arena *arena, const Operator *node) {
     return (Replication){.kind = REPLICATION_STATELESS};
 }
 
+bool partials_need_marker(const Aggregate *aggregate) {
+    PolicyKind size = aggregate->window.size.kind;
+    return size != POLICY_ALL && size != POLICY_SPAN && size != POLICY_HOP;
+}
+
 // Windows of different keys never meet, unless one event fires them all. A tumbling window needs only a summary of
 // each part, and every fold's summaries merge exactly; a sliding one that all keys share needs every row, in order.
 static Replication replication_of_aggregate(Arena *arena, const Aggregate *aggregate) {
     const Window *window = &aggregate->window;
+    if (window->size.kind == POLICY_SESSION) return declined("whether a row is late depends on the sessions before it");
     if (window->per_key && aggregate->keys.count && window->size.kind != POLICY_PUNCTUATION)
         return keyed(arena, aggregate->scope, aggregate->keys);
     if (window->slide.kind == POLICY_NONE) return (Replication){.kind = REPLICATION_PARTIAL};

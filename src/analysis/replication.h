@@ -19,6 +19,9 @@ typedef struct Replication {
 
 Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index);
 
+// Whether an aggregate's partials must be told where its windows end, by a marker that sees every row in order.
+bool partials_need_marker(const Aggregate *aggregate);
+
 // Whether the operator carries anything from one block to the next, and so must see them all, in order.
 bool operator_has_state(const Operator *node);
 

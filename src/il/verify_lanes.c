@@ -28,7 +28,7 @@ static const Reader *only_reader(const Check *check, uint32_t queue) {
 }
 
 static bool same_policy(const Policy *left, const Policy *right) {
-    return left->kind == right->kind && left->amount == right->amount &&
+    return left->kind == right->kind && left->amount == right->amount && left->step == right->step && expression_equal(left->end, right->end) &&
            expression_equal(left->measure, right->measure) && expression_equal(left->delta, right->delta);
 }
 
@@ -98,7 +98,7 @@ static bool feeds_final_aggregate(const Check *check, const Lanes *lanes, const 
     const Reader *reader = closer->kind == OPERATOR_GATHER ? only_reader(check, closer->outputs.items[0]) : NULL;
     const Operator *node = reader ? operator_at(check, reader->node) : NULL;
     PolicyKind size = node && node->kind == OPERATOR_AGGREGATE ? node->aggregate->window.size.kind : POLICY_NONE;
-    return size == POLICY_ALL || (size == POLICY_PUNCTUATION && lanes->length == 1);
+    return size == POLICY_ALL || size == POLICY_SPAN || size == POLICY_HOP || (size == POLICY_PUNCTUATION && lanes->length == 1);
 }
 
 static const char *closer_obstacle(const Check *check, const Lanes *lanes, uint32_t closer) {
@@ -113,7 +113,7 @@ static const char *closer_obstacle(const Check *check, const Lanes *lanes, uint3
     if (!in_order) return "all the lanes of one split, and no other queues, must end here, in the split's order";
     if (check->graph->components.items[check->graph->component_of[closer]].cyclic) return "lanes cannot lie on a cycle";
     if (lanes->partial && !feeds_final_aggregate(check, lanes, node))
-        return "the lanes of \"partial\" must end in a merge that only an aggregate with \"window all\" reads, or, if it is alone in them, one with \"window punctuation\"";
+        return "the lanes of \"partial\" must end in a merge that only an aggregate with a window of all, span or hop reads, or, if it is alone in them, one with \"window punctuation\"";
     return NULL;
 }
 

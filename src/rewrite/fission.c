@@ -2,6 +2,7 @@
 //     f           =>  split by block -> f ... f -> merge by origin            if f has no state
 //     f           =>  split by key -> f ... f -> merge by origin              if f's state divides by that key
 //     aggregate   =>  window -> split by block -> partial ... partial -> merge by origin -> aggregate on punctuation
+// Windows that do not depend on a row's place in the stream need no marker, and stay the final aggregate's.
 // A merge by origin undoes its split, so the output keeps its order. Where a merge would feed only a split by block
 // of the same width, both are left out and the lanes run on. Sources need no split, and sinks no merge.
 #include "analysis/replication.h"
@@ -24,11 +25,16 @@ static bool is_dealt(const Fission *fission, uint32_t node) {
     return fission->widths[node] > 1 && fission->replications[node].kind == REPLICATION_STATELESS;
 }
 
+static bool joins_lanes(const Fission *fission, uint32_t node) {
+    return is_dealt(fission, node) || (fission->replications[node].kind == REPLICATION_PARTIAL &&
+                                       !partials_need_marker(fission->written->operators.items[node].aggregate));
+}
+
 static bool stays_in_lanes(const Fission *fission, uint32_t queue) {
     const Wiring *wiring = &fission->graph->queues[queue];
     if (wiring->readers.count != 1) return false;
     uint32_t reader = wiring->readers.items[0].node;
-    return is_dealt(fission, wiring->writer) && is_dealt(fission, reader) &&
+    return is_dealt(fission, wiring->writer) && joins_lanes(fission, reader) &&
            fission->widths[wiring->writer] == fission->widths[reader];
 }
 
@@ -127,13 +133,15 @@ static IndexList parts_of(Fission *fission, uint32_t queue) {
     return fission->parts[queue];
 }
 
+// The lanes that carry a queue, as written, to an operator's replicas.
+static IndexList lanes_into(Fission *fission, uint32_t index, uint32_t queue) {
+    return fission->whole[queue] == NO_QUEUE ? parts_of(fission, queue) : add_split(fission, index, fission->whole[queue]);
+}
+
 static void replicate(Fission *fission, uint32_t index) {
     const Operator *node = &fission->written->operators.items[index];
     IndexList inputs = {0}, outputs = {0};
-    FOR_EACH(queue, node->inputs) {
-        bool in_lanes = fission->whole[*queue] == NO_QUEUE;
-        inputs = in_lanes ? parts_of(fission, *queue) : add_split(fission, index, fission->whole[*queue]);
-    }
+    FOR_EACH(queue, node->inputs) inputs = lanes_into(fission, index, *queue);
     FOR_EACH(queue, node->outputs) outputs = parts_of(fission, *queue);
     add_replicas(fission, index, *node, inputs, outputs);
     FOR_EACH(queue, node->outputs) {
@@ -142,26 +150,31 @@ static void replicate(Fission *fission, uint32_t index) {
     }
 }
 
-static void separate(Fission *fission, uint32_t index) {
+// Moves the final aggregate's window to a marker, and returns the lanes after that.
+static IndexList add_marker(Fission *fission, uint32_t index, Operator *final, const char *name, const Type *row) {
     Arena *arena = fission->program->arena;
+    IndexList marked = final->inputs;
+    if (final->aggregate->window.size.kind != POLICY_PUNCTUATION) {
+        Router marker = {.scope = final->aggregate->scope, .policy = final->aggregate->window.size};
+        marked = add_queues(fission, name, "_marked", row, 1);
+        add_router(fission, index, OPERATOR_MARK, arena_copy(arena, &marker, sizeof marker), final->inputs, marked);
+    }
+    Aggregate *merger = arena_copy(arena, final->aggregate, sizeof *merger);
+    merger->window = (Window){.size.kind = POLICY_PUNCTUATION};
+    final->aggregate = merger;
+    return add_split(fission, index, marked.items[0]);
+}
+
+static void separate(Fission *fission, uint32_t index) {
     const Operator *written = &fission->written->operators.items[index];
     const char *name = fission->written->queues.items[written->outputs.items[0]].name;
     const Type *row = fission->written->queues.items[written->inputs.items[0]].type;
     Operator final = copy_of(fission, index);
-    IndexList marked = only(fission, fission->whole[written->inputs.items[0]]);
-    if (final.aggregate->window.size.kind != POLICY_PUNCTUATION) {
-        Router marker = {.scope = final.aggregate->scope, .policy = final.aggregate->window.size};
-        marked = add_queues(fission, name, "_marked", row, 1);
-        add_router(fission, index, OPERATOR_MARK, arena_copy(arena, &marker, sizeof marker), final.inputs, marked);
-    }
-    IndexList lanes = add_split(fission, index, marked.items[0]);
+    IndexList lanes = partials_need_marker(final.aggregate) ? add_marker(fission, index, &final, name, row) : lanes_into(fission, index, written->inputs.items[0]);
     IndexList partials = add_queues(fission, name, "_partial", row, lanes.count);
     add_replicas(fission, index, (Operator){.kind = OPERATOR_PARTIAL, .span = final.span}, lanes, partials);
     final.inputs = add_queues(fission, name, "_partials", row, 1);
     add_router(fission, index, OPERATOR_GATHER, NULL, partials, final.inputs);
-    Aggregate *merger = arena_copy(arena, final.aggregate, sizeof *merger);
-    merger->window = (Window){.size.kind = POLICY_PUNCTUATION};
-    final.aggregate = merger;
     add_operator(fission, final, (Origin){index, 0, 1});
 }
 

@@ -10,13 +10,22 @@ enum {
     ROWS_FOR_PARTIALS = 1024,
 };
 
-// Stateless replicas cost nothing when idle. The others add a pass over the rows, to route or to mark them.
-static uint32_t default_width(const Operator *node, ReplicationKind kind, uint32_t threads) {
+// Stateless replicas cost nothing when idle. So do partials that run on in the lanes before them, of which there are
+// `lanes`. The others add a pass over the rows, to route or to mark them.
+static uint32_t default_width(const Operator *node, ReplicationKind kind, uint32_t threads, uint32_t lanes) {
     if (kind == REPLICATION_STATELESS) return threads;
+    if (kind == REPLICATION_PARTIAL && !partials_need_marker(node->aggregate) && lanes > 1) return lanes;
     if (threads < THREADS_FOR_WIDE_AGGREGATES) return 1;
     if (kind == REPLICATION_KEYED) return threads / 2;
     const Policy *size = &node->aggregate->window.size;
     return size->kind == POLICY_COUNT && size->amount < ROWS_FOR_PARTIALS ? 1 : threads;
+}
+
+// The lanes by block that feed this operator and no other.
+static uint32_t lanes_before(const Graph *graph, const Lane *lanes, const uint32_t *widths, const Operator *node) {
+    const Wiring *input = node->inputs.count ? &graph->queues[node->inputs.items[0]] : NULL;
+    if (!input || input->readers.count != 1) return 1;
+    return replication_of(graph, lanes, input->writer).kind == REPLICATION_STATELESS ? widths[input->writer] : 1;
 }
 
 static void remark_on_width(Optimised *optimised, const OperatorBlock *block, ReplicationKind kind, uint32_t width) {
@@ -38,7 +47,7 @@ static void remark_on_width(Optimised *optimised, const OperatorBlock *block, Re
                optimised->plan.threads == 1 ? "" : "s");
     }
     if (width > 1 && kind == REPLICATION_PARTIAL)
-        remark(optimised, OPTIMISATION_SEPARATION, true, block->node, "into a window marker, partials and a final");
+        remark(optimised, OPTIMISATION_SEPARATION, true, block->node, "into %spartials and a final", partials_need_marker(optimised->written->operators.items[block->node].aggregate) ? "a window marker, " : "");
     if (width > 1 && kind != REPLICATION_KEYED) {
         bool balanced = !optimised->plan.disabled[OPTIMISATION_LOAD_BALANCING];
         remark(optimised, OPTIMISATION_LOAD_BALANCING, balanced, block->node, "%s",
@@ -60,9 +69,9 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error) {
     for (uint32_t i = 0; i < blocks.count; i++) {
         const OperatorBlock *block = &blocks.items[i];
         ReplicationKind kind = replication_of(graph, lanes, block->node).kind;
-        if (!plan->variant)
-            chosen[i] =
-                block->obstacle ? 1 : default_width(&program->operators.items[block->node], kind, plan->threads);
+        const Operator *node = &program->operators.items[block->node];
+if (!plan->variant)
+            chosen[i] = block->obstacle ? 1 : default_width(node, kind, plan->threads, lanes_before(graph, lanes, widths, node));
         widths[block->node] = chosen[i];
         remark_on_width(optimised, block, kind, chosen[i]);
     }
