@@ -198,3 +198,32 @@ bool builtin_regex_replace(Context *context, Text text, Text pattern, Text repla
     writer_append(&writer, text_slice(text, (int64_t)copied, INT64_MAX));
     return writer_finish_text(&writer, context, result);
 }
+
+static void add_text(ArenaWriter *texts, Text text) {
+    *(Text *)(void *)writer_reserve(texts, sizeof text) = text;
+    texts->length += sizeof text;
+}
+
+bool builtin_regex_pieces(Context *context, Text text, Text pattern, int64_t group, List *result) {
+    const Regex *regex = regex_for(context, pattern);
+    if (!regex) return false;
+    if (group >= regex->group_count)
+        return context_fail_format(context, "%s has no such group", text_excerpt(context->arena, pattern));
+    ArenaWriter pieces = {.arena = context->arena};
+    size_t copied = 0;
+    int matched = search(context, regex, text, 0, 0);
+    while (matched > 0) {
+        size_t start = regex->bounds[0], end = regex->bounds[1];
+        if (group >= 0) {
+            add_text(&pieces, group_text(regex, text, matched, (size_t)group));
+        } else if (end > copied && start < text.length) {
+            add_text(&pieces, text_slice(text, (int64_t)copied, (int64_t)start - (int64_t)copied));
+            copied = end;
+        }
+        matched = search(context, regex, text, end, start == end ? PCRE2_NOTEMPTY_ATSTART : 0);
+    }
+    if (matched < 0) return false;
+    if (group < 0) add_text(&pieces, text_slice(text, (int64_t)copied, INT64_MAX));
+    *result = (List){(void *)writer_finish(&pieces).bytes, (uint32_t)(pieces.length / sizeof(Text)), 0};
+    return true;
+}

@@ -5,6 +5,8 @@
 #include "runtime/byte_lanes.h"
 #include "runtime/text_cursor.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
 #include <utf8proc.h>
 
 enum { CHARACTER_BYTES_MAX = 4, ASCII_LIMIT = 0x80, SHARP_S = 0xDF };
@@ -150,4 +152,104 @@ bool builtin_tokenize(Context *context, Text text, Text members, bool keep_empty
     add_piece(&pieces, text, start, text.length, keep_empty);
     *result = (List){(void *)writer_finish(&pieces).bytes, (uint32_t)(pieces.length / sizeof(Text)), 0};
     return true;
+}
+
+bool builtin_split_text(Context *context, Text text, Text separator, List *result) {
+    if (separator.length == 1) return builtin_tokenize(context, text, separator, true, result);
+    ArenaWriter pieces = {.arena = context->arena};
+    size_t start = 0;
+    if (separator.length == 0) {
+        for (Text rest = text; rest.length && (take_character(&rest), rest.length); start = text.length - rest.length)
+            add_piece(&pieces, text, start, text.length - rest.length, true);
+    } else {
+        for (int64_t end; builtin_find(context, text, separator, (int64_t)start, &end) && end >= 0;) {
+            add_piece(&pieces, text, start, (size_t)end, true);
+            start = (size_t)end + separator.length;
+        }
+    }
+    add_piece(&pieces, text, start, text.length, true);
+    *result = (List){(void *)writer_finish(&pieces).bytes, (uint32_t)(pieces.length / sizeof(Text)), 0};
+    return true;
+}
+
+bool builtin_join_texts(Context *context, List texts, Text separator, Text *result) {
+    ArenaWriter writer = {.arena = context->arena};
+    for (uint32_t i = 0; i < texts.count && writer.length <= TEXT_BYTES_MAX; i++) {
+        if (i) writer_append(&writer, separator);
+        writer_append(&writer, ((const Text *)texts.items)[i]);
+    }
+    return writer_finish_text(&writer, context, result);
+}
+
+// Takes up to `count` characters, and says how many there were.
+static int64_t skip_characters(Text *rest, int64_t count) {
+    int64_t taken = 0;
+    while (taken < count && rest->length) {
+        size_t run = rest->length < sizeof(uint64_t) ? rest->length : sizeof(uint64_t);
+        if ((uint64_t)(count - taken) < run) run = (size_t)(count - taken);
+        bool plain = !(short_text_word((Text){rest->bytes, run}) & byte_in_each_lane((char)ASCII_LIMIT));
+        if (plain)
+            take_bytes(rest, run);
+        else
+            take_character(rest);
+        taken += plain ? (int64_t)run : 1;
+    }
+    return taken;
+}
+
+bool builtin_character_count(Context *context, Text text, int64_t *result) {
+    (void)context;
+    *result = skip_characters(&text, INT64_MAX);
+    return true;
+}
+
+bool builtin_character_slice(Context *context, Text text, int64_t start, int64_t count, Text *result) {
+    (void)context;
+    skip_characters(&text, start);
+    Text rest = text;
+    if (count < (int64_t)text.length) {
+        skip_characters(&rest, count);
+        text.length -= rest.length;
+    }
+    *result = text;
+    return true;
+}
+
+bool builtin_code_point(Context *context, Text text, int64_t *result) {
+    (void)context;
+    *result = text.length ? abs(take_character(&text)) : 0;
+    return true;
+}
+
+bool builtin_code_point_text(Context *context, int64_t code, Text *result) {
+    if (code < 0 || code > INT32_MAX || !utf8proc_codepoint_valid((int32_t)code))
+        return context_fail_format(context, "%" PRId64 " is no character's code", code);
+    char *bytes = arena_allocate(context->arena, CHARACTER_BYTES_MAX);
+    *result = (Text){bytes, (size_t)utf8proc_encode_char((int32_t)code, (uint8_t *)bytes)};
+    return true;
+}
+
+// After a mismatch only the latest % need take one more character, so the cost is at most the product of the lengths.
+bool builtin_like(Context *context, Text text, Text pattern, Text escape, bool *result) {
+    int32_t marker = escape.length ? take_character(&escape) : INT32_MAX;
+    if (escape.length) return context_fail(context, "the escape of LIKE is more than one character");
+    Text retry_text = {0}, retry_pattern = {0};
+    while (pattern.length || text.length) {
+        int32_t wanted = pattern.length ? take_character(&pattern) : INT32_MIN;
+        bool escaped = wanted == marker;
+        if (escaped && !pattern.length) return context_fail(context, "the pattern of LIKE ends with its escape");
+        if (escaped) wanted = take_character(&pattern);
+        if (wanted == '%' && !escaped) {
+            if (!pattern.length) break;
+            retry_text = text, retry_pattern = pattern;
+        } else if (!text.length || (take_character(&text) != wanted && (wanted != '_' || escaped))) {
+            if (!retry_text.length) {
+                *result = false;
+                return true;
+            }
+            take_character(&retry_text);
+            text = retry_text, pattern = retry_pattern;
+        }
+    }
+    return *result = true;
 }

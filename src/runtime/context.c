@@ -1,12 +1,15 @@
 #include "runtime/context.h"
 
 #include "runtime/builtins.h"
+#include "runtime/zone.h"
 
 #include <inttypes.h>
 
 void context_free(Context *context) {
     regex_cache_free(context->regexes);
     context->regexes = NULL;
+    zones_free(context->zones);
+    context->zones = NULL;
     buffer_free(&context->scratch);
 }
 

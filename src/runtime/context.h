@@ -13,11 +13,13 @@
 #define TEXT_BYTES_MAX (1U << 30)
 
 typedef struct RegexCache RegexCache;
+typedef struct Zone Zone;
 
 typedef struct Context {
     Arena *arena;       // Lives until the rows in hand have been written.
     const char *reason; // Why the latest failure happened; a literal, or in the arena.
     RegexCache *regexes;
+    Zone *zones;
     uint32_t call_depth;
     int64_t clock;      // Microseconds since the run started, when the rows in hand were read.
     bool waiting;       // Set by an operator that needs the clock to go on after the end of input.
