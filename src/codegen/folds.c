@@ -1,256 +1,330 @@
-#include "codegen/folds.h"
+// Chooses each fold's method, and prints what goes round the methods: filters, counts and repeats.
+#include "codegen/fold_methods.h"
 
 #include "analysis/effects.h"
+#include "runtime/containers.h"
 
 // Looking through this many rows costs less than the unpredictable branches of keeping a ladder.
 enum { RECOUNT_ROWS_MAX = 8 };
 
-static bool is_extreme(FoldKind kind) { return kind == FOLD_MINIMUM || kind == FOLD_MAXIMUM; }
-static bool picks(FoldKind kind) { return is_extreme(kind) || kind == FOLD_FIRST || kind == FOLD_LAST; }
+static const char *count_result(const Folding *folding) { return folding->count; }
 
-// The index of an expression in the list that always has the same value, or else the list's count.
-static uint32_t find_same(Module *module, ExpressionList list, const Expression *wanted) {
-    uint32_t index = expression_is_erratic(module->arena, wanted) ? list.count : 0;
-    while (index < list.count && !expression_equal(list.items[index], wanted)) index++;
+static const char *key_result(const Folding *folding) {
+    return C(folding->module, "entry->key_.v%u_", folding->accumulator->index);
+}
+
+static const char *bound_result(const Folding *folding) {
+    return folding->fold->kind == FOLD_WINDOW_START ? "state->start_" : "state->end_";
+}
+
+static const Method method_count = {.result = count_result}, method_bound = {.result = bound_result};
+// The argument is a key, so all the group's rows agree on it.
+static const Method method_key = {.result = key_result};
+
+uint32_t fold_limit(const Fold *fold) { return fold->limit < CONTAINER_ITEMS_MAX ? (uint32_t)fold->limit : 0; }
+
+static bool has_filter(const Fold *fold) {
+    return fold->filter && !(fold->filter->kind == EXPRESSION_INTEGER && fold->filter->integer);
+}
+
+// The oldest of equal values is what the others would pick anyway.
+static bool heeds_distinct(const Fold *fold) {
+    return fold_is_distinct(fold) && !fold_is_extreme(fold->kind) && fold->kind != FOLD_FIRST;
+}
+
+static uint32_t find_key(const Folds *folds, const Expression *wanted) {
+    ExpressionList keys = folds->aggregate->keys;
+    uint32_t index = expression_is_erratic(folds->module->arena, wanted) ? keys.count : 0;
+    while (index < keys.count && !expression_equal(keys.items[index], wanted)) index++;
     return index;
 }
 
-static Method method_for(Module *module, const Aggregate *aggregate, const Fold *fold) {
-    if (fold->kind == FOLD_COUNT) return METHOD_COUNT;
+static const Method *method_for_sum(const Fold *fold) {
     const Type *type = fold->argument->type;
-    // Equal keys that hold floats may still differ, as the two zeros do.
-    if (picks(fold->kind) && type_is_scalar(type) && type->kind != TYPE_FLOAT &&
-        find_same(module, aggregate->keys, fold->argument) < aggregate->keys.count)
-        return METHOD_KEY;
-    if (fold->kind == FOLD_SUM || fold->kind == FOLD_AVERAGE)
-        return type->kind == TYPE_FLOAT ? METHOD_EXACT_SUM : METHOD_INTEGER_SUM;
-    const Window *window = &aggregate->window;
-    if (window->slide.kind == POLICY_NONE)
-        return picks(fold->kind) ? METHOD_PICK : fold->kind == FOLD_COLLECT ? METHOD_LIST : METHOD_TALLY;
+    if (type->kind == TYPE_FLOAT) return &method_exact_sum;
+    return type->kind == TYPE_DECIMAL ? &method_decimal_sum : &method_integer_sum;
+}
+
+static const Method *method_for_growing(const Fold *fold) {
+    if (fold_picks(fold->kind)) return &method_pick;
+    if (fold->order.count) return &method_sorted;
+    return fold_is_distinct(fold) ? &method_repeats : &method_list;
+}
+
+static const Method *method_for_queue(const Folds *folds, const Fold *fold) {
+    const Window *window = &folds->aggregate->window;
+    bool is_plain = !has_filter(fold) && !fold->order.count && !fold->limit;
     bool is_short = window->size.kind == POLICY_COUNT && window->size.amount <= RECOUNT_ROWS_MAX &&
-                    !module->optimised->plan.disabled[OPTIMISATION_ALGORITHM_SELECTION];
-    if (is_extreme(fold->kind) && !is_short) return METHOD_LADDER;
-    return fold->kind == FOLD_COUNT_DISTINCT ? METHOD_TALLY : METHOD_RECOUNT;
+                    !folds->module->optimised->plan.disabled[OPTIMISATION_ALGORITHM_SELECTION];
+    if (fold_is_extreme(fold->kind)) return is_plain && is_short ? &method_recount : &method_ladder;
+    if (fold->kind == FOLD_DISTINCT && is_plain && window->slide.kind != POLICY_NONE) return &method_recount;
+    if (fold->order.count || heeds_distinct(fold)) return &method_ranking;
+    return is_plain ? &method_recount : &method_ladder;
 }
 
-static const Type *accumulator_type(Module *module, Method method, const Type *argument) {
-    Field rung[] = {{.name = "value", .type = argument}, {.name = "number", .type = &type_i64}};
-    switch (method) {
-    case METHOD_INTEGER_SUM: return type_decimal(&module->types, 38, 0);
-    case METHOD_EXACT_SUM: return module->exact_sum;
-    case METHOD_PICK: return argument;
-    case METHOD_LIST: return type_list(&module->types, argument);
-    case METHOD_TALLY: return type_map(&module->types, argument, &type_i64);
-    case METHOD_LADDER: return type_ring(&module->types, type_record(&module->types, rung, COUNT_OF(rung)));
-    default: return NULL;
+static const Method *method_for(const Folds *folds, const Fold *fold) {
+    switch (fold->kind) {
+    case FOLD_COUNT:
+    case FOLD_COUNT_DISTINCT: return &method_count;
+    case FOLD_WINDOW_START:
+    case FOLD_WINDOW_END: return &method_bound;
+    case FOLD_SUM:
+    case FOLD_WRAPPING_SUM:
+    case FOLD_AVERAGE:
+    case FOLD_SQUARED_DEVIATIONS: return method_for_sum(fold);
+    case FOLD_HISTOGRAM:
+        return fold_limit(fold) && folds->departure == DEPARTURE_NONE ? &method_histogram : &method_tallied_histogram;
+    default: break;
+    }
+    if (fold_picks(fold->kind) && type_equality_is_identity(fold->argument->type) &&
+        find_key(folds, fold->argument) < folds->aggregate->keys.count)
+        return &method_key;
+    if (folds->departure == DEPARTURE_NONE) return method_for_growing(fold);
+    if (folds->departure == DEPARTURE_OLDEST) return method_for_queue(folds, fold);
+    return fold_is_extreme(fold->kind) ? &method_extremes : &method_ranking;
+}
+
+// Gives the place in the sample of an expression that is wanted under this filter.
+static uint32_t sample(Folds *folds, const Expression *wanted, uint32_t guard) {
+    Arena *arena = folds->module->arena;
+    for (uint32_t i = expression_is_erratic(arena, wanted) ? folds->arguments.count : 0; i < folds->arguments.count; i++) {
+        bool at_hand = folds->guards.items[i] == guard || folds->guards.items[i] == NO_GUARD;
+        if (at_hand && expression_equal(folds->arguments.items[i], wanted)) return i;
+    }
+    VECTOR_PUSH(arena, &folds->arguments, wanted);
+    VECTOR_PUSH(arena, &folds->guards, guard);
+    return folds->arguments.count - 1;
+}
+
+static void plan_sample(Folds *folds, Accumulator *accumulator) {
+    const Fold *fold = accumulator->fold;
+    Module *module = folds->module;
+    accumulator->guard = has_filter(fold) ? sample(folds, fold->filter, NO_GUARD) : NO_GUARD;
+    if (fold->argument)
+        accumulator->index = accumulator->method == &method_key ? find_key(folds, fold->argument)
+                                                                : sample(folds, fold->argument, accumulator->guard);
+    ExpressionList order = {0};
+    FOR_EACH(key, fold->order) {
+        uint32_t index = sample(folds, key->value, accumulator->guard);
+        VECTOR_PUSH(module->arena, &accumulator->order, index);
+        VECTOR_PUSH(module->arena, &order, key->value);
+    }
+    accumulator->order_type = tuple_of(module, order);
+}
+
+static bool counts_repeats(const Accumulator *accumulator) {
+    const Method *method = accumulator->method;
+    if (method == &method_key || method == &method_recount || method == &method_ranking) return false;
+    return heeds_distinct(accumulator->fold) || method == &method_tallied_histogram;
+}
+
+// A sum and an average of the same values need only one sum.
+static void borrow_if_possible(const Folds *folds, Accumulator *accumulator) {
+    if (accumulator->repeats || !(accumulator->fold->kind == FOLD_SUM || accumulator->fold->kind == FOLD_AVERAGE)) return;
+    FOR_EACH(earlier, folds->all) {
+        if (earlier->method != accumulator->method || earlier->type != accumulator->type || earlier->repeats ||
+            earlier->index != accumulator->index || earlier->guard != accumulator->guard)
+            continue;
+        accumulator->name = earlier->name;
+        accumulator->borrows = true;
     }
 }
 
-Folds folds_plan(Module *module, const Aggregate *aggregate, FieldList *group) {
-    Folds folds = {.module = module, .aggregate = aggregate};
-    FOR_EACH(fold, aggregate->folds) {
-        Accumulator made = {fold, method_for(module, aggregate, fold), 0, C(module, "fold%u", folds.all.count), NULL};
-        if (made.method == METHOD_KEY) {
-            made.index = find_same(module, aggregate->keys, fold->argument);
-        } else if (made.method != METHOD_COUNT) {
-            made.index = find_same(module, folds.arguments, fold->argument);
-            if (made.index == folds.arguments.count) VECTOR_PUSH(module->arena, &folds.arguments, fold->argument);
-            made.type = accumulator_type(module, made.method, fold->argument->type);
-        }
-        if (made.type) add_field(module, group, made.name, made.type);
-        VECTOR_PUSH(module->arena, &folds.all, made);
+static void count_filter(Folds *folds, uint32_t guard, FieldList *group) {
+    FOR_EACH(counted, folds->counted)
+        if (*counted == guard) return;
+    VECTOR_PUSH(folds->module->arena, &folds->counted, guard);
+    add_field(folds->module, group, C(folds->module, "passed%u", guard), &type_i64);
+}
+
+static void plan_fold(Folds *folds, const Fold *fold, FieldList *group) {
+    Module *module = folds->module;
+    Accumulator made = {.fold = fold, .method = method_for(folds, fold), .name = C(module, "fold%u", folds->all.count)};
+    plan_sample(folds, &made);
+    if (counts_repeats(&made)) {
+        Field tally[] = {{.name = "count", .type = &type_i64}, {.name = "order", .type = made.order_type}};
+        made.repeats =
+            type_map(&module->types, fold->argument->type, type_record(&module->types, tally, made.order.count ? 2 : 1));
+        add_field(module, group, C(module, "%s_repeats", made.name), made.repeats);
+    } else if (made.guard != NO_GUARD) {
+        count_filter(folds, made.guard, group);
     }
+    if (made.method->declare) made.type = made.method->declare(module, folds, &made);
+    borrow_if_possible(folds, &made);
+    if (made.type && !made.borrows) add_field(module, group, made.name, made.type);
+    VECTOR_PUSH(module->arena, &folds->all, made);
+}
+
+Folds folds_plan_for(Module *module, const Aggregate *aggregate, Departure departure, FieldList *group) {
+    Folds folds = {.module = module, .aggregate = aggregate, .departure = departure};
+    FOR_EACH(fold, aggregate->folds) plan_fold(&folds, fold, group);
     return folds;
 }
 
-static const char *place_of(Module *module, const Accumulator *accumulator) {
-    return C(module, "group->%s_", accumulator->name);
+Folds folds_plan(Module *module, const Aggregate *aggregate, FieldList *group) {
+    bool slides = aggregate->window.slide.kind != POLICY_NONE;
+    return folds_plan_for(module, aggregate, slides ? DEPARTURE_OLDEST : DEPARTURE_NONE, group);
 }
 
-// Whether a newer value takes the place of an older one.
-static const char *c_beats(Module *module, const Fold *fold, const char *newer, const char *older) {
-    if (!is_extreme(fold->kind)) return fold->kind == FOLD_LAST ? "true" : "false";
-    const Type *type = fold->argument->type;
-    return fold->kind == FOLD_MINIMUM ? c_precedes(module, type, newer, older) : c_precedes(module, type, older, newer);
+static void open_guard(Body *body, const char *sample, uint32_t guard) {
+    print(body->out, "%s{", guard == NO_GUARD ? "" : C(body->module, "if (%s.v%u_) ", sample, guard));
 }
 
-// Declares `tally`, the map's entry for a value, or NULL.
-static void print_tally_entry(Body *body, const Type *type, const char *map, const char *value) {
-    Module *module = body->module;
-    print(body->out, "uint64_t tally_hash = %s;", c_hash(module, type->key, value));
-    print(body->out, "%s *tally = %s;", c_type(module, type->entry), c_find(module, type, map, value, "tally_hash"));
-}
-
-static void print_tally_add(Body *body, const Accumulator *accumulator, const char *value) {
-    const char *place = place_of(body->module, accumulator);
-    print_tally_entry(body, accumulator->type, place, value);
-    print(body->out, "if (!tally) {\ntally = map_add(turn->state_arena, &%s, %s, tally_hash);\ntally->key_ = %s;",
-          place, c_descriptor(body->module, accumulator->type), value);
-    print_keep(body, accumulator->type->key, "tally->key_");
-    print(body->out, "}\ntally->value_++;");
-}
-
-static void print_list_add(Body *body, const Accumulator *accumulator, const char *value) {
-    Module *module = body->module;
-    const Type *element = accumulator->type->element;
-    const char *place = place_of(module, accumulator), *kept = print_temporary(body, element, value);
-    print_keep(body, element, kept);
-    print(body->out, "if (%s.count >= %s.capacity) list_reserve(turn->state_arena, &%s, %s, %s.count + 1);", place,
-          place, place, c_descriptor(module, element), place);
-    print(body->out, "%s = %s;", c_element(module, accumulator->type, place, C(module, "%s.count++", place)), kept);
-}
-
-static void print_ladder_add(Body *body, const Accumulator *accumulator, const char *value) {
-    Module *module = body->module;
-    const Type *rung = accumulator->type->element;
-    const char *place = place_of(module, accumulator);
-    const char *last = C(module, "%s.value_", c_ring_item(module, rung, place, C(module, "%s.count - 1", place)));
-    print(body->out, "while (%s.count && %s) %s.count--;", place, c_beats(module, accumulator->fold, value, last),
-          place);
-    print_ring_push(body, rung, place, C(module, "(%s){%s, group->taken_}", c_type(module, rung), value));
-}
-
-static void print_add(Body *body, const Accumulator *accumulator, const char *value) {
-    Module *module = body->module;
-    const char *place = place_of(module, accumulator);
-    print(body->out, "{");
-    switch (accumulator->method) {
-    case METHOD_INTEGER_SUM: print(body->out, "%s += %s;", place, value); break;
-    case METHOD_EXACT_SUM: print(body->out, "exact_sum_add(turn->state_arena, &%s, %s, 1);", place, value); break;
-    case METHOD_PICK:
-        print(body->out, "if (!group->count_ || %s) {\n%s = %s;", c_beats(module, accumulator->fold, value, place),
-              place, value);
-        print_keep(body, accumulator->type, place);
-        print(body->out, "}");
-        break;
-    case METHOD_LIST: print_list_add(body, accumulator, value); break;
-    case METHOD_TALLY: print_tally_add(body, accumulator, value); break;
-    default: print_ladder_add(body, accumulator, value); break;
+void print_folds_sample(Body *body, const Folds *folds) {
+    print(body->out, "%s sample = {0};", c_type(body->module, tuple_of(body->module, folds->arguments)));
+    for (uint32_t i = 0; i < folds->arguments.count; i++) {
+        open_guard(body, "sample", folds->guards.items[i]);
+        print(body->out, "sample.v%u_ = %s;\n}", i, print_value(body, folds->arguments.items[i]));
     }
-    print(body->out, "}");
 }
 
-void print_folds_add(Body *body, const Folds *folds) {
+// `group` is C for the group, with `->` or `.` after it.
+static const char *c_count(const Folds *folds, const Accumulator *accumulator, const char *group) {
+    if (accumulator->repeats) return C(folds->module, "%s%s_repeats_.count", group, accumulator->name);
+    if (accumulator->guard != NO_GUARD) return C(folds->module, "%spassed%u_", group, accumulator->guard);
+    return C(folds->module, "%s%s", group, folds->departure == DEPARTURE_OLDEST ? "rows_.count" : "count_");
+}
+
+static Folding folding_of(Body *body, const Folds *folds, const Accumulator *accumulator) {
+    Module *module = body->module;
+    return (Folding){body,
+                     module,
+                     folds,
+                     accumulator,
+                     accumulator->fold,
+                     C(module, "group->%s_", accumulator->name),
+                     C(module, "group->%s_repeats_", accumulator->name),
+                     .count = c_count(folds, accumulator, "group->")};
+}
+
+const char *print_kept(const Folding *folding, const Type *type, const char *value) {
+    const char *kept = print_temporary(folding->body, type, value);
+    if (folding->folds->departure != DEPARTURE_OLDEST) print_keep(folding->body, type, kept);
+    return kept;
+}
+
+// Declares `tally`, the entry of the value in hand among the repeats, or NULL.
+static void print_tally(const Folding *folding) {
+    Module *module = folding->module;
+    const Type *type = folding->accumulator->repeats;
+    print(folding->body->out, "uint64_t tally_hash = %s;", c_hash(module, type->key, folding->value));
+    print(folding->body->out, "%s *tally = %s;", c_type(module, type->entry),
+          c_find(module, type, folding->repeats, folding->value, "tally_hash"));
+}
+
+static void open_admission(const Folding *folding, bool wanted) {
+    const Method *method = folding->accumulator->method;
+    const char *condition = wanted && method->admits ? method->admits(folding) : NULL;
+    print(folding->body->out, "%s{", condition ? C(folding->module, "if (%s) ", condition) : "");
+}
+
+// Adds the value in hand, so many times over.
+static void print_addition(const Folding *folding, const char *times) {
+    const Accumulator *accumulator = folding->accumulator;
+    Printer *out = folding->body->out;
+    bool remembers_all = accumulator->repeats && !fold_forgets_repeats(folding->fold);
+    open_admission(folding, !remembers_all);
+    if (accumulator->repeats) {
+        print_tally(folding);
+        print(out, "if (tally) {\ntally->value_.count_ += %s;\n} else {", times);
+        print(out, "tally = map_add(turn->state_arena, &%s, %s, tally_hash);\ntally->value_.count_ = %s;",
+              folding->repeats, c_descriptor(folding->module, accumulator->repeats), times);
+        print(out, "tally->key_ = %s;", print_kept(folding, accumulator->repeats->key, folding->value));
+        if (accumulator->order.count)
+            print(out, "tally->value_.order_ = %s;", print_kept(folding, accumulator->order_type, folding->order));
+        open_admission(folding, remembers_all);
+    }
+    if (accumulator->method->add) accumulator->method->add(folding);
+    print(out, "%s}", accumulator->repeats ? "}\n}\n" : "");
+}
+
+static void print_add(const Folding *folding) { print_addition(folding, "1"); }
+
+void print_replay(Folding folding, const char *value, const char *order) {
+    folding.value = value;
+    folding.order = order;
+    print_add(&folding);
+}
+
+static void print_remove(const Folding *folding) {
+    const Accumulator *accumulator = folding->accumulator;
+    if (accumulator->repeats) {
+        print_tally(folding);
+        print(folding->body->out, "if (tally && --tally->value_.count_ == 0) {\nmap_remove_entry(&%s, tally);",
+              folding->repeats);
+    }
+    if (accumulator->method->remove) accumulator->method->remove(folding);
+    if (accumulator->repeats) print(folding->body->out, "}");
+}
+
+static bool has_state(const Accumulator *accumulator) {
+    return accumulator->repeats || (accumulator->type && !accumulator->borrows);
+}
+
+static void print_change(Body *body, const Folds *folds, const char *sample, void (*change)(const Folding *folding),
+                         char sign) {
     FOR_EACH(accumulator, folds->all) {
-        if (accumulator->type) print_add(body, accumulator, C(body->module, "sample.v%u_", accumulator->index));
+        if (!has_state(accumulator)) continue;
+        Folding folding = folding_of(body, folds, accumulator);
+        open_guard(body, sample, accumulator->guard);
+        folding.value = C(body->module, "%s.v%u_", sample, accumulator->index);
+        folding.order = print_temporary(body, accumulator->order_type, "{0}");
+        for (uint32_t i = 0; i < accumulator->order.count; i++)
+            print(body->out, "%s.v%u_ = %s.v%u_;", folding.order, i, sample, accumulator->order.items[i]);
+        change(&folding);
+        print(body->out, "}");
     }
+    FOR_EACH(guard, folds->counted) print(body->out, "group->passed%u_ %c= %s.v%u_;", *guard, sign, sample, *guard);
 }
 
-static const char *held_value(const Folds *folds, const Accumulator *accumulator, const char *index) {
-    return C(folds->module, "%s.sample_.v%u_", c_ring_item(folds->module, folds->row, "group->rows_", index),
-             accumulator->index);
-}
+void print_folds_add(Body *body, const Folds *folds) { print_change(body, folds, "sample", print_add, '+'); }
 
 void print_folds_remove(Body *body, const Folds *folds) {
-    Module *module = body->module;
-    FOR_EACH(accumulator, folds->all) {
-        if (!accumulator->type) continue;
-        const char *place = place_of(module, accumulator), *value = held_value(folds, accumulator, "0");
-        switch (accumulator->method) {
-        case METHOD_INTEGER_SUM: print(body->out, "%s -= %s;", place, value); break;
-        case METHOD_EXACT_SUM: print(body->out, "exact_sum_add(turn->state_arena, &%s, %s, -1);", place, value); break;
-        case METHOD_TALLY:
-            print(body->out, "{");
-            print_tally_entry(body, accumulator->type, place, value);
-            print(body->out, "if (--tally->value_ == 0) map_remove_entry(&%s, tally);\n}", place);
-            break;
-        default:
-            print(body->out, "if (%s.number_ == group->taken_ - group->rows_.count) ring_drop_first(&%s);",
-                  c_ring_item(module, accumulator->type->element, place, "0"), place);
-        }
-    }
+    const char *sample = "sample";
+    if (folds->departure == DEPARTURE_OLDEST)
+        sample = C(body->module, "%s.sample_", c_ring_item(body->module, folds->row, "group->rows_", "0"));
+    print_change(body, folds, sample, print_remove, '-');
+}
+
+// The other's values come in their order of arrival. Nothing is ever removed from a summary, so all are live.
+static void print_repeats_merge(Folding folding, const char *other) {
+    const char *entry = c_type(folding.module, folding.accumulator->repeats->entry);
+    print(folding.body->out, "for (uint32_t i = 0; i < %s.count; i++) {\nconst %s *later = (%s *)%s.entries + i;", other,
+          entry, entry, other);
+    folding.value = "later->key_";
+    folding.order = "later->value_.order_";
+    print_addition(&folding, "later->value_.count_");
+    print(folding.body->out, "}");
 }
 
 void print_folds_merge(Body *body, const Folds *folds) {
-    Module *module = body->module;
     FOR_EACH(accumulator, folds->all) {
-        const Type *type = accumulator->type;
-        if (!type) continue;
-        const char *other = C(module, "row->value_.%s_", accumulator->name);
-        if (accumulator->method == METHOD_EXACT_SUM) {
-            print(body->out, "exact_sum_merge(turn->state_arena, &%s, &%s);", place_of(module, accumulator), other);
-        } else if (accumulator->method == METHOD_LIST || accumulator->method == METHOD_TALLY) {
-            // Nothing is ever removed from a tumbling tally, so all its entries are live.
-            print(body->out, "for (uint32_t i = 0; i < %s.count; i++) {", other);
-            print_add(body, accumulator,
-                      type->kind == TYPE_LIST
-                          ? c_element(module, type, other, "i")
-                          : C(module, "((%s *)%s.entries)[i].key_", c_type(module, type->entry), other));
-            print(body->out, "}");
+        if (!has_state(accumulator)) continue;
+        Folding folding = folding_of(body, folds, accumulator);
+        print(body->out, "if (%s) {", c_count(folds, accumulator, "row->value_."));
+        if (accumulator->repeats) {
+            print_repeats_merge(folding, C(body->module, "row->value_.%s_repeats_", accumulator->name));
         } else {
-            print_add(body, accumulator, other);
+            accumulator->method->merge(&folding, C(body->module, "row->value_.%s_", accumulator->name));
         }
+        print(body->out, "}");
     }
+    FOR_EACH(guard, folds->counted) print(body->out, "group->passed%u_ += row->value_.passed%u_;", *guard, *guard);
 }
 
-static const char *print_recounted_list(Body *body, const Folds *folds, const Accumulator *accumulator) {
-    Module *module = body->module;
-    const Type *type = accumulator->fold->result->type;
-    const char *value = held_value(folds, accumulator, "i"),
-               *loop = "for (uint32_t i = 0; i < group->rows_.count; i++)";
-    if (accumulator->fold->kind == FOLD_COLLECT) {
-        const char *list = print_temporary(
-            body, type,
-            C(module, "{arena_allocate(turn->context.arena, (size_t)group->rows_.count * %u), group->rows_.count, 0}",
-              type->element->size));
-        print(body->out, "%s %s = %s;", loop, c_element(module, type, list, "i"), value);
-        return list;
-    }
-    const Type *set_type = type_map(&module->types, type->element, &type_bool);
-    const char *set = print_temporary(body, set_type, "{0}"), *descriptor = c_descriptor(module, set_type);
-    print(body->out, "%s map_place(turn->context.arena, &%s, %s, &%s, false);", loop, set, descriptor, value);
-    return C(module, "map_keys(turn->context.arena, &%s, %s)", set, descriptor);
-}
-
-static const char *print_recount(Body *body, const Folds *folds, const Accumulator *accumulator) {
-    const Fold *fold = accumulator->fold;
-    if (!picks(fold->kind)) return print_recounted_list(body, folds, accumulator);
-    const char *best =
-        print_temporary(body, fold->argument->type,
-                        held_value(folds, accumulator, fold->kind == FOLD_LAST ? "group->rows_.count - 1" : "0"));
-    if (!is_extreme(fold->kind)) return best;
-    // A window that fires only when full has a known length, so its loop can be unrolled.
-    const Window *window = &folds->aggregate->window;
-    bool is_full =
-        (window->per_key || !folds->aggregate->keys.count) && !window->eager && window->slide.kind != POLICY_TIME;
-    print(body->out, "%sfor (uint32_t i = 1; i < %s; i++) {", is_full ? "#pragma GCC unroll 8\n" : "",
-          is_full ? C(body->module, "%d", (int)window->size.amount) : "group->rows_.count");
-    const char *value = print_temporary(body, fold->argument->type, held_value(folds, accumulator, "i"));
-    if (fold->argument->type->kind == TYPE_FLOAT) {
-        print(body->out, "%s = float_%s(%s, %s);\n}", best, fold->kind == FOLD_MINIMUM ? "least" : "greatest", best,
-              value);
-    } else {
-        print(body->out, "%s = %s ? %s : %s;\n}", best, c_beats(body->module, fold, value, best), value, best);
-    }
-    return best;
-}
-
-static const char *print_sum(Body *body, const Accumulator *accumulator, const char *count) {
-    Module *module = body->module;
-    const Fold *fold = accumulator->fold;
-    const char *sum = place_of(module, accumulator);
-    if (accumulator->method == METHOD_EXACT_SUM) sum = C(module, "exact_sum_round(&%s)", sum);
-    if (fold->kind == FOLD_AVERAGE) return C(module, "(double)%s / (double)%s", sum, count);
-    if (accumulator->method == METHOD_INTEGER_SUM)
-        print_check(body, fold->span, C(module, "%s != (%s)%s", sum, c_type(module, fold->result->type), sum),
-                    "REASON_OVERFLOW");
-    return sum;
-}
-
-static const char *print_result(Body *body, const Folds *folds, const Accumulator *accumulator) {
-    Module *module = body->module;
-    const char *place = place_of(module, accumulator), *count = folds->row ? "group->rows_.count" : "group->count_";
-    switch (accumulator->method) {
-    case METHOD_COUNT: return count;
-    case METHOD_KEY: return C(module, "entry->key_.v%u_", accumulator->index);
-    case METHOD_INTEGER_SUM:
-    case METHOD_EXACT_SUM: return print_sum(body, accumulator, count);
-    case METHOD_TALLY:
-        if (accumulator->fold->kind == FOLD_COUNT_DISTINCT) return C(module, "%s.count", place);
-        return C(module, "map_keys(turn->context.arena, &%s, %s)", place, c_descriptor(module, accumulator->type));
-    case METHOD_LADDER: return C(module, "%s.value_", c_ring_item(module, accumulator->type->element, place, "0"));
-    case METHOD_RECOUNT: return print_recount(body, folds, accumulator);
-    default: return place;
+void print_folds_results(Body *body, const Folds *folds) {
+    FOR_EACH(accumulator, folds->all) {
+        Folding folding = folding_of(body, folds, accumulator);
+        const Local *result = accumulator->fold->result;
+        if (!accumulator->fold->filter || fold_is_total(accumulator->fold->kind)) {
+            print(body->out, "{");
+            print_binding(body, result, accumulator->method->result(&folding));
+        } else {
+            const char *type = c_type(body->module, result->type);
+            print(body->out, "%s = (%s){0};\nif (%s) {", c_local(body, result), type, folding.count);
+            print_binding(body, result, C(body->module, "(%s){%s, true}", type, accumulator->method->result(&folding)));
+        }
+        print(body->out, "}");
     }
 }
 
@@ -258,8 +332,7 @@ void print_folds_yield(Instance *instance, const Folds *folds, Groups groups) {
     Body body = open_function(instance, "yield", entry_parameter(instance->module, groups));
     body_start(&body, folds->aggregate->scope, (StatementList){0});
     print_group(&body, groups);
-    FOR_EACH(accumulator, folds->all)
-        print_binding(&body, accumulator->fold->result, print_result(&body, folds, accumulator));
+    print_folds_results(&body, folds);
     print_emit(&body, 0, folds->aggregate->yield, "stamp");
     close_function(&body);
 }

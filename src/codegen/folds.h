@@ -1,46 +1,58 @@
-// The running state of an aggregate's folds, in each group. Adding and removing a row take constant time.
-// `sample` is the tuple of the folds' distinct arguments for the row in hand.
+// The running state of an aggregate's folds, in each group. All zeros is a group with no rows.
+// `sample` is the tuple of all that the folds need of the row in hand, each distinct expression once.
 #ifndef CODEGEN_FOLDS_H
 #define CODEGEN_FOLDS_H
 
 #include "codegen/windows.h"
 
-typedef enum Method {
-    METHOD_COUNT,       // The group's own count.
-    METHOD_KEY,         // The argument is a key, so all the group's rows agree on it.
-    METHOD_INTEGER_SUM, // 128 bits.
-    METHOD_EXACT_SUM,
-    METHOD_PICK,    // Tumbling: the least, greatest, first or last so far.
-    METHOD_LIST,    // Tumbling: every value.
-    METHOD_TALLY,   // How often each value is in the window.
-    METHOD_LADDER,  // Sliding: the rows that may yet be the least or greatest, best first.
-    METHOD_RECOUNT, // Sliding: nothing; the result is worked out from the group's rows.
-} Method;
+// How rows leave a group.
+typedef enum Departure {
+    DEPARTURE_NONE,   // They never do, and summaries merge. The caller keeps the group's `count`.
+    DEPARTURE_OLDEST, // The caller keeps the samples in the group's ring `rows`, and numbers them by its `taken`.
+    DEPARTURE_ANY,    // By retraction. The caller keeps the group's `count`.
+} Departure;
+
+#define NO_GUARD UINT32_MAX
+
+typedef struct Method Method;
 
 typedef struct Accumulator {
     const Fold *fold;
-    Method method;
-    uint32_t index;   // Of its argument among the keys (METHOD_KEY) or in the sample.
-    const char *name; // Its field in the group.
-    const Type *type; // Of that field, or NULL.
+    const Method *method;
+    uint32_t guard;  // Where its filter is in the sample, or NO_GUARD.
+    uint32_t index;  // Of its argument in the sample; or among the keys, if it is one.
+    IndexList order; // Where its sort keys are in the sample.
+    const Type *order_type;
+    const char *name;    // Its field in the group.
+    const Type *type;    // Of that field, or NULL.
+    bool borrows;        // The field is an earlier accumulator's.
+    const Type *repeats; // If it counts equal values: the map in the field NAME_repeats, to {count, order}.
 } Accumulator;
 
 typedef struct Folds {
     Module *module;
     const Aggregate *aggregate;
+    Departure departure;
     VECTOR(Accumulator) all;
-    ExpressionList arguments;
-    const Type *row; // Sliding: what the group's ring `rows` holds: a record whose field `sample` is the row's.
+    ExpressionList arguments; // The sample's.
+    IndexList guards;         // For each of those, the filter that it is evaluated under.
+    IndexList counted;        // The filters whose rows the group counts, in the fields `passed` and a number.
+    const Type *row;          // DEPARTURE_OLDEST: what the ring holds: a record whose field `sample` is the row's.
 } Folds;
 
-// Chooses the methods, and adds their fields to the group's.
+// These choose the methods, and add their fields to the group's. The first is for windows that tumble or slide.
 Folds folds_plan(Module *module, const Aggregate *aggregate, FieldList *group);
-// Adds `sample` to `group`, whose `count` does not yet include it. A sliding group's `taken` numbers its rows.
+Folds folds_plan_for(Module *module, const Aggregate *aggregate, Departure departure, FieldList *group);
+// Declares `sample`.
+void print_folds_sample(Body *body, const Folds *folds);
+// Adds `sample` to `group`, whose count does not yet include it. One that goes into a ring has been kept already.
 void print_folds_add(Body *body, const Folds *folds);
-// Removes the oldest row of a sliding `group`, before it leaves `rows`.
+// Removes from `group` the oldest row, before it leaves `rows`; or, for DEPARTURE_ANY, `sample`.
 void print_folds_remove(Body *body, const Folds *folds);
 // Adds a later summary, `row->value_`, to `group`, whose `count` does not yet include it.
 void print_folds_merge(Body *body, const Folds *folds);
+// Binds the folds' results for `entry` and `group`, in a body with the aggregate's scope.
+void print_folds_results(Body *body, const Folds *folds);
 // Prints the function `yield`.
 void print_folds_yield(Instance *instance, const Folds *folds, Groups groups);
 

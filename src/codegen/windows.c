@@ -103,6 +103,13 @@ void print_ring_push(Body *body, const Type *item, const char *ring, const char 
           value);
 }
 
+void print_list_push(Body *body, const Type *type, const char *list, const char *value) {
+    Module *module = body->module;
+    print(body->out, "if (%s.count >= %s.capacity) list_reserve(turn->state_arena, &%s, %s, %s.count + 1);", list, list,
+          list, c_descriptor(module, type->element), list);
+    print(body->out, "%s = %s;\n%s.count++;", c_element(module, type, list, C(module, "%s.count", list)), value, list);
+}
+
 void print_arrivals_start(Body *body, const char *limit) {
     print(body->out,
           "Arrival *arrivals = arena_allocate(turn->context.arena, %s * sizeof(Arrival));\nsize_t count = 0;", limit);

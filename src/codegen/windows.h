@@ -38,6 +38,8 @@ const char *c_exceeds(Body *body, const Policy *policy, const char *newer, const
 const char *c_ring_item(Module *module, const Type *item, const char *ring, const char *index);
 // Prints the storing of a value as the ring's last item.
 void print_ring_push(Body *body, const Type *item, const char *ring, const char *value);
+// Likewise for a list in the state, of this type.
+void print_list_push(Body *body, const Type *type, const char *list, const char *value);
 
 // Puts things in order of arrival. Between these two, code appends up to `limit` of them as `arrivals[count++]`;
 // then each item goes to the instance's function `visit`.

@@ -50,7 +50,7 @@ Held *windows_admit(Windows *windows, const void *row) {
     if (!held->key || !take_measure(&frame, windows->policies.size, &held->size_measure) ||
         !take_measure(&frame, windows->policies.slide, &held->slide_measure))
         return NULL;
-    held->values = evaluate_tuple(&frame, windows->values, windows->values_type);
+    held->values = windows->sample ? windows->sample(windows, &frame) : evaluate_tuple(&frame, windows->values, windows->values_type);
     return held->values ? held : NULL;
 }
 

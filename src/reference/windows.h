@@ -30,20 +30,23 @@ typedef struct Holding {
     bool filled;
 } Holding;
 
-typedef struct Windows {
+typedef struct Windows Windows;
+
+struct Windows {
     // The template says these.
     Node *node;
     Scope scope;
     uint32_t port; // Also the row's local.
     Window policies;
     ExpressionList keys, values;
+    void *(*sample)(const Windows *windows, Frame *frame); // If set, it evaluates a row's values.
 
     const Type *key_type, *values_type;
     const Type *holdings_type;
     Map holdings; // Without `per_key`, its one key is the empty tuple.
     uint64_t arrivals;
     int64_t periods_passed; // By the clock, of the policy that fires.
-} Windows;
+};
 
 // Completes windows whose first fields are set, in lasting memory.
 Windows *windows_create(Windows given);

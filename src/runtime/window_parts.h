@@ -53,6 +53,20 @@ ALWAYS_INLINE void ring_expect(const Ring *ring) {
                        1); // NOLINT(performance-no-int-to-ptr): may be NULL
 }
 
+// The entry of the group that is at `place` in a list of entry numbers. Each listed entry has its place, plus one, as
+// a uint32_t at `offset`; the others have zero there. The numbers go stale when the map is rebuilt, and are then mended.
+ALWAYS_INLINE void *map_listed(const Map *map, size_t entry_size, size_t offset, uint32_t *numbers, uint32_t place) {
+    char *entries = map->entries;
+    if (UNLIKELY(numbers[place] >= map->used ||
+                 *(uint32_t *)(entries + numbers[place] * entry_size + offset) != place + 1)) {
+        for (uint32_t i = 0; i < map->used; i++) {
+            uint32_t listed = *(uint32_t *)(entries + i * entry_size + offset);
+            if (listed) numbers[listed - 1] = i;
+        }
+    }
+    return entries + numbers[place] * entry_size;
+}
+
 // Something in a window, with the number of the row that puts it in order.
 typedef struct Arrival {
     int64_t number;
