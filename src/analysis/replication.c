@@ -101,6 +101,17 @@ static Replication replication_of_aggregate(Arena *arena, const Aggregate *aggre
     return declined("all rows share one sliding window");
 }
 
+// A probe's answer follows its row. The others yield many groups at one event, in an order that spans their keys.
+static Replication replication_of_relation(const Graph *graph, const Operator *node) {
+    const Aggregate *aggregate = node->aggregate;
+    if (aggregate->window.size.kind == POLICY_CHANGES) return declined("it orders the changes of all its groups");
+    if (aggregate->window.size.kind == POLICY_PROBE)
+        return aggregate->keys.count ? keyed(graph->program->arena, aggregate->scope, aggregate->keys)
+                                     : declined("all rows share one group");
+    if (graph_retractable(graph)[node->inputs.items[0]]) return declined("a summary cannot hold a retraction");
+    return (Replication){.kind = REPLICATION_PARTIAL};
+}
+
 Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index) {
     const Program *program = graph->program;
     const Operator *node = &program->operators.items[index];
@@ -119,6 +130,7 @@ Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index
     case OPERATOR_CODE: return replication_of_code(program->arena, node);
     case OPERATOR_AGGREGATE:
         if (summarised_aggregate(graph, node->inputs.items[0])) return declined("it merges partial aggregates");
+        if (policy_holds_relation(node->aggregate->window.size.kind)) return replication_of_relation(graph, node);
         return replication_of_aggregate(program->arena, node->aggregate);
     case OPERATOR_SORT: return declined("it orders all the rows of its window");
     case OPERATOR_JOIN: return declined("it has two inputs");

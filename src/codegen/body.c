@@ -1,5 +1,7 @@
 #include "codegen/body.h"
 
+#include "codegen/instance.h"
+
 static void note_mutation(const Statement *statement, void *data) {
     const Expression *root = statement->place;
     if (!root || (statement->kind == STATEMENT_ASSIGN && root->operands.count == 0)) return;
@@ -52,8 +54,13 @@ void print_share(Body *body, const Type *type, const char *place) {
 }
 
 void print_keep(Body *body, const Type *type, const char *place) {
-    if (type->flat) return;
-    if (type_is_textual(type)) {
+    // A partial's state goes with its block, so it may point into that.
+    if (type->flat || (body->instance && body->instance->node->kind == OPERATOR_PARTIAL)) return;
+    if (type->kind == TYPE_OPTIONAL) {
+        print(body->out, "if (%s.present) {", place);
+        print_keep(body, type->element, C(body->module, "%s.value", place));
+        print(body->out, "}");
+    } else if (type_is_textual(type)) {
         print(body->out, "%s = arena_text(turn->state_arena, %s);", place, place);
     } else if (type->kind == TYPE_RECORD) {
         for (uint32_t i = 0; i < type->count; i++)

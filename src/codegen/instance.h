@@ -40,7 +40,7 @@ struct Instance {
     // If it has expect(turn, stamp, row, step), which fetches the state that a coming row will need: when that pays.
     const char *looks_ahead;
     bool *heeds_marks, *heeds_progress; // For each input.
-    const char **levels; // For each input, the address of its latest progress, once that is needed.
+    const char **levels;                // For each input, the address of its latest progress, once that is needed.
 };
 
 // Adds to the kernel's state, and returns an expression for the address of the new part.
@@ -85,6 +85,7 @@ void print_code(Instance *instance);
 void print_external(Instance *instance);
 void print_tumbling_aggregate(Instance *instance);
 void print_sliding_aggregate(Instance *instance);
+void print_relation_aggregate(Instance *instance);
 void print_partial(Instance *instance);
 void print_sort(Instance *instance);
 void print_join(Instance *instance);

@@ -62,9 +62,18 @@ static void print_outlet(Assembly *assembly, const Instance *instance, uint32_t 
 
     print(out, "ALWAYS_INLINE void %s_punctuate%u(Turn *turn, Stamp stamp) {", instance->prefix, port);
     if (module->punctuation_matters[queue] && print_calls(assembly, queue, ITEM_PUNCTUATION, NULL))
-            print(out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), sizeof(%s));", outlet, type);
+        print(out, "batch_add(turn->outlets[%u][0], stamp_as(stamp, ITEM_PUNCTUATION), sizeof(%s));", outlet, type);
     print(out, "}\n");
     print_advance(assembly, instance, port);
+}
+
+static void print_aggregate(Instance *instance) {
+    const Window *window = &instance->node->aggregate->window;
+    if (policy_holds_relation(window->size.kind)) {
+        print_relation_aggregate(instance);
+    } else {
+        (window->slide.kind ? print_sliding_aggregate : print_tumbling_aggregate)(instance);
+    }
 }
 
 static void print_instance(Assembly *assembly, Instance *instance) {
@@ -75,9 +84,7 @@ static void print_instance(Assembly *assembly, Instance *instance) {
     case OPERATOR_SINK: print_sink(instance); break;
     case OPERATOR_CODE: print_code(instance); break;
     case OPERATOR_EXTERNAL: print_external(instance); break;
-    case OPERATOR_AGGREGATE:
-        (node->aggregate->window.slide.kind ? print_sliding_aggregate : print_tumbling_aggregate)(instance);
-        break;
+    case OPERATOR_AGGREGATE: print_aggregate(instance); break;
     case OPERATOR_PARTIAL: print_partial(instance); break;
     case OPERATOR_SORT: print_sort(instance); break;
     case OPERATOR_JOIN: print_join(instance); break;
@@ -192,7 +199,8 @@ static void print_entry_point(Assembly *assembly) {
     for (uint32_t i = 0; i < group->members.count; i++) print_event_call(&assembly->instances[i], EVENT_FINISH);
     print(out, "if (!turn->ending) return;");
     for (uint32_t i = 0; i < group->members.count; i++) {
-        if (assembly->instances[i].node->by_time) print(out, "%s;", c_call(&assembly->instances[i], "release", ", true"));
+        if (assembly->instances[i].node->by_time)
+            print(out, "%s;", c_call(&assembly->instances[i], "release", ", true"));
         print_event_call(&assembly->instances[i], EVENT_END);
         if (i < group->head_count && is_cyclic(assembly) && assembly->stage->inlets.count &&
             assembly->instances[i].heeds[EVENT_END])
@@ -212,8 +220,8 @@ static void add_instance(Assembly *assembly, uint32_t member) {
                                              .first_outlet = stage->outlets.count,
                                              .prefix = C(module, NAME "_%s%u", operator_kind_name(node->kind), member),
                                              .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count),
-.heeds_progress = ARENA_ARRAY(module->arena, bool, node->inputs.count),
-.levels = ARENA_ARRAY(module->arena, const char *, node->inputs.count)};
+                                             .heeds_progress = ARENA_ARRAY(module->arena, bool, node->inputs.count),
+                                             .levels = ARENA_ARRAY(module->arena, const char *, node->inputs.count)};
     if (member < assembly->group->head_count)
         FOR_EACH(queue, node->inputs) VECTOR_PUSH(module->arena, &stage->inlets, *queue);
     if (node->kind == OPERATOR_SPLIT_KEYS) {

@@ -19,7 +19,8 @@ void module_start(Module *module, const Optimised *optimised) {
                        .optimised = optimised,
                        .program = optimised->program,
                        .punctuation_matters = punctuation_matters(optimised->graph),
- .grains = progress_grains(optimised->graph),
+                       .retractable = graph_retractable(optimised->graph),
+                       .grains = progress_grains(optimised->graph),
                        .types = {.arena = arena}};
     Field parts[] = {{.name = "high", .type = &type_f64},
                      {.name = "low", .type = &type_f64},
@@ -131,6 +132,8 @@ static const char *part_of(Module *module, const Type *record, const char *value
     return C(module, "%s.%s", value, c_field(module, record, index));
 }
 
+static const char *content_of(Module *module, const char *optional) { return C(module, "%s.value", optional); }
+
 static const char *c_compare(Module *module, const Type *type, const char *left, const char *right) {
     return C(module, "value_compare(%s, &%s, &%s)", c_descriptor(module, type), left, right);
 }
@@ -140,6 +143,9 @@ const char *c_same(Module *module, const Type *type, const char *left, const cha
     if (type_is_textual(type)) return C(module, "padded_text_equal(%s, %s)", left, right);
     if (type->kind == TYPE_FLOAT)
         return C(module, "(!float_less(%s, %s) && !float_less(%s, %s))", left, right, right, left);
+    if (type->kind == TYPE_OPTIONAL)
+        return C(module, "(%s.present == %s.present && (!%s.present || %s))", left, right, left,
+                 c_same(module, type->element, content_of(module, left), content_of(module, right)));
     if (type->kind != TYPE_RECORD) return C(module, "(%s == 0)", c_compare(module, type, left, right));
     const char *all = "true";
     for (uint32_t i = 0; i < type->count; i++)
@@ -152,12 +158,18 @@ const char *c_precedes(Module *module, const Type *type, const char *left, const
     if (is_exact_number(type)) return C(module, "(%s < %s)", left, right);
     if (type_is_textual(type)) return C(module, "padded_text_less(%s, %s)", left, right);
     if (type->kind == TYPE_FLOAT) return C(module, "float_less(%s, %s)", left, right);
+    if (type->kind == TYPE_OPTIONAL)
+        return C(module, "(%s.present && (!%s.present || %s))", right, left,
+                 c_precedes(module, type->element, content_of(module, left), content_of(module, right)));
     return C(module, "(%s < 0)", c_compare(module, type, left, right));
 }
 
 const char *c_hash(Module *module, const Type *type, const char *value) {
     if (is_exact_number(type) && type->kind != TYPE_DECIMAL) return C(module, "hash_word((uint64_t)%s)", value);
     if (type_is_textual(type)) return C(module, "hash_text(%s)", value);
+    if (type->kind == TYPE_OPTIONAL)
+        return C(module, "(%s.present ? hash_join(1, %s) : 0)", value,
+                 c_hash(module, type->element, content_of(module, value)));
     if (type->kind != TYPE_RECORD) return C(module, "value_hash(%s, &%s)", c_descriptor(module, type), value);
     const char *hash = "0";
     for (uint32_t i = 0; i < type->count; i++)

@@ -11,7 +11,8 @@ typedef struct Module {
     const Optimised *optimised;
     const Program *program;
     const bool *punctuation_matters; // For each queue.
-    const int64_t *grains; // Likewise; see progress_grains.
+    const bool *retractable;         // Likewise.
+    const int64_t *grains;           // Likewise; see progress_grains.
     Types types;                     // Those of the engine's own making, apart from the program's.
     const Type *exact_sum;
 

@@ -5,8 +5,11 @@
 #include "codegen/stages.h"
 #include "runtime/builtins.h"
 #include "runtime/exact_sum.h"
+#include "runtime/histogram.h"
 #include "runtime/number_text.h"
 #include "runtime/scalars.h"
+#include "runtime/statistics.h"
+#include "runtime/tree.h"
 
 #include <math.h>
 #include <string.h>

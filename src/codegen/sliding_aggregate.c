@@ -103,7 +103,7 @@ static void print_row(const Sliding *sliding) {
     Body body = open_keyed_row(sliding->instance, 0, sliding->aggregate->scope, sliding->aggregate->keys);
     print_measure(&body, sliding->size, "measure");
     print_measure(&body, sliding->slide, "pace");
-    print_tuple(&body, sliding->folds.arguments, "sample");
+    print_folds_sample(&body, &sliding->folds);
     if (sliding->individual) print_find_or_add(&body, sliding->groups);
     if (sliding->slide->kind == POLICY_DELTA)
         print(body.out, "if (!%s->taken_) %s->fired_at_ = pace;\nif (%s) {\n%s->fired_at_ = pace;\nif (%s) %s;\n}",

@@ -4,7 +4,7 @@
 
 #include "analysis/flow.h"
 
-static void evaluate_sample(Body *body, void *data) { print_tuple(body, ((const Folds *)data)->arguments, "sample"); }
+static void evaluate_sample(Body *body, void *data) { print_folds_sample(body, data); }
 
 static void add_sample(Body *body, void *data) {
     print_folds_add(body, data);

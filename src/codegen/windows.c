@@ -25,13 +25,26 @@ void print_find(Body *body, Groups groups, const char *key) {
           c_find(module, groups.type, groups.place, key, "hash"));
 }
 
-void print_find_or_add(Body *body, Groups groups) {
-    print_find(body, groups, "key");
+// Adds `key`, with its `hash`, if there is no `entry`.
+static void print_add_if_missing(Body *body, Groups groups) {
     print(body->out, "if (UNLIKELY(!entry)) {\nentry = map_add(turn->state_arena, &%s, %s, hash);\nentry->key_ = key;",
           groups.place, c_descriptor(body->module, groups.type));
     print_keep(body, groups.type->key, "entry->key_");
     print(body->out, "}");
     print_group(body, groups);
+}
+
+void print_find_or_add(Body *body, Groups groups) {
+    print_find(body, groups, "key");
+    print_add_if_missing(body, groups);
+}
+
+void print_find_or_add_like(Body *body, Groups groups, const char *other) {
+    Module *module = body->module;
+    print(body->out, "%s key = %s->key_;\nuint64_t hash = %s->hash_;", c_type(module, groups.type->key), other, other);
+    print(body->out, "%s *entry = %s;", c_type(module, groups.type->entry),
+          c_find(module, groups.type, groups.place, "key", "hash"));
+    print_add_if_missing(body, groups);
 }
 
 void print_each_group(Body *body, Groups groups) {
@@ -46,26 +59,40 @@ void print_each_group(Body *body, Groups groups) {
 
 // A lookup is a chain of loads, each likely to miss the cache. Step 0 fetches the slot, step 1 the entry and step 2
 // what that points to, each a few rows after the step before.
-void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring) {
+static Body open_expectation(Instance *instance, Groups groups) {
     Module *module = instance->module;
-    bool simple = keys.count > 0;
-    FOR_EACH(key, keys) simple &= expression_only_copies(*key) && type_is_scalar((*key)->type);
-    if (!simple) return;
     instance->looks_ahead = C(module, "%s.count >= PREFETCH_ENTRIES_MIN", groups.place);
-    const char *entry = c_type(module, groups.type->entry);
     print(&instance->workshop->out, "__attribute__((always_inline))");
-    Body body = open_function(instance, "expect",
-                              C(module, ", const %s *row, int step", c_type(module, input_type(instance, 0))));
+    return open_function(instance, "expect",
+                         C(module, ", const %s *row, int step", c_type(module, input_type(instance, 0))));
+}
 
+static const Type *without_option(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->element : type; }
+
+static void close_expectation(Body *body, Groups groups, const char *hash, const char *ring) {
+    const char *entry = c_type(body->module, groups.type->entry);
+    print(body->out, "const %s *entry = map_expect(&%s, sizeof(%s), %s, step);\nif (!entry) return true;", entry,
+          groups.place, entry, hash);
+    for (uint32_t i = 0; i < groups.type->key->count; i++)
+        if (type_is_textual(without_option(groups.type->key->fields[i].type)))
+            print(body->out, "__builtin_prefetch(((const Text *)&entry->key_.v%u_)->bytes);", i);
+    if (ring) print(body->out, "ring_expect(&entry->value_.%s_);", ring);
+    close_function(body);
+}
+
+void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring) {
+    bool simple = keys.count > 0;
+    FOR_EACH(key, keys) simple &= expression_only_copies(*key) && type_is_scalar(without_option((*key)->type));
+    if (!simple) return;
+    Body body = open_expectation(instance, groups);
     body_start(&body, scope, (StatementList){0});
     print_binding(&body, scope.items[0], "*row");
-    const char *hash = c_hash(module, groups.type->key, print_tuple(&body, keys, "key"));
-    print(body.out, "const %s *entry = map_expect(&%s, sizeof(%s), %s, step);\nif (!entry) return true;", entry,
-          groups.place, entry, hash);
-    for (uint32_t i = 0; i < keys.count; i++)
-        if (type_is_textual(keys.items[i]->type)) print(body.out, "__builtin_prefetch(entry->key_.v%u_.bytes);", i);
-    if (ring) print(body.out, "ring_expect(&entry->value_.%s_);", ring);
-    close_function(&body);
+    close_expectation(&body, groups, c_hash(body.module, groups.type->key, print_tuple(&body, keys, "key")), ring);
+}
+
+void print_summary_expectation(Instance *instance, Groups groups) {
+    Body body = open_expectation(instance, groups);
+    close_expectation(&body, groups, "row->hash_", NULL);
 }
 
 Body open_keyed_row(Instance *instance, uint32_t port, Scope scope, ExpressionList keys) {

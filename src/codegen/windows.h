@@ -20,12 +20,17 @@ void print_group(Body *body, Groups groups);
 void print_find(Body *body, Groups groups, const char *key);
 // Declares `entry` and `group` for `key`, adding them if need be.
 void print_find_or_add(Body *body, Groups groups);
+// Likewise for the key of `other`, which points to an entry of a map with such keys.
+void print_find_or_add_like(Body *body, Groups groups, const char *other);
 // Opens a loop with `entry` and `group` as each in turn; the caller closes the brace.
 void print_each_group(Body *body, Groups groups);
 
 // Prints the instance's function `expect`, if its keys are simple enough. `ring` names a field of the group whose
 // items are worth fetching too, or is NULL.
 void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring);
+
+// Likewise where the rows are summaries.
+void print_summary_expectation(Instance *instance, Groups groups);
 
 // Opens the row function of a template: binds the row to its local and declares `key`.
 Body open_keyed_row(Instance *instance, uint32_t port, Scope scope, ExpressionList keys);

@@ -23,6 +23,12 @@ static const Behaviour *const behaviours[] = {
     [OPERATOR_PARTIAL] = &behaviour_pass,
 };
 
+static const Behaviour *behaviour_of(const Operator *node) {
+    if (node->kind == OPERATOR_AGGREGATE && policy_holds_relation(node->aggregate->window.size.kind))
+        return &behaviour_relation_aggregate;
+    return behaviours[node->kind];
+}
+
 void engine_prepare(Engine *engine) {
     const Program *program = engine->program;
     interpreter_initialize(&engine->interpreter, &engine->heap, &engine->lasting);
@@ -32,7 +38,7 @@ void engine_prepare(Engine *engine) {
     for (uint32_t i = 0; i < program->operators.count; i++) {
         const Operator *written = &program->operators.items[i];
         Node *node = &engine->nodes[i];
-        *node = (Node){.engine = engine, .written = written, .behaviour = behaviours[written->kind]};
+        *node = (Node){.engine = engine, .written = written, .behaviour = behaviour_of(written)};
         node->inboxes = ARENA_ARRAY(&engine->lasting, Ring, written->inputs.count);
         node->progress = ARENA_ARRAY(&engine->lasting, int64_t, written->inputs.count);
         for (uint32_t port = 0; port < written->inputs.count; port++) node->progress[port] = INT64_MIN;
@@ -120,7 +126,8 @@ bool node_take(Node *node, uint32_t port, Item item) {
     node->progress[port] = item.time;
     if (behaviour->progress && !behaviour->progress(node, port, item.time)) return false;
     if (operator_passes_progress(node->written, port))
-        for (uint32_t output = 0; output < node->written->outputs.count; output++) node_advance(node, output, item.time);
+        for (uint32_t output = 0; output < node->written->outputs.count; output++)
+            node_advance(node, output, item.time);
     return true;
 }
 

@@ -13,7 +13,7 @@ typedef struct Item {
     ItemKind kind;
     const void *row; // On the heap, and never changed. NULL for punctuation and progress.
     uint64_t origin; // In a lane: the place at the split of the item that it came from.
-    int64_t time; // Of progress; and of an item that waits at an operator by time, its instant.
+    int64_t time;    // Of progress; and of an item that waits at an operator by time, its instant.
 } Item;
 
 typedef struct Engine Engine;
@@ -24,9 +24,9 @@ typedef struct Node {
     Engine *engine;
     const Operator *written;
     const Behaviour *behaviour;
-    Ring *inboxes; // For each input, its waiting items.
-    void *state;   // The behaviour's own.
-    int64_t *progress; // For each input, the latest time that the operator has been given; at first the least.
+    Ring *inboxes;        // For each input, its waiting items.
+    void *state;          // The behaviour's own.
+    int64_t *progress;    // For each input, the latest time that the operator has been given; at first the least.
     Timetable *timetable; // Of an operator by time.
 } Node;
 
@@ -35,15 +35,16 @@ struct Behaviour {
     void (*prepare)(Node *node);
     bool (*start)(Node *node);
     bool (*clock)(Node *node);
-    bool (*take)(Node *node, uint32_t port, Item item); // Any but progress.
+    bool (*take)(Node *node, uint32_t port, Item item);       // Any but progress.
     bool (*progress)(Node *node, uint32_t port, int64_t now); // Only as it rises. The engine then passes it on.
     bool (*take_all)(Node *node); // In place of `take`, for one that empties its inboxes by itself.
     bool (*end)(Node *node);
     void (*relocate)(Node *node); // Moves its state to the heap, which is new.
 };
 
-extern const Behaviour behaviour_sink, behaviour_code, behaviour_external, behaviour_aggregate, behaviour_sort,
-    behaviour_join, behaviour_pass, behaviour_split_blocks, behaviour_split_keys, behaviour_gather, behaviour_mark;
+extern const Behaviour behaviour_sink, behaviour_code, behaviour_external, behaviour_aggregate,
+    behaviour_relation_aggregate, behaviour_sort, behaviour_join, behaviour_pass, behaviour_split_blocks,
+    behaviour_split_keys, behaviour_gather, behaviour_mark;
 
 struct Engine {
     const Program *program;
