@@ -18,7 +18,7 @@ static bool follows_progress(const Operator *node) {
 bool operator_has_state(const Operator *node) {
     if (follows_progress(node)) return true;
     switch (node->kind) {
-    case OPERATOR_CODE: return node->variables.count > 0 || has_events(node->definition);
+    case OPERATOR_CODE: return definition_has_state(node->definition);
     case OPERATOR_EXTERNAL:
     case OPERATOR_AGGREGATE:
     case OPERATOR_SORT:
@@ -58,7 +58,8 @@ static void note_expression(const Expression *expression, void *data) {
 static void note_statement(const Statement *statement, void *data) {
     KeySearch *search = data;
     if (statement->kind == STATEMENT_REMOVE) note_entry(search, statement->place, statement->value);
-    const Expression *root = statement->place;
+    const Expression *root = statement->value ? expression_lent(statement->value) : NULL;
+    if (!root) root = statement->place;
     while (root && root->operands.count) root = root->operands.items[0];
     search->row_changes |= root && root->kind == EXPRESSION_LOCAL && root->local->index == 0;
 }
@@ -77,12 +78,13 @@ static Replication replication_of_state(Arena *arena, const Port *port) {
 }
 
 static Replication replication_of_code(Arena *arena, const Operator *node) {
+    if (node->inputs.count == 1 && node->outputs.count > 0 && !definition_has_state(node->definition))
+        return (Replication){.kind = REPLICATION_STATELESS};
     if (node->inputs.count != 1 || node->outputs.count != 1) return declined("it has not one input and one output");
     if (follows_progress(node)) return declined("it follows the progress of all its rows");
     if (node->definition->on_work) return declined("its firings span several rows");
     if (has_events(node->definition)) return declined("it acts at the start or the end");
-    if (node->variables.count) return replication_of_state(arena, &node->definition->inputs.items[0]);
-    return (Replication){.kind = REPLICATION_STATELESS};
+    return replication_of_state(arena, &node->definition->inputs.items[0]);
 }
 
 bool partials_need_marker(const Aggregate *aggregate) {

@@ -3,6 +3,8 @@
 #include "codegen/instance.h"
 
 static void note_mutation(const Statement *statement, void *data) {
+    const Expression *lent = statement->value ? expression_lent(statement->value) : NULL;
+    if (lent) ((bool *)data)[lent->local->index] = true;
     const Expression *root = statement->place;
     if (!root || (statement->kind == STATEMENT_ASSIGN && root->operands.count == 0)) return;
     while (root->operands.count) root = root->operands.items[0];
@@ -13,10 +15,16 @@ void body_start(Body *body, Scope scope, StatementList statements) {
     body->failure = "failed";
     body->mutable = ARENA_ARRAY(body->module->arena, bool, scope.count);
     statements_walk(statements, note_mutation, NULL, body->mutable);
-    FOR_EACH(local, scope) print(body->out, "%s %s;", c_type(body->module, (*local)->type), c_local(body, *local));
+    if (body->lent) body->mutable[body->lent->index] = true;
+    FOR_EACH(local, scope)
+        if (*local != body->lent)
+            print(body->out, "%s %s;", c_type(body->module, (*local)->type), c_local(body, *local));
 }
 
-const char *c_local(Body *body, const Local *local) { return C(body->module, "local%u", local->index); }
+const char *c_local(Body *body, const Local *local) {
+    return local == body->lent ? C(body->module, "(*argument%u)", local->index)
+                               : C(body->module, "local%u", local->index);
+}
 
 void print_binding(Body *body, const Local *local, const char *value) {
     print(body->out, "%s = %s;", c_local(body, local), value);

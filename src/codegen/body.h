@@ -20,6 +20,7 @@ typedef struct Body {
     const char *failure;      // The label to jump to.
     uint32_t names;           // Temporaries and labels so far.
     bool *mutable;            // For each local, whether a part of it is ever changed in place.
+    const Local *lent;        // The function's `inout` parameter, or NULL.
 } Body;
 
 // Declares the scope's locals. `statements` are all that will be printed with it.

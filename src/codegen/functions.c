@@ -4,7 +4,8 @@
 static const char *signature(Module *module, const Function *function, const char *name, uint32_t bound) {
     const char *parameters = bound == UINT32_MAX ? "" : ", const void *environment";
     for (uint32_t i = bound == UINT32_MAX ? 0 : bound; i < function->parameter_count; i++)
-        parameters = C(module, "%s, %s argument%u", parameters, c_type(module, function->scope.items[i]->type), i);
+        parameters = C(module, "%s, %s %sargument%u", parameters, c_type(module, function->scope.items[i]->type),
+                       function->inout && i + 1 == function->parameter_count ? "*" : "", i);
     return C(module, "static bool %s(Turn *turn%s, %s *result)", name, parameters, c_type(module, function->result));
 }
 
@@ -24,8 +25,9 @@ void print_functions(Module *module) {
         const Function *function = module->functions.items[i];
         Body body = {.module = module, .out = &module->functions_text};
         print(body.out, "%s {", signature(module, function, function_name(module, function), UINT32_MAX));
+        if (function->inout) body.lent = function->scope.items[function->parameter_count - 1];
         body_start(&body, function->scope, function->body);
-        for (uint32_t j = 0; j < function->parameter_count; j++)
+        for (uint32_t j = 0; j < function->parameter_count - function->inout; j++)
             print_binding(&body, function->scope.items[j], C(module, "argument%u", j));
         print_statements(&body, function->body);
         print(body.out, "return true;\nfailed:\nreturn false;\n}\n");
@@ -35,9 +37,10 @@ void print_functions(Module *module) {
 // Each with a comma before it.
 static const char *print_arguments(Body *body, const Expression *expression, uint32_t first) {
     const char *arguments = "";
-    for (uint32_t i = first; i < expression->operands.count; i++)
+    const Expression *lent = expression_lent(expression);
+    for (uint32_t i = first; i < expression->operands.count - (lent != NULL); i++)
         arguments = C(body->module, "%s, %s", arguments, print_value(body, expression->operands.items[i]));
-    return arguments;
+    return lent ? C(body->module, "%s, &%s", arguments, c_local(body, lent->local)) : arguments;
 }
 
 // The start of a call, up to its arguments.

@@ -187,7 +187,11 @@ static void print_entry_point(Assembly *assembly) {
     Printer *out = &assembly->workshop.out;
     const Group *group = assembly->group;
     print(out, "static void " NAME "(Turn *turn) {\nStamp stamp = 0;");
-    print_opening_event(assembly, EVENT_START, "turn->starting");
+    bool ordered = assembly->stage->access == ACCESS_ORDERED;
+    for (uint32_t i = 0; i < group->members.count; i++)
+        assembly->stage->prepares |= !ordered && assembly->instances[i].heeds[EVENT_START];
+    print_opening_event(assembly, EVENT_START, ordered ? "turn->starting" : "turn->preparing");
+    if (assembly->stage->prepares) print(out, "if (turn->preparing) return;");
     print_opening_event(assembly, EVENT_CLOCK, "!turn->starting && !turn->ending");
     if (assembly->instances->node->kind == OPERATOR_SOURCE) print_source_loop(assembly->instances);
     if (assembly->stage->inlets.count)

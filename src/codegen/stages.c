@@ -29,24 +29,38 @@ static bool rejoins(const Layout *layout, const Operator *node) {
     return is_dealt(layout, writer) || operator_at(layout, writer)->kind == OPERATOR_SPLIT_BLOCKS;
 }
 
-// A block takes one lane, so the queues at one depth of all the lanes can be one batch. The first are the batch that
+// A place in the lanes of one split: an output of the operator that reads a batch, or of a source.
+typedef struct Branch {
+    uint32_t opener, inlet, port, batch;
+} Branch;
+
+typedef VECTOR(Branch) BranchList;
+
+static uint32_t batch_of_branch(Arena *arena, BranchList *known, Branch wanted, uint32_t *count) {
+    FOR_EACH(branch, *known)
+        if (branch->opener == wanted.opener && branch->inlet == wanted.inlet && branch->port == wanted.port)
+            return branch->batch;
+    wanted.batch = (*count)++;
+    VECTOR_PUSH(arena, known, wanted);
+    return wanted.batch;
+}
+
+// A block takes one lane, so the queues at one place in all the lanes can be one batch. The first are the batch that
 // was split, and the last the batch that is merged.
 static void assign_batches(Layout *layout) {
     const Program *program = layout->graph->program;
     uint32_t *batches = ARENA_ARRAY(program->arena, uint32_t, program->queues.count), count = 0;
-    uint32_t *depths = ARENA_ARRAY(program->arena, uint32_t, program->queues.count);
-    IndexList *by_depth = ARENA_ARRAY(program->arena, IndexList, program->operators.count);
+    BranchList branches = {0};
     FOR_EACH(index, layout->graph->order) {
         const Operator *node = operator_at(layout, *index);
         FOR_EACH(queue, node->outputs) {
             if (node->kind == OPERATOR_SPLIT_BLOCKS || (node->kind == OPERATOR_GATHER && rejoins(layout, node))) {
                 batches[*queue] = batches[node->inputs.items[0]];
             } else if (is_dealt(layout, *index)) {
-                IndexList *shared = &by_depth[layout->lanes[*index].opener];
-                uint32_t depth = node->inputs.count ? depths[node->inputs.items[0]] : 0;
-                if (depth == shared->count) VECTOR_PUSH(program->arena, shared, count++);
-                batches[*queue] = shared->items[depth];
-                depths[*queue] = depth + 1;
+                Branch branch = {.opener = layout->lanes[*index].opener,
+                                 .inlet = node->inputs.count ? batches[node->inputs.items[0]] : NO_INDEX,
+                                 .port = (uint32_t)(queue - node->outputs.items)};
+                batches[*queue] = batch_of_branch(program->arena, &branches, branch, &count);
             } else {
                 batches[*queue] = count++;
             }
@@ -83,10 +97,10 @@ static void add_member(Layout *layout, Stage *stage, uint32_t index) {
     layout->pipeline.request.timed |= operator_watches_clock(node);
 }
 
-static bool ends_lane(const Layout *layout, const Operator *last) {
-    return last->outputs.count == 0 ||
-           operator_at(layout, layout->graph->queues[last->outputs.items[0]].readers.items[0].node)->kind ==
-               OPERATOR_GATHER;
+// A lane ends with the last of its stages.
+static void extend_lane(Layout *layout, Stage *latest) {
+    FOR_EACH(stage, layout->pipeline.stages)
+        if (stage->deal == latest->deal && stage->lane == latest->lane) stage->ends_lane = stage == latest;
 }
 
 static void add_kernel(Layout *layout, const Group *group) {
@@ -101,7 +115,7 @@ static void add_kernel(Layout *layout, const Group *group) {
     if (is_dealt(layout, head)) {
         stage->deal = layout->deals[lane.opener] - 1;
         stage->lane = lane.index;
-        stage->ends_lane = ends_lane(layout, operator_at(layout, group->members.items[group->members.count - 1]));
+        extend_lane(layout, stage);
     }
     layout->kernels->items[layout->kernels->count - 1] = print_kernel(layout->module, group, stage);
 }

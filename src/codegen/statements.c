@@ -147,6 +147,10 @@ static void print_statement(Body *body, const Statement *statement) {
         break;
     case STATEMENT_TRY: print_try(body, statement); break;
     case STATEMENT_FAIL:
+        if (!statement->value) {
+            print(body->out, "goto %s;", body->failure);
+            break;
+        }
         print(body->out, "context_fail_text(&turn->context, %s);", print_value(body, statement->value));
         print(body->out, "turn->site = %u;\ngoto %s;", module_site(body->module, statement->span), body->failure);
         break;

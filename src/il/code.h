@@ -139,7 +139,7 @@ typedef enum StatementKind {
     STATEMENT_CONTINUE,  //
     STATEMENT_RETURN,    // `value`, or NULL in a handler or a void function.
     STATEMENT_TRY,       // `body`, abandoned for `otherwise` if it fails.
-    STATEMENT_FAIL,      // With the text `value` as the reason.
+    STATEMENT_FAIL,      // With the text `value` as the reason; if that is NULL, as the latest failure did.
     STATEMENT_EMIT,      // `value` to output `port`, with the weight of the row in hand.
     STATEMENT_INSERT,    // Likewise, with weight +1.
     STATEMENT_RETRACT,   // Likewise, with weight -1.
@@ -168,9 +168,17 @@ struct Function {
     Span span;
     Scope scope;
     uint32_t parameter_count;
+    bool inout; // Its last parameter is the caller's own local, and not a copy.
     const Type *result;
     StatementList body;
 };
+
+// The local that a call lends to its function's `inout` parameter; NULL for any other expression.
+static inline const Expression *expression_lent(const Expression *call) {
+    return call->kind == EXPRESSION_CALL && call->function->inout && call->operands.count
+               ? call->operands.items[call->operands.count - 1]
+               : NULL;
+}
 
 // The type of an operation (EXPRESSION_WEIGHT or later) on these operands; or NULL, with `*why` in words.
 const Type *operation_type(Types *types, ExpressionKind kind, const Expression *const *operands, uint32_t count,

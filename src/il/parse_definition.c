@@ -1,12 +1,19 @@
 // Reads functions and operators' definitions: all signatures first, so that any body may use any of them.
 #include "il/parser.h"
 
-// After "fn" name: "(" fields ")" ["->" type]
+// After "fn" name: "(" fields ")" ["inout" "(" field ")"] ["->" type]
 void parse_function_signature(Parser *parser, Declaration *declaration) {
     Function *function = declaration->function = ARENA_NEW(parser->arena, Function);
     *function = (Function){.name = declaration->name->text.bytes, .span = declaration->name->span};
     FieldList parameters = {0};
     bool sound = parser_expect(parser, "(") && parse_fields(parser, ")", &parameters);
+    uint32_t plain = parameters.count;
+    function->inout = parser_accept(parser, "inout");
+    if (function->inout) sound &= parser_expect(parser, "(") && parse_fields(parser, ")", &parameters);
+    if (function->inout && sound && parameters.count != plain + 1) {
+        parser_fault(parser, function->span, "\"inout\" takes exactly one parameter");
+        sound = false;
+    }
     function->result = parser_accept(parser, "->") ? parse_type(parser) : &type_void;
     function->parameter_count = parameters.count;
     declaration->faulty = !sound || !function->result;

@@ -44,7 +44,12 @@ static void put_parameters(Printer *printer, const void *item) {
     const Function *function = item;
     put_open(printer, "(");
     for (uint32_t i = 0; i < function->parameter_count; i++) {
-        put_item(printer, i);
+        bool lent = function->inout && i + 1 == function->parameter_count;
+        if (lent) {
+            put_close(printer, ")");
+            put_open(printer, " inout(");
+        }
+        put_item(printer, lent ? 0 : i);
         put_local(printer, function->scope.items[i]);
         put(printer, ": ");
         put_type(printer, function->scope.items[i]->type);

@@ -103,3 +103,30 @@ bool operator_passes_progress(const Operator *node, uint32_t port) {
     if (port > 0 || (node->kind == OPERATOR_CODE && node->definition->inputs.items[0].on_progress)) return false;
     return node->inputs.count == 1 || node->by_time || node->kind == OPERATOR_JOIN;
 }
+
+typedef struct Deeds {
+    bool changes_variable, sends;
+} Deeds;
+
+static void note_deed(const Statement *statement, void *data) {
+    Deeds *deeds = data;
+    const Expression *root = statement->place;
+    while (root && root->operands.count) root = root->operands.items[0];
+    deeds->changes_variable |= root && root->kind == EXPRESSION_VARIABLE;
+    deeds->sends |= statement->kind >= STATEMENT_EMIT;
+}
+
+static Deeds deeds_of(const Function *handler) {
+    Deeds deeds = {0};
+    if (handler) statements_walk(handler->body, note_deed, NULL, &deeds);
+    return deeds;
+}
+
+bool definition_has_state(const Definition *definition) {
+    bool has =
+        definition->on_clock || definition->on_work || definition->on_end || deeds_of(definition->on_start).sends;
+    FOR_EACH(port, definition->inputs)
+        has |= deeds_of(port->on_row).changes_variable || deeds_of(port->on_punctuation).changes_variable ||
+               deeds_of(port->on_progress).changes_variable;
+    return has;
+}

@@ -49,6 +49,10 @@ typedef struct Definition {
     const Function *on_start, *on_clock, *on_work, *on_end; // Any may be NULL.
 } Definition;
 
+// Whether it carries anything from one row to the next, or acts by itself. Variables that change only in an `on start`
+// that sends nothing are no state, since each replica can set its own.
+bool definition_has_state(const Definition *definition);
+
 // The progress of an input that has ended.
 #define END_OF_TIME INT64_MAX
 

@@ -22,6 +22,7 @@ typedef struct Body {
     const Definition *definition; // Of a handler; else NULL.
     uint32_t depth, loops, rescues;
     bool too_deep;
+    const Expression *lender; // The one expression in hand that may be a call with an `inout` parameter.
 } Body;
 
 void verify_fault(Verifier *verifier, Span span, const char *format, ...) PRINTF_LIKE(3);

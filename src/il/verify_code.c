@@ -125,6 +125,10 @@ static void verify_waiting_row(Body *body, const Expression *node) {
                     word, port->name);
 }
 
+static bool lends_local(const Expression *call) {
+    return expression_lent(call) && expression_lent(call)->kind == EXPRESSION_LOCAL;
+}
+
 static void verify_standing(Body *body, const Expression *node) {
     Verifier *verifier = body->verifier;
     switch (node->kind) {
@@ -140,6 +144,10 @@ static void verify_standing(Body *body, const Expression *node) {
     case EXPRESSION_BIND:
         VERIFY_THAT(verifier, is_declared(verifier, node->function), node->span,
                     "\"%s\" is not among the program's functions", node->function->name);
+        VERIFY_THAT(verifier, !node->function->inout || (node == body->lender && lends_local(node)), node->span,
+                    "\"%s\" has an \"inout\" parameter, so its call must end with a local, and be a whole statement "
+                    "or all the value of a \"let\"",
+                    node->function->name);
         break;
     case EXPRESSION_BUILTIN:
         VERIFY_THAT(verifier, node->builtin != BUILTIN_ID_failure || body->rescues, node->span,
@@ -275,13 +283,16 @@ static bool has_its_parts(const Statement *statement) {
         kind == STATEMENT_ASSIGN || kind == STATEMENT_APPEND || kind == STATEMENT_REMOVE || statement_shortens(kind);
     bool branches = kind == STATEMENT_IF || kind == STATEMENT_TRY,
          loops = kind == STATEMENT_WHILE || kind == STATEMENT_FOR;
-    return (kind == STATEMENT_RETURN || bare == !statement->value) && changes == (statement->place != NULL) &&
+    return (kind == STATEMENT_RETURN || kind == STATEMENT_FAIL || bare == !statement->value) &&
+           changes == (statement->place != NULL) &&
            (statement->local || (kind != STATEMENT_DECLARE && kind != STATEMENT_FOR)) &&
            (branches || loops || !statement->body.count) && (branches || !statement->otherwise.count);
 }
 
 static void verify_statement(Body *body, const Statement *statement) {
     if (!VERIFY_THAT(body->verifier, has_its_parts(statement), statement->span, "this statement is malformed")) return;
+    bool may_lend = statement->kind == STATEMENT_DECLARE || statement->kind == STATEMENT_EVALUATE;
+    body->lender = may_lend ? statement->value : NULL;
     switch (statement->kind) {
     case STATEMENT_DECLARE:
         verify_typed(body, statement->value, statement->local->type, "the value");
@@ -309,7 +320,11 @@ static void verify_statement(Body *body, const Statement *statement) {
                     statement_word(statement->kind));
         break;
     case STATEMENT_RETURN: verify_return(body, statement); break;
-    case STATEMENT_FAIL: verify_typed(body, statement->value, &type_text, "the reason"); break;
+    case STATEMENT_FAIL:
+        if (statement->value) verify_typed(body, statement->value, &type_text, "the reason");
+        VERIFY_THAT(body->verifier, statement->value || body->rescues, statement->span,
+                    "\"fail\" needs a reason, unless it stands in the \"else\" of a \"try\"");
+        break;
     case STATEMENT_EMIT:
     case STATEMENT_INSERT:
     case STATEMENT_RETRACT:

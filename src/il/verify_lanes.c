@@ -64,12 +64,12 @@ static bool same_work(const Operator *left, const Operator *right) {
 
 static const char *definition_obstacle(const Check *check, const Lanes *lanes, const Operator *node) {
     const Definition *definition = node->definition;
-    if (definition->on_start || definition->on_clock || definition->on_end)
+    if (definition_has_state(definition) && (definition->on_start || definition->on_clock || definition->on_end))
         return "an operator in a lane cannot have \"on start\", \"on clock\" or \"on end\"";
     if (node->by_time || definition->inputs.items[0].on_progress)
         return "an operator in a lane cannot be by time or have \"on progress\"";
-    if (!lanes->by_key && (node->variables.count || definition->on_work))
-        return "after a split by block, an operator cannot have variables or rates";
+    if (!lanes->by_key && definition_has_state(definition))
+        return "after a split by block, an operator cannot have rates, or variables that change after the start";
     FOR_EACH(variable, node->variables)
         if (check->variable_users[*variable] > 1) return "an operator in a lane cannot share a variable";
     return NULL;
@@ -80,8 +80,8 @@ static bool follows_rows(const Policy *policy) { return policy->kind == POLICY_C
 static const char *member_obstacle(const Check *check, const Lanes *lanes, const Operator *node) {
     if (node->kind != OPERATOR_CODE && node->kind != OPERATOR_AGGREGATE && node->kind != OPERATOR_PARTIAL)
         return "lanes hold only operators with definitions, aggregates and \"partial\"";
-    if (node->inputs.count != 1 || node->outputs.count != 1)
-        return "an operator in a lane has one input and one output";
+    if (node->inputs.count != 1 || node->outputs.count == 0 || (lanes->by_key && node->outputs.count > 1))
+        return "an operator in a lane has one input and one output, or more outputs after a split by block";
     if (lanes->partial || (node->kind == OPERATOR_PARTIAL && lanes->by_key))
         return "\"partial\" must be last in its lane, after a split by block";
     if (node->kind != OPERATOR_AGGREGATE)
@@ -131,6 +131,17 @@ static bool has_one_reader_each(Check *check, const Lanes *lanes) {
     return true;
 }
 
+static bool advance(Check *check, Lanes *lanes);
+
+// An operator's further outputs are lanes too, which close by themselves.
+static void follow_branch(Check *check, const Lanes *lanes, uint32_t port) {
+    Lanes branch = {.span = lanes->span, .length = lanes->length + 1};
+    FOR_EACH(queue, lanes->queues)
+        VECTOR_PUSH(check->verifier->scratch, &branch.queues,
+                    operator_at(check, only_reader(check, *queue)->node)->outputs.items[port]);
+    while (advance(check, &branch)) continue;
+}
+
 // Moves every lane past its next operator. False if they have closed, or after a fault.
 static bool advance(Check *check, Lanes *lanes) {
     if (!has_one_reader_each(check, lanes)) return false;
@@ -147,8 +158,9 @@ static bool advance(Check *check, Lanes *lanes) {
                    same_work(node, model) ? member_obstacle(check, lanes, node)
                                           : "the lanes of a split must hold the same operators"))
             return false;
-        *queue = node->outputs.items[0];
     }
+    for (uint32_t port = 1; port < model->outputs.count; port++) follow_branch(check, lanes, port);
+    FOR_EACH(queue, lanes->queues) *queue = operator_at(check, only_reader(check, *queue)->node)->outputs.items[0];
     lanes->length++;
     lanes->partial = model->kind == OPERATOR_PARTIAL;
     return true;

@@ -35,6 +35,18 @@ static const void *call(Frame *frame, const Expression *site, const Function *fu
     return succeeded ? result : NULL;
 }
 
+// The other arguments may be parts of the lent local, so they become copies.
+static const void *call_lending(Frame *frame, const Expression *site, const void **arguments) {
+    Interpreter *interpreter = frame->interpreter;
+    uint32_t last = site->operands.count - 1;
+    for (uint32_t i = 0; i < last; i++) {
+        const Type *type = site->operands.items[i]->type;
+        arguments[i] = store(interpreter, type, temporary(interpreter, type->size), arguments[i]);
+    }
+    arguments[last] = root_for_changing(frame, expression_lent(site));
+    return call(frame, site, site->function, arguments);
+}
+
 static const void *apply(Frame *frame, const Expression *expression, const void *const *operands) {
     const Closure *closure = operands[0];
     if (!closure->environment_type) return failed(frame, expression, REASON_UNSET_CLOSURE);
@@ -119,7 +131,9 @@ static const void *evaluate_strictly(Frame *frame, const Expression *expression)
     case EXPRESSION_FIELD:
     case EXPRESSION_UNWRAP:
     case EXPRESSION_INDEX: return part(frame, expression, operands);
-    case EXPRESSION_CALL: return call(frame, expression, expression->function, operands);
+    case EXPRESSION_CALL:
+        return expression_lent(expression) ? call_lending(frame, expression, operands)
+                                           : call(frame, expression, expression->function, operands);
     case EXPRESSION_APPLY: return apply(frame, expression, operands);
     case EXPRESSION_PEEK:
         return found(frame, expression, actor_peek(frame->actor, expression->index, *(const int64_t *)operands[0]));

@@ -1,8 +1,8 @@
 // Runs River's expressions and statements by walking their trees.
 //
-// An expression changes no local or variable, so it copies nothing: its result is the address of a value, which may be
-// a part of one. Whatever stores a value copies all its lists and maps there and then, so each place has its own and
-// is changed where it lies. Text is never changed, and so is never copied.
+// An expression changes no local or variable (a call that lends one stands alone), so it copies nothing: its result is
+// the address of a value, which may be a part of one. Whatever stores a value copies all its lists and maps there and
+// then, so each place has its own and is changed where it lies. Text is never changed, and so is never copied.
 #ifndef REFERENCE_INTERPRETER_H
 #define REFERENCE_INTERPRETER_H
 
@@ -61,6 +61,8 @@ const void *evaluate(Frame *frame, const Expression *expression);
 // The expressions' values, as a record of their tuple_type on the heap.
 void *evaluate_tuple(Frame *frame, ExpressionList expressions, const Type *type);
 
+// Where a local or variable lies, with lists and maps that are its own.
+void *root_for_changing(Frame *frame, const Expression *root);
 // `result` has room for the function's, and is zero.
 bool run_function(Interpreter *interpreter, const Function *function, Actor *actor, const void *const *arguments,
                   void *result);

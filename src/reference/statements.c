@@ -32,7 +32,7 @@ static const Path *evaluate_path(Frame *frame, const Expression *place) {
     return path->index ? path : NULL;
 }
 
-static void *root_for_changing(Frame *frame, const Expression *root) {
+void *root_for_changing(Frame *frame, const Expression *root) {
     if (root->kind == EXPRESSION_VARIABLE) return actor_variable(frame->actor, root->index);
     Binding *local = &frame->locals[root->local->index];
     if (local->borrowed && root->type->holds_container)
@@ -151,6 +151,7 @@ static Flow run_statement(Frame *frame, const Statement *statement) {
     case STATEMENT_CONTINUE: return FLOW_CONTINUE;
     case STATEMENT_PUNCTUATE: actor_emit(frame->actor, statement->port, NULL, 1); return FLOW_NEXT;
     case STATEMENT_LATE: actor_note_late(frame->actor); return FLOW_NEXT;
+    case STATEMENT_FAIL: return statement->value ? run_with_value(frame, statement) : FLOW_FAILED;
     case STATEMENT_RETURN: return statement->value ? run_with_value(frame, statement) : FLOW_RETURN;
     default: return run_with_value(frame, statement);
     }
@@ -184,6 +185,8 @@ bool run_function(Interpreter *interpreter, const Function *function, Actor *act
         size_t size = function->scope.items[i]->type->size;
         frame.locals[i] = (Binding){memcpy(temporary(interpreter, size), arguments[i], size), true};
     }
+    uint32_t last = function->parameter_count - 1;
+    if (function->inout) frame.locals[last] = (Binding){.value = (void *)arguments[last]};
     Flow flow = run_block(&frame, function->body);
     interpreter->temporary_count = mark;
     return flow != FLOW_FAILED;

@@ -104,12 +104,16 @@ static IndexList fresh_variables(Fission *fission, IndexList written) {
     return variables;
 }
 
-static void add_replicas(Fission *fission, uint32_t index, Operator node, IndexList inputs, IndexList outputs) {
+// `outputs` has the lanes of each of the node's outputs.
+static void add_replicas(Fission *fission, uint32_t index, Operator node, IndexList inputs, const IndexList *outputs) {
+    uint32_t port_count = fission->written->operators.items[index].outputs.count;
     const Operator *written = &fission->written->operators.items[index];
     node.annotations = named_annotations(fission, written);
     for (uint32_t i = 0; i < fission->widths[index]; i++) {
         if (inputs.count) node.inputs = only(fission, inputs.items[i]);
-        if (outputs.count) node.outputs = only(fission, outputs.items[i]);
+        node.outputs = (IndexList){0};
+        for (uint32_t port = 0; port < port_count; port++)
+            VECTOR_PUSH(fission->program->arena, &node.outputs, outputs[port].items[i]);
         if (i) node.variables = fresh_variables(fission, written->variables);
         add_operator(fission, node, (Origin){index, i, fission->widths[index]});
     }
@@ -140,13 +144,14 @@ static IndexList lanes_into(Fission *fission, uint32_t index, uint32_t queue) {
 
 static void replicate(Fission *fission, uint32_t index) {
     const Operator *node = &fission->written->operators.items[index];
-    IndexList inputs = {0}, outputs = {0};
+    IndexList inputs = {0}, *outputs = ARENA_ARRAY(fission->program->arena, IndexList, node->outputs.count);
     FOR_EACH(queue, node->inputs) inputs = lanes_into(fission, index, *queue);
-    FOR_EACH(queue, node->outputs) outputs = parts_of(fission, *queue);
+    for (uint32_t i = 0; i < node->outputs.count; i++) outputs[i] = parts_of(fission, node->outputs.items[i]);
     add_replicas(fission, index, *node, inputs, outputs);
     FOR_EACH(queue, node->outputs) {
         if (fission->whole[*queue] != NO_QUEUE)
-            add_router(fission, index, OPERATOR_GATHER, NULL, outputs, only(fission, fission->whole[*queue]));
+            add_router(fission, index, OPERATOR_GATHER, NULL, fission->parts[*queue],
+                       only(fission, fission->whole[*queue]));
     }
 }
 
@@ -172,7 +177,7 @@ static void separate(Fission *fission, uint32_t index) {
     Operator final = copy_of(fission, index);
     IndexList lanes = partials_need_marker(final.aggregate) ? add_marker(fission, index, &final, name, row) : lanes_into(fission, index, written->inputs.items[0]);
     IndexList partials = add_queues(fission, name, "_partial", row, lanes.count);
-    add_replicas(fission, index, (Operator){.kind = OPERATOR_PARTIAL, .span = final.span}, lanes, partials);
+    add_replicas(fission, index, (Operator){.kind = OPERATOR_PARTIAL, .span = final.span}, lanes, &partials);
     final.inputs = add_queues(fission, name, "_partials", row, 1);
     add_router(fission, index, OPERATOR_GATHER, NULL, partials, final.inputs);
     add_operator(fission, final, (Origin){index, 0, 1});

@@ -45,6 +45,7 @@ typedef struct Stage {
 
     Kernel kernel;
     const Type *state_type;
+    bool prepares;  // It is not ordered, but first sets up variables, with which every block's state then begins.
     uint32_t input; // Of a kernel that begins with a source; else NO_INDEX.
     VECTOR(Member) members;
     uint32_t head_count;

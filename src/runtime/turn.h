@@ -25,6 +25,7 @@ typedef struct Turn {
     Context context;
     bool starting, ending; // The block is the run's first or last.
     uint32_t last_tick;    // Later ticks need no work, since this one has failed; else TICK_NONE.
+    bool preparing;        // The turn only sets up variables that never change (see Stage). A failure ends that.
     bool halted;           // A head of the group has failed.
     uint64_t serial;       // Items numbered in this turn.
     uintptr_t stack_limit; // No call is made from a frame below this.

@@ -4,6 +4,7 @@
 #include "runtime/value.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { COMPACTION_BYTES_MIN = 1 << 20 };
 
@@ -20,6 +21,7 @@ void turn_fail(Turn *turn, uint32_t member, Stamp stamp) {
     Worker *worker = worker_of(turn);
     Load *load = worker->load;
     const Member *failed = &worker->stage->members.items[member];
+    turn->preparing = false;
     turn->halted |= member < worker->stage->head_count;
     if (!comes_first(load, failed->rank, stamp_as(stamp, ITEM_ROW), worker->failed)) return;
     load->block.failure =
@@ -117,6 +119,20 @@ static void compact(const Type *type, StageState *state, Block *block) {
 
 static void count_rows(Worker *worker, uint32_t queue) { worker->queue_rows[queue] += batch_of(worker, queue)->rows; }
 
+// After a failure the next block tries again, since the first to come need not be the run's first.
+static bool prepare(Worker *worker, StageState *state) {
+    Turn *turn = &worker->turn;
+    turn->state = memset(state->value, 0, worker->stage->state_type->size);
+    turn->state_arena = &state->arena;
+    turn->preparing = true;
+
+    worker->stage->kernel(turn);
+    value_share(worker->stage->state_type, state->value);
+    state->prepared = turn->preparing;
+    turn->preparing = false;
+    return state->prepared;
+}
+
 static void run_kernel(Worker *worker, StageState *state) {
     const Stage *stage = worker->stage;
     Block *block = &worker->load->block;
@@ -128,13 +144,15 @@ static void run_kernel(Worker *worker, StageState *state) {
     turn->ending = block->kind == BLOCK_END;
     turn->last_tick = block->failure.tick;
     turn->serial = 0;
-    // Any other stage takes blocks out of order, so what its rows point to must last as long as their own block.
-    bool remembers = stage->access == ACCESS_ORDERED;
-    turn->state = remembers ? state->value : arena_zeroed(&block->arena, stage->state_type->size);
-    turn->state_arena = remembers ? &state->arena : &block->arena;
+
     turn->stack_limit = (uintptr_t)__builtin_frame_address(0) - THREAD_STACK_BYTES / 2;
     turn->types = worker->pipeline->types;
     connect_turn(worker);
+    if (stage->prepares && !state->prepared && !prepare(worker, state)) return;
+    // Any other stage takes blocks out of order, so what its rows point to must last as long as their own block.
+    bool remembers = stage->access == ACCESS_ORDERED;
+    turn->state = remembers ? state->value : arena_copy(&block->arena, state->value, stage->state_type->size);
+    turn->state_arena = remembers ? &state->arena : &block->arena;
 
     stage->kernel(turn);
 

@@ -21,6 +21,7 @@ typedef struct StageState {
     void *value;
     Arena arena;
     size_t compact_at; // Bytes of arena.
+    bool prepared;     // Of a stage that prepares.
 } StageState;
 
 typedef struct Worker {
