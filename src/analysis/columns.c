@@ -91,13 +91,15 @@ static void read_join(Reading *reading, const Join *join, uint32_t port) {
     reading->local = port;
     read_window(reading, &side->window, side->keys);
     read_expression(reading, join->condition);
-    read_emitted(reading, join->yield, 0);
+    if (join->yield) read_emitted(reading, join->yield, 0);
+    if (side->matched) read_emitted(reading, side->matched, 0);
     if (side->unmatched) read_emitted(reading, side->unmatched, 0);
 }
 
 static void read_time(Usage *usage, const Operator *source) {
     const Function *time_of = usage->program->inputs.items[source->endpoint].time_of;
-    if (time_of) statements_walk(time_of->body, read_statement, NULL, &(Reading){usage, source, source->outputs.items[0], 0});
+    if (time_of)
+        statements_walk(time_of->body, read_statement, NULL, &(Reading){usage, source, source->outputs.items[0], 0});
 }
 
 static void read_input(Usage *usage, const Operator *node, uint32_t port) {

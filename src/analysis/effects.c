@@ -29,6 +29,7 @@ static void walk_join(const Walk *walk, const Join *join) {
     for (const JoinSide *side = join->sides; side < join->sides + 2; side++) {
         walk_window(walk, &side->window, side->keys);
         walk_one(walk, side->unmatched);
+        walk_one(walk, side->matched);
     }
     walk_one(walk, join->condition);
     walk_one(walk, join->yield);
@@ -113,19 +114,4 @@ bool expression_only_copies(const Expression *expression) {
         if (!expression_only_copies(*operand)) return false;
     }
     return expression->kind == EXPRESSION_FIELD || expression->kind == EXPRESSION_COMPOSE;
-}
-
-static bool is_timed(const Window *window) {
-    return window->size.kind == POLICY_TIME || window->slide.kind == POLICY_TIME;
-}
-
-bool operator_watches_clock(const Operator *node) {
-    switch (node->kind) {
-    case OPERATOR_CODE: return node->definition->on_clock != NULL;
-    case OPERATOR_AGGREGATE: return is_timed(&node->aggregate->window);
-    case OPERATOR_SORT: return is_timed(&node->sort->window);
-    case OPERATOR_JOIN: return is_timed(&node->join->sides[0].window) || is_timed(&node->join->sides[1].window);
-    case OPERATOR_MARK: return node->router->policy.kind == POLICY_TIME;
-    default: return false;
-    }
 }

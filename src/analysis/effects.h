@@ -16,7 +16,5 @@ bool expression_is_erratic(Arena *arena, const Expression *expression);
 bool operator_is_erratic(const Program *program, const Operator *node);
 // Whether it only picks out and regroups parts of local 0, the row, and so is quick and cannot fail.
 bool expression_only_copies(const Expression *expression);
-// Whether it needs a turn as time passes, with or without rows.
-bool operator_watches_clock(const Operator *node);
 
 #endif

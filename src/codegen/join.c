@@ -1,148 +1,165 @@
-// Joins, hashed on their keys. On each side a group is the ring of that key's rows, so a probe sees only rows that
-// may match, oldest first. A window that the keys share also keeps the line in which their rows arrived.
-#include "codegen/windows.h"
+// Joins, hashed on their keys: what an arrival and its pairs emit. join_side.h keeps the rows.
+// In a row's function, `matches` counts its pairs and `adding` says that it is no retraction.
+#include "codegen/join_side.h"
 
-typedef struct Side {
-    uint32_t port;
-    const JoinSide *given;
-    const Type *held; // {row, number, matched, measure}
-    Groups groups;
-    Line line; // Its item is NULL if there is none.
-} Side;
-
-static bool keeps_nothing(const Side *side) {
-    return side->given->window.size.kind == POLICY_COUNT && side->given->window.size.amount == 0;
-}
-
-static Side declare_side(Instance *instance, uint32_t port, FieldList *state) {
-    Module *module = instance->module;
-    Side side = {.port = port, .given = &instance->node->join->sides[port]};
-    const Window *window = &side.given->window;
-    FieldList held = {0};
-    add_field(module, &held, "row", input_type(instance, port));
-    add_field(module, &held, "number", &type_i64);
-    add_field(module, &held, "matched", &type_bool);
-    if (!window->per_key || window->size.kind == POLICY_TIME) {
-        side.line = line_declare(module, state, C(module, "line%u", port), side.given->keys, &window->size);
-    } else if (measure_type(&window->size)) {
-        add_field(module, &held, "measure", measure_type(&window->size));
-    }
-    side.held = record_of(module, held);
-    side.groups = groups_declare(module, state, C(module, "groups%u", port), side.given->keys,
-                                 type_ring(&module->types, side.held));
-    return side;
-}
-
-static const char *leave_name(Module *module, const Side *side) { return C(module, "leave%u", side->port); }
-
-// The function through which every row goes out of its window.
-static void print_leave(Instance *instance, const Side *side) {
+// Prints matched0(turn, stamp, row) or the like, which emits with the stamp's weight.
+static void print_clause(const Side *side, const char *name, const Expression *clause) {
+    if (!clause) return;
+    Instance *instance = side->instance;
     Module *module = instance->module;
     Scope scope = instance->node->join->scope;
-    Body body =
-        open_function(instance, leave_name(module, side), C(module, ", const %s *held", c_type(module, side->held)));
-    if (side->given->unmatched) {
-        print(body.out, "if (held->matched_) return true;");
-        body_start(&body, scope, (StatementList){0});
-        print_binding(&body, scope.items[side->port], "held->row_");
-        print_emit(&body, 0, side->given->unmatched, "stamp");
-    }
+    Body body = open_function(instance, C(module, "%s%u", name, side->port),
+                              C(module, ", const %s *row", c_type(module, input_type(instance, side->port))));
+    body_start(&body, scope, (StatementList){0});
+    print_binding(&body, scope.items[side->port], "*row");
+    print_emit(&body, 0, clause, "stamp");
     close_function(&body);
 }
 
-static void print_eviction(Body *body, const Side *side) {
-    Module *module = body->module;
-    const Policy *size = &side->given->window.size;
-    if (side->line.item) {
-        print(body->out, "while (%s) {", c_must_evict(body, size, side->line.item, side->line.place));
-        print_line_pop(body, side->line, side->groups);
-    } else {
-        print(body->out, "{");
-        print_find(body, side->groups, "key");
-        print(body->out, "while (entry && %s) {", c_must_evict(body, size, side->held, "entry->value_"));
-        print_group(body, side->groups);
-    }
-    const char *oldest = C(module, ", &%s", c_ring_item(module, side->held, "(*group)", "0"));
-    print(body->out, "%s;\nring_drop_first(group);\nif (!group->count) map_remove_entry(&%s, entry);\n}",
-          c_call(body->instance, leave_name(module, side), oldest), side->groups.place);
-    if (!side->line.item) print(body->out, "}");
+typedef enum Clause { MATCHED, UNMATCHED } Clause;
+
+// Emits a clause, if the side has it, for the row that is bound to the side's local.
+static void print_saying(Body *body, const Side *side, Clause clause, const char *condition, const char *kind) {
+    if (!(clause == MATCHED ? side->given->matched : side->given->unmatched)) return;
+    print(body->out, "if (%s && !%s_%s%u(turn, stamp_as(stamp, %s), &%s)) return false;", condition,
+          side->instance->prefix, clause == MATCHED ? "matched" : "unmatched", side->port, kind,
+          c_local(body, side->instance->node->join->scope.items[side->port]));
 }
 
-static void print_probe(Body *body, const Side *other) {
-    Module *module = body->module;
-    const Join *join = body->instance->node->join;
-    print(body->out, "{");
-    print_find(body, other->groups, "key");
-    print(body->out, "for (uint32_t i = 0; entry && i < entry->value_.count; i++) {\n%s *partner = &%s;",
-          c_type(module, other->held), c_ring_item(module, other->held, "entry->value_", "i"));
+static void print_partner_after(Body *body, const Side *other) {
+    print_saying(body, other, MATCHED, "adding && !partner->matches_", "ITEM_ROW");
+    print(body->out, "partner->matches_ += adding;");
+    if (!other->given->window.eager) return;
+    print(body->out, "if (!adding && partner->matches_ && !--partner->matches_) {");
+    print_saying(body, other, MATCHED, "true", "ITEM_RETRACTION");
+    print_saying(body, other, UNMATCHED, "true", "ITEM_ROW");
+    print(body->out, "}");
+}
+
+// Where keys alone decide and pairs give no rows, all the rows of a key share one fate. Then a row counts at most one
+// match, and only the first or last of its group need tell the other side.
+static void print_pair(Body *body, const Side *side, const Side *other) {
+    const Join *join = side->instance->node->join;
+    bool keys_decide = !join->yield && !join->condition, tells = join_side_speaks(other->given);
     print_binding(body, join->scope.items[other->port], "partner->row_");
     if (join->condition) print(body->out, "if (!%s) continue;", print_value(body, join->condition));
-    print(body->out, "held.matched_ = %strue;", other->given->unmatched ? "partner->matched_ = " : "");
-    print_emit(body, 0, join->yield, "stamp");
-    print(body->out, "}\n}\nif (held.matched_) {");
+    if (other->given->window.eager)
+        print_saying(body, other, UNMATCHED, "adding && !partner->matches_", "ITEM_RETRACTION");
+    if (join->yield) print_emit(body, 0, join->yield, "stamp");
+    print_saying(body, side, MATCHED, side->held ? "adding && !matches" : "!matches", "stamp_kind(stamp)");
+    print(body->out, keys_decide ? "matches = 1;" : "matches++;");
+    if (keys_decide) print(body->out, "if (!(%d && %s)) break;", tells, c_side_is_empty(side));
+    if (tells) print_partner_after(body, other);
+}
+
+static void print_probe(Body *body, const Side *side, const Side *other) {
+    Module *module = body->module;
+    const char *present = "true";
+    for (uint32_t i = 0; i < side->given->keys.count; i++)
+        if (side->given->keys.items[i]->type->kind == TYPE_OPTIONAL)
+            present = C(module, "%s && key.v%u_.present", present, i);
+    print(body->out, "if (%s) {\n%s *entry = %s;", present, c_type(module, other->groups.type->entry),
+          c_find(module, other->groups.type, other->groups.place, "key", "hash"));
+    print_each_partner(body, other);
+    print_pair(body, side, other);
+    print(body->out, "}\n}\nif (matches) {");
     print_punctuate(body, 0);
     print(body->out, "}");
 }
 
-static void print_row(Instance *instance, const Side *side, const Side *other) {
+static void print_entering(Body *body, const Side *side) {
+    Module *module = body->module;
+    print(body->out, "%s *own;\n%s gone = {0};\nif (adding) {", c_type(module, side->groups.type->entry),
+          c_type(module, side->held));
+    print_side_opening(body, side);
+    if (side->retractable) {
+        print(body->out, "} else {");
+        print_side_withdrawal(body, side);
+        print_binding(body, side->instance->node->join->scope.items[side->port], "gone.row_");
+    }
+    print(body->out, "}");
+}
+
+static void print_settling(Body *body, const Side *side) {
+    bool eager = side->given->window.eager;
+    if (side->retractable) {
+        print(body->out, "if (!adding) {");
+        print_side_closing(body, side);
+        print_saying(body, side, MATCHED, "gone.matches_", "ITEM_RETRACTION");
+        if (eager) print_saying(body, side, UNMATCHED, "!gone.matches_", "ITEM_RETRACTION");
+        print(body->out, "return true;\n}");
+    }
+    if (side->given->window.size.kind == POLICY_UNTIL) {
+        print(body->out, "if (UNLIKELY(measure < %s)) {", c_progress(side->instance, 0));
+        print_side_closing(body, side);
+        print_saying(body, side, UNMATCHED, "!matches", "ITEM_ROW");
+        print(body->out, "return true;\n}");
+    }
+    print_side_adding(body, side);
+    if (eager) print_saying(body, side, UNMATCHED, "!matches", "ITEM_ROW");
+}
+
+static void print_row(const Side *side, const Side *other) {
+    Instance *instance = side->instance;
     Module *module = instance->module;
     const Policy *size = &side->given->window.size;
     Body body = open_keyed_row(instance, side->port, instance->node->join->scope, side->given->keys);
     print_measure(&body, size, "measure");
-    print(body.out, "%s held = {*row, state->arrivals_++, false%s};", c_type(module, side->held),
-          type_find_field(side->held, "measure") >= 0 ? ", measure" : "");
-    if (size->kind != POLICY_TIME && !keeps_nothing(side)) print_eviction(&body, side);
-    if (!keeps_nothing(other)) print_probe(&body, other);
-    if (keeps_nothing(side)) {
-        print(body.out, "%s;", c_call(instance, leave_name(module, side), ", &held"));
-    } else {
-        print_find_or_add(&body, side->groups);
-        print_keep(&body, side->held, "held");
-        print_ring_push(&body, side->held, "(*group)", "held");
-        if (side->line.item) print_line_push(&body, side->line);
-    }
+    if (size->kind == POLICY_UNTIL) print(body.out, "int64_t measure = %s;", print_value(&body, size->measure));
+    print(body.out, "uint64_t hash = %s;\nint64_t matches = 0;\nconst bool adding = %s;",
+          c_hash(module, tuple_of(module, side->given->keys), "key"),
+          side->retractable ? "stamp_kind(stamp) == ITEM_ROW" : "true");
+    if (side->held) print_entering(&body, side);
+    if (other->held) print_probe(&body, side, other);
+    if (side->held)
+        print_settling(&body, side);
+    else
+        print_saying(&body, side, UNMATCHED, "!matches", "stamp_kind(stamp)");
     close_function(&body);
 }
 
-static void print_last_leaving(Body *body, const Side *side) {
-    print(body->out, "{\nsize_t held_count = 0;");
-    print_each_group(body, side->groups);
-    print(body->out, "held_count += group->count;\n}");
-    print_arrivals_start(body, "held_count");
-    print_each_group(body, side->groups);
-    const char *held = c_ring_item(body->module, side->held, "(*group)", "i");
-    print(body->out, "for (uint32_t i = 0; i < group->count; i++) arrivals[count++] = (Arrival){%s.number_, &%s};\n}",
-          held, held);
-    print_arrivals_visit(body, leave_name(body->module, side));
-    print(body->out, "}");
+static bool either_has(const Side sides[2], PolicyKind kind) {
+    return sides[0].given->window.size.kind == kind || sides[1].given->window.size.kind == kind;
 }
 
-// On a cycle, rows can still arrive after the end of input.
-static void print_emptying(Body *body, const Side *side) {
-    print(body->out, "%s = (Map){0};", side->groups.place);
-    if (side->line.item) print(body->out, "%s = (Ring){0};", side->line.place);
+static void print_expiry(const Side sides[2]) {
+    Body body = open_progress(sides->instance, 0);
+    print(
+        body.out,
+        "for (;;) {\nconst Expiry *left = %s, *right = %s;\n"
+        "if (left && (!right || left->until <= right->until)) {\n%s;\n} else if (right) {\n%s;\n} else {\nbreak;\n}\n}",
+        c_side_due(&sides[0]), c_side_due(&sides[1]), c_side_expire(&sides[0], "left"),
+        c_side_expire(&sides[1], "right"));
+    close_function(&body);
+}
+
+static void print_ageing(const Side sides[2]) {
+    Body body = open_event(sides->instance, EVENT_CLOCK);
+    print(body.out, "int64_t measure = turn->context.clock;");
+    for (uint32_t port = 0; port < 2; port++) print_side_ageing(&body, &sides[port]);
+    close_function(&body);
 }
 
 void print_join(Instance *instance) {
     FieldList state = {0};
     Side sides[2];
-    for (uint32_t port = 0; port < 2; port++) sides[port] = declare_side(instance, port, &state);
+    for (uint32_t port = 0; port < 2; port++) sides[port] = side_declare(instance, port, &state);
     add_field(instance->module, &state, "arrivals", &type_i64);
     instance_set_state(instance, record_of(instance->module, state));
-    for (uint32_t port = 0; port < 2; port++) {
-        print_leave(instance, &sides[port]);
-        print_row(instance, &sides[port], &sides[1 - port]);
+    for (const Side *side = sides; side < sides + 2; side++) {
+        print_clause(side, "matched", side->given->matched);
+        print_clause(side, "unmatched", side->given->unmatched);
+        print_side_functions(side);
     }
-    Body body = open_event(instance, EVENT_CLOCK);
-    print(body.out, "int64_t measure = turn->context.clock;");
-    for (uint32_t port = 0; port < 2; port++)
-        if (sides[port].given->window.size.kind == POLICY_TIME) print_eviction(&body, &sides[port]);
-    close_function(&body);
+    for (uint32_t port = 0; port < 2; port++) print_row(&sides[port], &sides[1 - port]);
+    if (sides[1].held)
+        print_expectation(instance, sides[1].groups, instance->node->join->scope, sides[0].given->keys, NULL);
+    if (either_has(sides, POLICY_UNTIL)) print_expiry(sides);
+    if (either_has(sides, POLICY_TIME)) print_ageing(sides);
 
-    body = open_event(instance, EVENT_END);
-    for (uint32_t port = 0; port < 2; port++) {
-        if (sides[port].given->unmatched) print_last_leaving(&body, &sides[port]);
-        print_emptying(&body, &sides[port]);
-    }
+    Body body = open_event(instance, EVENT_END);
+    for (uint32_t port = 0; port < 2; port++) print_side_ending(&body, &sides[port]);
+    // On a cycle, rows can still arrive after the end of input.
+    print(body.out, "__builtin_memset(state, 0, sizeof *state);");
     close_function(&body);
 }

@@ -139,24 +139,33 @@ static bool is_cyclic(const Assembly *assembly) {
     return graph->components.items[graph->component_of[assembly->group->members.items[0]]].cyclic;
 }
 
-// With one input, ticks need no attention. With more, each pass is one round of the earliest tick that is waiting.
-static void print_drain(Assembly *assembly) {
-    Printer *out = &assembly->workshop.out;
-    uint32_t count = assembly->stage->inlets.count, inlet = 0;
-    print(out, "static inline void " NAME "_drain(Turn *turn, Inlet *inlets) {");
-    if (count == 1 && !is_cyclic(assembly)) {
-        print(out,
-              "const Stamp *item = (const Stamp *)inlets->batch->items.bytes;\n"
-              "for (size_t left = inlets->batch->items.length - inlets->offset, size = %zu; "
-              "left && stamp_tick(*item) <= turn->last_tick; left -= size, item += size / sizeof *item) {",
-              item_size(input_type(assembly->instances, 0)->size));
-        if (assembly->instances->looks_ahead) print_look_ahead(assembly->instances);
-        print_delivery(assembly->instances, 0);
-        print(out, "}\n}\n");
-        return;
+// Prints the handing over of a head's next items on one port, for as long as they meet the condition.
+static void print_run(const Instance *head, uint32_t port, const char *condition) {
+    Printer *out = &head->workshop->out;
+    print(out,
+          "size_t left = inlets[%u].batch->items.length - inlets[%u].offset, size = %zu;\n"
+          "for (const Stamp *item = left ? (const Stamp *)(inlets[%u].batch->items.bytes + inlets[%u].offset) : NULL; "
+          "left && stamp_tick(*item) <= turn->last_tick && %s; left -= size, item += size / sizeof *item) {",
+          port, port, item_size(input_type(head, port)->size), port, port, condition);
+    if (port == 0 && head->looks_ahead) print_look_ahead(head);
+    print_delivery(head, port);
+    print(out, "}\ninlets[%u].offset = inlets[%u].batch->items.length - left;", port, port);
+}
+
+// Each port runs on until another has an item that comes first.
+static void print_runs(const Instance *head) {
+    uint32_t count = head->node->inputs.count;
+    for (uint32_t port = 0; port < count; port++) {
+        print(&head->workshop->out, "{\nconst uint32_t bound = inlets_bound(inlets, %u, %u);", count, port);
+        print_run(head, port, "stamp_tick(*item) < bound && !turn->halted");
+        print(&head->workshop->out, "}");
     }
-    print(out, "for (uint32_t tick; (tick = inlets_tick(inlets, %u)) != TICK_NONE && tick <= turn->last_tick;) {",
-          count);
+}
+
+// On a cycle the batches grow while they are read, so each pass is one round of the earliest tick that is waiting.
+static void print_round(Assembly *assembly) {
+    Printer *out = &assembly->workshop.out;
+    uint32_t inlet = 0;
     for (const Instance *head = assembly->instances; head < assembly->instances + assembly->group->head_count; head++) {
         for (uint32_t port = 0; port < head->node->inputs.count; port++, inlet++) {
             print(out, "while (inlet_tick(&inlets[%u]) == tick) {\nif (turn->halted) return;", inlet);
@@ -166,7 +175,26 @@ static void print_drain(Assembly *assembly) {
             print(out, "}");
         }
     }
-    print(out, "}\n}\n");
+}
+
+static void print_drain(Assembly *assembly) {
+    Printer *out = &assembly->workshop.out;
+    uint32_t count = assembly->stage->inlets.count;
+    print(out, "static inline void " NAME "_drain(Turn *turn, Inlet *inlets) {");
+    if (count == 1 && !is_cyclic(assembly)) {
+        print_run(assembly->instances, 0, "true");
+    } else {
+        print(out,
+              "for (uint32_t tick; !turn->halted && (tick = inlets_tick(inlets, %u)) != TICK_NONE && "
+              "tick <= turn->last_tick;) {",
+              count);
+        if (is_cyclic(assembly))
+            print_round(assembly);
+        else
+            print_runs(assembly->instances);
+        print(out, "}");
+    }
+    print(out, "}\n");
 }
 
 static void print_event_call(const Instance *instance, Event event) {
@@ -193,7 +221,10 @@ static void print_entry_point(Assembly *assembly) {
     print_opening_event(assembly, EVENT_START, ordered ? "turn->starting" : "turn->preparing");
     if (assembly->stage->prepares) print(out, "if (turn->preparing) return;");
     print_opening_event(assembly, EVENT_CLOCK, "!turn->starting && !turn->ending");
-    if (assembly->instances->node->kind == OPERATOR_SOURCE) print_source_loop(assembly->instances);
+    if (assembly->instances->node->kind == OPERATOR_SOURCE) {
+        print_source_loop(assembly->instances);
+        print(out, "if (turn->end_of_time) %s;", c_call(assembly->instances, "advance0", ", INT64_MAX"));
+    }
     if (assembly->stage->inlets.count)
         print(
             out,

@@ -111,6 +111,7 @@ static void add_kernel(Layout *layout, const Group *group) {
     // A replica is one worker's at a time; a split by itself is no replica of anything.
     stage->access = operator_at(layout, head)->kind == OPERATOR_SPLIT_KEYS ? ACCESS_FREE : ACCESS_EXCLUSIVE;
     stage->head_count = group->head_count;
+    stage->early = layout->graph->components.items[layout->graph->component_of[head]].early;
     FOR_EACH(member, group->members) add_member(layout, stage, *member);
     if (is_dealt(layout, head)) {
         stage->deal = layout->deals[lane.opener] - 1;

@@ -140,6 +140,26 @@ static void order_components(Search *search, Graph *graph) {
     }
 }
 
+static bool can_end_early(const Graph *graph, uint32_t index) {
+    const Program *program = graph->program;
+    const Operator *node = &program->operators.items[index];
+    if (node->kind == OPERATOR_SOURCE) return program->inputs.items[node->endpoint].settings.first;
+    FOR_EACH(queue, node->inputs) {
+        uint32_t writer = graph->queues[*queue].writer;
+        if (writer != NO_OPERATOR && !graph->components.items[graph->component_of[writer]].early) return false;
+    }
+    return !operator_watches_clock(node);
+}
+
+static void find_early_components(Graph *graph) {
+    bool has_first = false;
+    FOR_EACH(input, graph->program->inputs) has_first |= input->settings.first;
+    FOR_EACH(component, graph->components) {
+        component->early = has_first;
+        FOR_EACH(member, component->members) component->early = component->early && can_end_early(graph, *member);
+    }
+}
+
 const Graph *graph_create(const Program *program) {
     Graph *graph = ARENA_NEW(program->arena, Graph);
     graph->program = program;
@@ -149,6 +169,7 @@ const Graph *graph_create(const Program *program) {
     add_edges(&search, graph);
     find_leaders(&search);
     order_components(&search, graph);
+    find_early_components(graph);
     arena_free(&search.scratch);
     return graph;
 }

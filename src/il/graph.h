@@ -19,6 +19,7 @@ typedef struct Wiring {
 typedef struct Component {
     IndexList members; // In the program's order.
     bool cyclic;       // Several members, or one that reads its own output.
+    bool early;        // Its input ends when the inputs that are `first` have ended, before the others begin.
 } Component;
 
 typedef struct Graph {

@@ -181,15 +181,16 @@ static void parse_sort(Parser *parser, const Type *row, Sort *sort) {
     }
 }
 
-// After "left" or "right": "window" window | "key" { expression } ";" | "unmatched" expression ";"
+// After "left" or "right": "window" window | "key" { expression } ";" | ("unmatched" | "matched") expression ";"
 static void parse_side_clause(Parser *parser, Clauses *clauses, size_t first_bit, JoinSide *side) {
-    enum { WINDOW, KEY, UNMATCHED };
-    static const char *const words[] = {"window", "key", "unmatched"};
-    size_t clause = parser_take_word(parser, words, COUNT_OF(words), "window, key or unmatched");
+    enum { WINDOW, KEY, UNMATCHED, MATCHED };
+    static const char *const words[] = {"window", "key", "unmatched", "matched"};
+    size_t clause = parser_take_word(parser, words, COUNT_OF(words), "window, key, unmatched or matched");
     allow_once(parser, clauses, first_bit + clause);
     if (clause == WINDOW) side->window = parse_window(parser);
     if (clause == KEY) parse_expressions(parser, ";", &side->keys);
     if (clause == UNMATCHED) side->unmatched = parse_clause_value(parser);
+    if (clause == MATCHED) side->matched = parse_clause_value(parser);
 }
 
 // "{" (("left" | "right") side_clause | "where" expression ";" | "yield" expression ";")* "}"
@@ -210,8 +211,10 @@ static const Type *parse_join(Parser *parser, const Token *name, const Type *con
         allow_once(parser, &clauses, clause);
         *(clause == WHERE ? &join->condition : &join->yield) = parse_clause_value(parser);
     }
-    return yielded_type(parser, name, join->yield,
-                        !(clauses.given >> YIELD & 1) && faults == parser->diagnostics->error_count);
+    const Expression *result = join->yield;
+    for (const JoinSide *side = join->sides; !result && side < join->sides + 2; side++)
+        result = side->matched ? side->matched : side->unmatched;
+    return yielded_type(parser, name, result, !result && faults == parser->diagnostics->error_count);
 }
 
 static Router *open_router(Parser *parser, const Type *row, Operator *node) {

@@ -285,6 +285,8 @@ static void put_join(Printer *printer, const Join *join) {
     put_window_and_keys(printer, "right ", &join->sides[1].window, join->sides[1].keys);
     put_clause(printer, "where ", join->condition);
     put_clause(printer, "yield ", join->yield);
+    put_clause(printer, "left matched ", join->sides[0].matched);
+    put_clause(printer, "right matched ", join->sides[1].matched);
     put_clause(printer, "left unmatched ", join->sides[0].unmatched);
     put_clause(printer, "right unmatched ", join->sides[1].unmatched);
 }

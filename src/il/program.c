@@ -130,3 +130,18 @@ bool definition_has_state(const Definition *definition) {
                deeds_of(port->on_progress).changes_variable;
     return has;
 }
+
+static bool is_timed(const Window *window) {
+    return window->size.kind == POLICY_TIME || window->slide.kind == POLICY_TIME;
+}
+
+bool operator_watches_clock(const Operator *node) {
+    switch (node->kind) {
+    case OPERATOR_CODE: return node->definition->on_clock != NULL;
+    case OPERATOR_AGGREGATE: return is_timed(&node->aggregate->window);
+    case OPERATOR_SORT: return is_timed(&node->sort->window);
+    case OPERATOR_JOIN: return is_timed(&node->join->sides[0].window) || is_timed(&node->join->sides[1].window);
+    case OPERATOR_MARK: return node->router->policy.kind == POLICY_TIME;
+    default: return false;
+    }
+}

@@ -173,6 +173,13 @@ typedef struct JoinSide {
     const Expression *matched;   // Likewise, for a semi-join.
 } JoinSide;
 
+static inline bool join_side_keeps_nothing(const JoinSide *side) {
+    return side->window.size.kind == POLICY_COUNT && side->window.size.amount == 0;
+}
+
+// Whether its rows give any output of their own, apart from pairs.
+static inline bool join_side_speaks(const JoinSide *side) { return side->matched || side->unmatched; }
+
 typedef struct Join {
     Scope scope;
     JoinSide sides[2];
@@ -267,6 +274,8 @@ Program *program_create(Arena *arena);
 uint32_t program_add_queue(Program *program, const char *name, const Type *type);
 uint32_t program_add_variable(Program *program, Variable variable);
 
+// Whether it needs a turn as time passes, with or without rows.
+bool operator_watches_clock(const Operator *node);
 // Whether the operator sends this input's progress on to every output, or for a split to one. An operator by time
 // has all its progress on input 0.
 bool operator_passes_progress(const Operator *node, uint32_t port);

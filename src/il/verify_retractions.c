@@ -47,6 +47,23 @@ static const char *aggregate_obstacle(const Aggregate *aggregate) {
     return NULL;
 }
 
+static const char *follow_join(Flow *flow, const Operator *node, uint32_t port) {
+    const JoinSide *side = &node->join->sides[port];
+    bool keeps = !join_side_keeps_nothing(side);
+    if (keeps && side->window.size.kind != POLICY_ALL) return "a join takes them only with a window of all or count(0)";
+    if (keeps && !type_has_equality(node->join->scope.items[port]->type)) return "a join cannot find an equal closure";
+    const JoinSide *other = &node->join->sides[1 - port];
+    if (node->join->yield || side->matched || (side->unmatched && !keeps) || (other->window.eager && other->matched))
+        reach(flow, node->outputs.items[0]);
+    return NULL;
+}
+
+// A match takes back a row that stood as unmatched.
+static bool join_retracts(const Join *join) {
+    return (join->sides[0].window.eager && join->sides[0].unmatched) ||
+           (join->sides[1].window.eager && join->sides[1].unmatched);
+}
+
 // Passes retractions through the operator, or says why it cannot take them.
 static const char *follow_reader(Flow *flow, const Operator *node, uint32_t port) {
     switch (node->kind) {
@@ -63,8 +80,8 @@ static const char *follow_reader(Flow *flow, const Operator *node, uint32_t port
     case OPERATOR_EXTERNAL: return "an external operator cannot take them";
     case OPERATOR_AGGREGATE: return aggregate_obstacle(node->aggregate);
     case OPERATOR_PARTIAL: return "\"partial\" cannot take them";
+    case OPERATOR_JOIN: return follow_join(flow, node, port);
     case OPERATOR_SORT:
-    case OPERATOR_JOIN:
     case OPERATOR_MARK: return "a window cannot take them";
     default:
         FOR_EACH(output, node->outputs) reach(flow, *output);
@@ -77,6 +94,7 @@ static const bool *follow_all(Arena *arena, const Graph *graph, Diagnostics *dia
     Flow flow = {.program = program, .arena = arena, .reached = ARENA_ARRAY(arena, bool, program->queues.count)};
     FOR_EACH(node, program->operators) {
         if (node->kind == OPERATOR_CODE) follow_retract_statements(&flow, node);
+        if (node->kind == OPERATOR_JOIN && join_retracts(node->join)) reach(&flow, node->outputs.items[0]);
         if (node->kind == OPERATOR_AGGREGATE && node->aggregate->window.size.kind == POLICY_CHANGES)
             reach(&flow, node->outputs.items[0]);
     }

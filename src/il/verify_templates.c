@@ -197,14 +197,22 @@ static void verify_sort(Template *template, const Sort *sort) {
 
 static void verify_side(Template *template, const JoinSide *side) {
     const Window *window = &side->window;
-    require(template,
-            window->size.kind != POLICY_NONE && window->size.kind != POLICY_PUNCTUATION &&
-                window->slide.kind == POLICY_NONE,
-            "each side of a join needs a window of count, delta or time, with no slide");
+    const Policy *size = &window->size;
+    bool of_relation = size->kind == POLICY_ALL || size->kind == POLICY_UNTIL;
+    bool slides = size->kind == POLICY_COUNT || size->kind == POLICY_DELTA || size->kind == POLICY_TIME;
+    if (!require(template, (of_relation || slides) && window->slide.kind == POLICY_NONE,
+                 "each side of a join needs a window of count, delta, time, all or until, with no slide"))
+        return;
+    require(template, slides || !window->per_key, "a window of all or until cannot be per_key");
     verify_eagerness(template, window);
-    verify_policy(template, &window->size, 0);
+    if (slides) verify_policy(template, size, 0);
+    if (size->kind == POLICY_UNTIL && require(template, size->measure, "until needs a time") && size->measure) {
+        verify_value(&template->body, size->measure);
+        verify_same_type(template->verifier, size->measure->type, &type_i64, size->measure->span, "the time");
+    }
     verify_keys(template, side->keys);
     if (side->unmatched) verify_result(template, side->unmatched);
+    if (side->matched) verify_result(template, side->matched);
 }
 
 static void verify_join(Template *template, const Join *join) {
@@ -220,7 +228,9 @@ static void verify_join(Template *template, const Join *join) {
         verify_same_type(template->verifier, right.items[i]->type, left.items[i]->type, right.items[i]->span,
                          "like the left key, this");
     if (join->condition) verify_condition(template, join->condition);
-    if (require(template, join->yield, "this join needs a \"yield\"")) verify_result(template, join->yield);
+    require(template, join->yield || join_side_speaks(&join->sides[0]) || join_side_speaks(&join->sides[1]),
+            "this join needs a \"yield\"");
+    if (join->yield) verify_result(template, join->yield);
 }
 
 static void verify_router(Template *template, const Router *router) {

@@ -60,11 +60,18 @@ Origin job_origin(const Job *job, uint32_t node) {
     return job->optimised ? job->optimised->origins[node] : (Origin){.node = node, .replica_count = 1};
 }
 
-Source *job_open_input(const Job *job, uint32_t input, Error *error) {
+static Source *open_source(const Job *job, uint32_t input, Error *error) {
     const EndpointSettings *settings = &job->program->inputs.items[input].settings;
     const ForeignSpecification *code = job->input_code[input];
     if (!code && text_is(text_of(settings->path), TICKS_PATH)) return source_open_ticks(settings);
     return code ? source_open_foreign(settings, code, error) : source_open_surveyed(settings, job->survey, error);
+}
+
+Source *job_open_input(const Job *job, uint32_t input, Error *error) {
+    const Function *time_of = job->program->inputs.items[input].time_of;
+    Source *source = open_source(job, input, error);
+    if (source && time_of) source->event_time = reference_event_time(time_of);
+    return source;
 }
 
 typedef struct Launch {

@@ -74,3 +74,15 @@ bool reference_run(const Program *program, const Surroundings *surroundings, For
     pthread_join(thread, NULL);
     return run.succeeded;
 }
+
+static bool evaluate_time(const void *function, const void *row, int64_t *time) {
+    Arena arena = {0};
+    Interpreter interpreter;
+    interpreter_initialize(&interpreter, &arena, &arena);
+    bool succeeded = run_function(&interpreter, function, NULL, &row, time);
+    interpreter_free(&interpreter);
+    arena_free(&arena);
+    return succeeded;
+}
+
+EventTime reference_event_time(const Function *time_of) { return (EventTime){evaluate_time, time_of}; }

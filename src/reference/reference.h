@@ -10,4 +10,7 @@
 bool reference_run(const Program *program, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,
                    Error *error);
 
+// How the feed evaluates a timed input's function, for either engine. Call it on a thread from thread_start.
+EventTime reference_event_time(const Function *time_of);
+
 #endif

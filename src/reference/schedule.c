@@ -55,7 +55,8 @@ static bool run_rounds(Engine *engine, IndexList members) {
 }
 
 // An operator on no cycle is simply a group of one, with one round.
-static bool take_turn(Engine *engine, IndexList members) {
+static bool take_turn(Engine *engine, const Component *component) {
+    IndexList members = component->members;
     BlockKind kind = engine->block->kind;
     FOR_EACH(member, members) {
         Node *node = &engine->nodes[*member];
@@ -63,7 +64,7 @@ static bool take_turn(Engine *engine, IndexList members) {
         if (kind == BLOCK_ROWS && engine->tick == 0 && !run_step(node, node->behaviour->clock)) return false;
     }
     if (!run_rounds(engine, members)) return false;
-    if (kind != BLOCK_END) return true;
+    if (component->early ? !engine->block->ends_early : kind != BLOCK_END) return true;
     FOR_EACH(member, members) {
         Node *node = &engine->nodes[*member];
         if (node->timetable && !take_by_time(node, true)) return false;
@@ -75,12 +76,12 @@ static bool take_turn(Engine *engine, IndexList members) {
 static bool run_tick(Engine *engine) {
     engine_collect_if_due(engine);
     FOR_EACH(component, engine->graph->components)
-        if (!take_turn(engine, component->members)) return false;
+        if (!take_turn(engine, component)) return false;
     return true;
 }
 
 // The sources of one input take turns at its rows.
-static void deliver(Engine *engine, uint32_t input, const void *row) {
+static void deliver(Engine *engine, uint32_t input, Item item) {
     Node *end = engine->nodes + engine->program->operators.count;
     uint64_t width = 0, place = 0;
     for (const Node *node = engine->nodes; node < end; node++)
@@ -88,7 +89,7 @@ static void deliver(Engine *engine, uint32_t input, const void *row) {
     for (Node *node = engine->nodes; width && node < end; node++)
         if (node->written->kind == OPERATOR_SOURCE && node->written->endpoint == input &&
             place++ == engine->row_number % width)
-            node_pass(node, 0, ITEM_ROW, row);
+            node_send(node, 0, item);
 }
 
 // False if the input's chunk has no more rows.
@@ -107,7 +108,7 @@ static bool read_row(Engine *engine, uint32_t input, size_t *offset) {
         VECTOR_PUSH(&block->arena, &block->rejects, (Reject){input, engine->tick, reason, start, *offset, false});
     } else {
         value_relocate(&engine->heap, type, row); // Out of the chunk.
-        deliver(engine, input, row);
+        deliver(engine, input, (Item){.kind = ITEM_ROW, .row = row});
     }
     return true;
 }
@@ -115,6 +116,9 @@ static bool read_row(Engine *engine, uint32_t input, size_t *offset) {
 static void run_row_ticks(Engine *engine) {
     uint32_t input_count = engine->program->inputs.count;
     size_t *offsets = ARENA_ARRAY(&engine->block->arena, size_t, input_count);
+    for (uint32_t input = 0; input < input_count; input++)
+        if (engine->block->chunks[input].ends_time)
+            deliver(engine, input, (Item){.kind = ITEM_PROGRESS, .time = END_OF_TIME});
     for (;; engine->tick++) {
         bool has_rows = false;
         for (uint32_t input = 0; input < input_count; input++) has_rows |= read_row(engine, input, &offsets[input]);

@@ -36,7 +36,7 @@ void windows_relocate(Windows *windows) {
 }
 
 static bool take_measure(Frame *frame, Policy policy, Measure *measure) {
-    if (policy.kind != POLICY_DELTA) return true;
+    if (policy.kind != POLICY_DELTA && policy.kind != POLICY_UNTIL) return true;
     const void *value = evaluate(frame, policy.measure);
     return value && memcpy(measure, value, sizeof *measure);
 }
@@ -50,7 +50,8 @@ Held *windows_admit(Windows *windows, const void *row) {
     if (!held->key || !take_measure(&frame, windows->policies.size, &held->size_measure) ||
         !take_measure(&frame, windows->policies.slide, &held->slide_measure))
         return NULL;
-    held->values = windows->sample ? windows->sample(windows, &frame) : evaluate_tuple(&frame, windows->values, windows->values_type);
+    held->values = windows->sample ? windows->sample(windows, &frame)
+                                   : evaluate_tuple(&frame, windows->values, windows->values_type);
     return held->values ? held : NULL;
 }
 

@@ -17,7 +17,7 @@ typedef struct Held {
     Measure size_measure, slide_measure;
     uint64_t serial; // Its place in the order of arrival.
     int64_t clock;
-    bool matched; // For joins.
+    int64_t matches; // For joins: the pairs that it is in, or has been unless its side is eager.
 } Held;
 
 typedef VECTOR(Held *) HeldList;

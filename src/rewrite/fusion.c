@@ -32,6 +32,9 @@ static const char *fusion_obstacle(const Fusion *fusion, uint32_t index) {
     const Operator *feeder = &graph->program->operators.items[writer];
     if (moves_batches(node) || moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)
         return "a split or merge of replicas lies before it";
+    if (graph->components.items[graph->component_of[writer]].early !=
+        graph->components.items[graph->component_of[index]].early)
+        return "it follows the clock after its input has ended";
     if (fusion->optimised->plan.disabled[OPTIMISATION_FUSION]) return "fusion is switched off";
     const char *own = label_of(graph->program, node), *other = fusion->labels[fusion->group_of[writer]];
     return own && other && strcmp(own, other) != 0 ? "it is placed in another partition" : NULL;

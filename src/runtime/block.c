@@ -15,8 +15,10 @@ void block_initialize(Block *block, uint32_t input_count, uint32_t output_count)
 
 void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
     arena_reset(&block->arena);
+    block->ends_early = false;
     for (uint32_t i = 0; i < input_count; i++) {
         block->chunks[i].bytes.length = 0;
+        block->chunks[i].ends_time = false;
         block->rows_read[i] = 0;
     }
     for (uint32_t i = 0; i < output_count; i++) block->pages[i].text.length = block->pages[i].ends.length = 0;

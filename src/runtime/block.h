@@ -28,7 +28,8 @@ typedef struct Failure {
 
 typedef struct Block {
     BlockKind kind;
-    int64_t clock; // Microseconds since the run started.
+    bool ends_early; // It has no rows, and follows those of the inputs that are `first`: early operators end here.
+    int64_t clock;   // Microseconds since the run started.
     Arena arena;
     Chunk *chunks;       // For each input.
     uint32_t *rows_read; // For each input: the rows, good or bad, that the engine found in its chunk.

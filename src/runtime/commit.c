@@ -205,11 +205,12 @@ static bool fail_on_bad_row(Commit *commit, const Block *block, const Reject *re
 
 static void describe_tick(Commit *commit, const Block *block, uint32_t tick, Buffer *out) {
     if (block->kind == BLOCK_START) buffer_append(out, text_of(", at the start"));
-    if (block->kind == BLOCK_END) buffer_append(out, text_of(", at the end of input"));
+    if (block->kind == BLOCK_END || block->ends_early) buffer_append(out, text_of(", at the end of input"));
     const char *lead = ", on the row at";
     for (uint32_t i = 0; block->kind == BLOCK_ROWS && i < commit->surroundings.input_count; i++) {
         const Source *source = commit->surroundings.sources[i];
         const Chunk *chunk = &block->chunks[i];
+        if (chunk->ends_time) buffer_format(out, ", at the end of %s", source->label);
         size_t offset = chunk->bytes.length ? source->methods->find_row(source, chunk, 0, tick) : 0;
         if (offset == chunk->bytes.length) continue;
         buffer_format(out, "%s %s:%" PRIu64, lead, source->label, line_of(commit, block, i, tick, offset));

@@ -42,6 +42,7 @@ void context_free(Context *context);
 #define REASON_PEEK "reading beyond the declared peek rate"
 #define REASON_RATE "the firing did not pop and push at its declared rates"
 #define REASON_LATE_MESSAGE "a message arrived after the firing that it was meant for"
+#define REASON_NO_SUCH_ROW "a retraction matches no row of the join"
 
 // These set the reason and return false.
 ALWAYS_INLINE bool context_fail(Context *context, const char *reason) {

@@ -62,6 +62,7 @@ typedef struct EndpointSettings {
 // ends with a line feed, even the input's last. A chunk stays under 2 GiB.
 typedef struct Chunk {
     Buffer bytes;
+    bool ends_time; // It has no rows, and its timed input has ended.
 } Chunk;
 
 // What generated code needs in order to read a chunk of delimited text by itself. It is settled before the first
@@ -82,6 +83,12 @@ typedef enum Decoded {
     DECODED_END, // No row was left; blank lines are none.
 } Decoded;
 
+// How the feed learns a row's event time. `evaluate` gives false if that fails, and is NULL unless the input is timed.
+typedef struct EventTime {
+    bool (*evaluate)(const void *function, const void *row, int64_t *time);
+    const void *function;
+} EventTime;
+
 typedef struct Source Source;
 typedef struct SourceMethods SourceMethods; // See feed.h.
 
@@ -98,6 +105,7 @@ struct Source {
     bool live;              // Rows come when they come, so other inputs do not wait for them.
     bool textual;           // Places in it are lines; otherwise they are row numbers.
     uint64_t lines_skipped; // Before the first chunk. Settled with the dialect.
+    EventTime event_time;
 };
 
 typedef struct Sink Sink;

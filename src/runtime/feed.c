@@ -17,6 +17,10 @@
 #define IDLE_SECONDS 0.004
 // How far an input with a limited rate may catch up after a pause.
 #define BURST_SECONDS 0.02
+// Timed inputs take turns in rounds of this many rows; docs/event-time.md promises the number.
+#define ROUND_ROWS 4096
+// How long a live input may be left unread while others catch up with its event time.
+#define PATIENCE_SECONDS 0.01
 
 struct Interrupt {
     atomic_bool raised;
@@ -47,26 +51,41 @@ void interrupt_free(Interrupt *interrupt) {
 
 bool interrupt_is_raised(Interrupt *interrupt) { return interrupt && atomic_load(&interrupt->raised); }
 
-// Times are seconds on the feed's clock.
+typedef enum InputKind { INPUT_FIRST, INPUT_PLAIN, INPUT_TIMED } InputKind;
+
+// Times that are not event times are seconds on the feed's clock.
 typedef struct Input {
     Source *source;
+    InputKind kind;
+    bool ended;
     Offer offer;
     bool scheduled;  // Its rows have times to keep.
     bool in_step;    // It is neither live nor scheduled.
-    size_t taken;    // Rows so far, if it has a limit.
+    size_t taken;    // Rows so far, while they are counted.
     double previous; // When its latest row was due by the delays.
     double earliest; // When the rate allows its next row.
+    int64_t shown;   // The greatest event time at the end of a round.
+    bool asked;      // In the present attempt.
+    double asked_at;
 } Input;
 
 struct Feed {
     Interrupt *interrupt, *cancel;
     Error fault; // Why there is no `cancel`.
     int64_t started;
-    bool ended;
+    bool timed_first;     // In the latest attempt.
     struct pollfd *waits; // For the interrupt, the cancel and each input.
     uint32_t count;
     Input inputs[];
 };
+
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+#define FOR_EACH_INPUT(input, feed)                                                                                    \
+    for (__typeof__(&*(feed)->inputs) input = (feed)->inputs; input < (feed)->inputs + (feed)->count; input++)
+
+static InputKind kind_of(const Source *source) {
+    return source->settings->first ? INPUT_FIRST : source->event_time.evaluate ? INPUT_TIMED : INPUT_PLAIN;
+}
 
 Feed *feed_create(Source *const *sources, uint32_t count, Interrupt *interrupt) {
     Feed *feed = memory_zeroed(1, sizeof *feed + count * sizeof(Input));
@@ -79,6 +98,9 @@ Feed *feed_create(Source *const *sources, uint32_t count, Interrupt *interrupt) 
         const EndpointSettings *settings = sources[i]->settings;
         bool scheduled = settings->paced || settings->initial_delay > 0 || settings->rows_per_second > 0;
         feed->inputs[i] = (Input){.source = sources[i],
+                                  .kind = kind_of(sources[i]),
+                                  .offer.descriptor = -1,
+                                  .shown = INT64_MIN,
                                   .scheduled = scheduled,
                                   .in_step = !scheduled && !sources[i]->live,
                                   .previous = settings->initial_delay};
@@ -109,50 +131,135 @@ static void keep_schedule(Input *input, double now, double *wake) {
     }
 }
 
-static bool collect_offers(Feed *feed, FeedRequest request, Block *block, double *wake, Error *error) {
-    Demand demand = {.bytes = request.bytes < BLOCK_BYTES_MAX ? request.bytes : BLOCK_BYTES_MAX,
-                     .rows = request.rows ? request.rows : SIZE_MAX,
-                     .closing = interrupt_is_raised(feed->interrupt)};
-    if (demand.bytes == 0) demand.bytes = 1;
-    for (Input *input = feed->inputs; input < feed->inputs + feed->count; input++) {
-        // Rows that wait for their time have not arrived yet, so an interrupt comes before them.
-        size_t limit = input->source->settings->row_limit;
-        if ((input->scheduled && demand.closing) || (limit && input->taken == limit)) {
-            input->offer = (Offer){.ended = true};
-            continue;
-        }
-        demand.counted = limit || request.rows || feed->count > 1 || input->scheduled;
-        demand.spare = &block->chunks[input - feed->inputs].bytes;
-        if (!input->source->methods->offer(input->source, demand, &input->offer, error)) return false;
-        if (input->offer.rows > demand.rows) input->offer.rows = demand.rows;
-        if (limit && input->offer.rows > limit - input->taken) input->offer.rows = limit - input->taken;
-        if (input->scheduled) keep_schedule(input, feed_seconds(feed), wake);
+// One attempt at filling a block.
+typedef struct Attempt {
+    Demand demand;
+    Block *block;
+    double wake; // When it is worth trying again, news aside.
+    bool filled;
+    Error *error;
+} Attempt;
+
+static Chunk *chunk_of(const Feed *feed, const Attempt *attempt, const Input *input) {
+    return &attempt->block->chunks[input - feed->inputs];
+}
+
+// A scheduled input's offer must then be taken.
+static bool ask(Feed *feed, Attempt *attempt, Input *input, Demand demand) {
+    // Rows that wait for their time have not arrived yet, so an interrupt comes before them.
+    size_t limit = input->source->settings->row_limit;
+    if ((input->scheduled && demand.closing) || (limit && input->taken == limit)) {
+        input->offer = (Offer){.ended = true};
+        return true;
     }
+    demand.counted |= limit || input->scheduled;
+    demand.spare = &chunk_of(feed, attempt, input)->bytes;
+    if (!input->source->methods->offer(input->source, demand, &input->offer, attempt->error)) return false;
+    if (input->offer.rows > demand.rows) input->offer.rows = demand.rows;
+    if (limit && input->offer.rows > limit - input->taken) input->offer.rows = limit - input->taken;
+    if (input->scheduled) keep_schedule(input, feed_seconds(feed), &attempt->wake);
     return true;
 }
 
-static bool has_ended(const Input *input) { return input->offer.rows == 0 && input->offer.ended; }
+static void take(const Feed *feed, Attempt *attempt, Input *input, size_t rows) {
+    if (rows == 0) return;
+    input->source->methods->take(input->source, rows, chunk_of(feed, attempt, input));
+    input->taken += rows;
+    attempt->filled = true;
+}
 
-// False if no input had rows to give.
-static bool take_offers(Feed *feed, Block *block) {
+static bool is_open(const Input *input, InputKind kind) { return input->kind == kind && !input->ended; }
+
+static uint32_t count_open(const Feed *feed, InputKind kind) {
+    uint32_t count = 0;
+    FOR_EACH_INPUT(input, feed) count += is_open(input, kind);
+    return count;
+}
+
+// Takes from all the inputs of one kind at once.
+static bool take_together(Feed *feed, Attempt *attempt, InputKind kind) {
+    Demand demand = attempt->demand;
+    demand.counted |= count_open(feed, kind) > 1;
     size_t step = SIZE_MAX;
-    for (const Input *input = feed->inputs; input < feed->inputs + feed->count; input++)
-        if (input->in_step && !has_ended(input) && input->offer.rows < step) step = input->offer.rows;
-    bool taken = false;
-    for (uint32_t i = 0; i < feed->count; i++) {
-        Input *input = &feed->inputs[i];
-        size_t rows = input->in_step && !has_ended(input) ? step : input->offer.rows;
-        if (rows) input->source->methods->take(input->source, rows, &block->chunks[i]);
-        input->taken += rows;
-        taken |= rows > 0;
+    FOR_EACH_INPUT(input, feed) {
+        if (!is_open(input, kind)) continue;
+        if (!ask(feed, attempt, input, demand)) return false;
+        input->ended = input->offer.rows == 0 && input->offer.ended;
+        if (input->in_step && !input->ended && input->offer.rows < step) step = input->offer.rows;
     }
-    return taken;
+    FOR_EACH_INPUT(input, feed)
+    if (is_open(input, kind)) take(feed, attempt, input, input->in_step ? step : input->offer.rows);
+    return true;
 }
 
-static bool all_ended(const Feed *feed) {
-    for (uint32_t i = 0; i < feed->count; i++)
-        if (!has_ended(&feed->inputs[i])) return false;
+static void note_time_shown(Input *input, Block *block, const Chunk *chunk) {
+    const Source *source = input->source;
+    Context context = {.arena = &block->arena};
+    void *row = arena_allocate(&block->arena, source->settings->row->size);
+    size_t offset = source->methods->find_row(source, chunk, 0, input->offer.rows - 1);
+    int64_t time = 0;
+    if (source->decode(source, &context, chunk, &offset, row) == DECODED_ROW &&
+        source->event_time.evaluate(source->event_time.function, row, &time) && time > input->shown)
+        input->shown = time;
+    context_free(&context);
+}
+
+// With no other timed input to keep pace with, rounds need no counting.
+static bool take_timed(Feed *feed, Attempt *attempt, Input *input) {
+    bool in_rounds = count_open(feed, INPUT_TIMED) > 1;
+    Demand demand = attempt->demand;
+    demand.counted |= in_rounds;
+    size_t round_left = ROUND_ROWS - input->taken % ROUND_ROWS;
+    if (in_rounds && input->in_step && round_left < demand.rows) demand.rows = round_left;
+    if (!ask(feed, attempt, input, demand)) return false;
+    Chunk *chunk = chunk_of(feed, attempt, input);
+    take(feed, attempt, input, input->offer.rows);
+    if (input->offer.rows == 0)
+        attempt->filled = chunk->ends_time = input->ended = input->offer.ended;
+    else if (in_rounds && (!input->in_step || input->offer.rows == round_left))
+        note_time_shown(input, attempt->block, chunk);
     return true;
+}
+
+// Lower goes first. A live input that is ahead of the others gives way to them, but not for long.
+static int64_t precedence(const Input *input, double now) {
+    return !input->in_step && now - input->asked_at > PATIENCE_SECONDS ? INT64_MIN : input->shown;
+}
+
+// Asks the timed inputs in order of precedence until one gives something. Of those in step only the first may.
+static bool take_any_timed(Feed *feed, Attempt *attempt) {
+    bool steps = true;
+    FOR_EACH_INPUT(input, feed) {
+        steps &= !(input->in_step && is_open(input, INPUT_PLAIN));
+        input->asked = false;
+    }
+    for (double now = feed_seconds(feed); !attempt->filled;) {
+        Input *next = NULL;
+        FOR_EACH_INPUT(input, feed) {
+            if (!is_open(input, INPUT_TIMED) || input->asked || (input->in_step && !steps)) continue;
+            if (!next || precedence(input, now) < precedence(next, now)) next = input;
+        }
+        if (!next) break;
+        steps &= !next->in_step;
+        next->asked = true;
+        next->asked_at = now;
+        if (!take_timed(feed, attempt, next)) return false;
+    }
+    return true;
+}
+
+// Plain and timed inputs take turns, so that a busy live one of either kind does not starve the other.
+static bool take_next(Feed *feed, Attempt *attempt) {
+    if (count_open(feed, INPUT_FIRST)) {
+        if (!take_together(feed, attempt, INPUT_FIRST)) return false;
+        attempt->block->ends_early = count_open(feed, INPUT_FIRST) == 0;
+        attempt->filled |= attempt->block->ends_early;
+        return true;
+    }
+    feed->timed_first = !feed->timed_first && count_open(feed, INPUT_TIMED);
+    if (feed->timed_first && !take_any_timed(feed, attempt)) return false;
+    if (!attempt->filled && !take_together(feed, attempt, INPUT_PLAIN)) return false;
+    return attempt->filled || take_any_timed(feed, attempt);
 }
 
 // Sleeps until `wake`, an interrupt, a cancel, or news from one of the first `input_count` inputs that lacks rows.
@@ -170,7 +277,11 @@ static void sleep_until(Feed *feed, double wake, uint32_t input_count) {
 
 static void begin_block(const Feed *feed, Block *block) {
     block->kind = BLOCK_ROWS;
-    for (uint32_t i = 0; i < feed->count; i++) block->chunks[i].bytes.length = 0;
+    block->ends_early = false;
+    for (uint32_t i = 0; i < feed->count; i++) {
+        block->chunks[i].bytes.length = 0;
+        block->chunks[i].ends_time = false;
+    }
 }
 
 FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error) {
@@ -180,16 +291,22 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
     }
     begin_block(feed, block);
     double deadline = request.timed ? feed_seconds(feed) + IDLE_SECONDS : HUGE_VAL;
-    while (!feed->ended && !interrupt_is_raised(feed->cancel)) {
-        double wake = deadline;
-        if (!collect_offers(feed, request, block, &wake, error)) return FEED_FAILED;
-        feed->ended = all_ended(feed);
-        if (feed->ended) break;
-        if (take_offers(feed, block) || feed_seconds(feed) >= deadline) {
+    Demand demand = {.bytes = request.bytes < BLOCK_BYTES_MAX ? request.bytes : BLOCK_BYTES_MAX,
+                     .rows = request.rows ? request.rows : SIZE_MAX,
+                     .counted = request.rows};
+    if (demand.bytes == 0) demand.bytes = 1;
+    while (!interrupt_is_raised(feed->cancel)) {
+        demand.closing = interrupt_is_raised(feed->interrupt);
+        Attempt attempt = {.demand = demand, .block = block, .wake = deadline, .error = error};
+        if (!take_next(feed, &attempt)) return FEED_FAILED;
+        if (!attempt.filled && !count_open(feed, INPUT_FIRST) && !count_open(feed, INPUT_PLAIN) &&
+            !count_open(feed, INPUT_TIMED))
+            break;
+        if (attempt.filled || feed_seconds(feed) >= deadline) {
             block->clock = feed_clock(feed);
             return FEED_ROWS;
         }
-        sleep_until(feed, wake, feed->count);
+        sleep_until(feed, attempt.wake, feed->count);
     }
     return FEED_ENDED;
 }

@@ -2,6 +2,7 @@
 //
 // Inputs that are files advance in step: every block holds the same number of rows from each one that has not ended,
 // so row n of each falls in one tick however the blocks are cut. Live and paced inputs give what they have.
+// Inputs that are `first` come before the rest, and a timed input has its blocks to itself (see docs/event-time.md).
 #ifndef RUNTIME_FEED_H
 #define RUNTIME_FEED_H
 

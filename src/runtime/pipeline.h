@@ -37,6 +37,7 @@ typedef struct Stage {
     Access access;
     uint32_t deal, lane; // Only blocks that took this lane of that deal pass here; all do if `deal` is NO_INDEX.
     bool ends_lane;
+    bool early; // Its input ends with the inputs that are `first`.
 
     IndexList inlets; // Queues.
     VECTOR(IndexList) outlets;

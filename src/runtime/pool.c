@@ -39,7 +39,8 @@ typedef struct Pool {
     Phase phase;
     bool reading, waiting, done, failed;
     size_t block_bytes;
-    Error feed_error; // Reported after the blocks before it.
+    uint64_t first_telling; // Blocks before this one say nothing of how large the next should be.
+    Error feed_error;       // Reported after the blocks before it.
     bool feed_failed;
 } Pool;
 
@@ -125,6 +126,13 @@ static void resize_blocks(Pool *pool, size_t bytes, size_t footprint) {
     pool->block_bytes = bytes < largest ? bytes : largest;
 }
 
+// Rows that meet a table may give rise to far more than its own did.
+static void start_small(Pool *pool) {
+    size_t largest = pool->pipeline->request.bytes;
+    pool->block_bytes = largest < FIRST_BLOCK_BYTES ? largest : FIRST_BLOCK_BYTES;
+    pool->first_telling = pool->traffic.admitted;
+}
+
 static void commit(Pool *pool, Flight *flight) {
     flight->claimed = true;
     unlock_and_share(pool);
@@ -134,7 +142,7 @@ static void commit(Pool *pool, Flight *flight) {
     pthread_mutex_lock(&pool->lock);
     traffic_retire(&pool->traffic, flight);
     pool->waiting = waiting;
-    if (kind == BLOCK_ROWS) resize_blocks(pool, flight->bytes, footprint);
+    if (kind == BLOCK_ROWS && flight->number >= pool->first_telling) resize_blocks(pool, flight->bytes, footprint);
     if (!written || kind == BLOCK_END) finish(pool, !written);
 }
 
@@ -174,6 +182,7 @@ static Flight *admit(Pool *pool, const Worker *worker) {
     pool->reading = false;
     pool->phase = phase;
     if (filled) traffic_admit(&pool->traffic, flight, worker);
+    if (filled && flight->load.block.ends_early) start_small(pool);
     return filled ? flight : NULL;
 }
 
@@ -249,8 +258,8 @@ bool pipeline_run(const Pipeline *pipeline, const Surroundings *surroundings, Fo
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .spins = pipeline->threads <= processor_count(),
-        .block_bytes = pipeline->request.bytes < FIRST_BLOCK_BYTES ? pipeline->request.bytes : FIRST_BLOCK_BYTES,
     };
+    start_small(&pool);
     traffic_start(&pool.traffic, pipeline, surroundings);
     bool succeeded = run_threads(&pool, foreigns, tally);
     pool_free(&pool);

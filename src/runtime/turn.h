@@ -23,7 +23,8 @@ ALWAYS_INLINE Text plain_field(const char *bytes, const uint32_t *bounds, uint32
 
 typedef struct Turn {
     Context context;
-    bool starting, ending; // The block is the run's first or last.
+    bool starting, ending; // The block is the run's first, or the one in which this stage's input ends.
+    bool end_of_time;      // The block follows the last row of this stage's timed source.
     uint32_t last_tick;    // Later ticks need no work, since this one has failed; else TICK_NONE.
     bool preparing;        // The turn only sets up variables that never change (see Stage). A failure ends that.
     bool halted;           // A head of the group has failed.
@@ -92,6 +93,12 @@ ALWAYS_INLINE uint32_t inlets_tick(const Inlet *inlets, uint32_t count) {
     for (uint32_t i = 0; i < count; i++)
         if (inlet_tick(&inlets[i]) < earliest) earliest = inlet_tick(&inlets[i]);
     return earliest;
+}
+
+// The items of one of them that come next are those of the ticks below this.
+ALWAYS_INLINE uint32_t inlets_bound(const Inlet *inlets, uint32_t count, uint32_t port) {
+    uint32_t earlier = inlets_tick(inlets, port), later = inlets_tick(inlets + port + 1, count - port - 1);
+    return later < earlier ? later + 1 : earlier;
 }
 
 // The item is valid until something is pushed to the batch.

@@ -141,7 +141,8 @@ static void run_kernel(Worker *worker, StageState *state) {
     turn->context.clock = block->clock;
     turn->context.waiting = turn->halted = worker->failed = false;
     turn->starting = block->kind == BLOCK_START;
-    turn->ending = block->kind == BLOCK_END;
+    turn->ending = stage->early ? block->ends_early : block->kind == BLOCK_END;
+    turn->end_of_time = stage->input != NO_INDEX && block->chunks[stage->input].ends_time;
     turn->last_tick = block->failure.tick;
     turn->serial = 0;
 

@@ -1,5 +1,6 @@
 #include "tune/sample.h"
 
+#include "runtime/thread.h"
 #include "support/clock.h"
 #include "support/memory.h"
 
@@ -13,6 +14,7 @@ typedef struct Recording {
     EndpointSettings unpaced;
     Buffer bytes;
     Buffer starts;    // A size_t for each row.
+    bool whole;       // It is a table that other inputs meet, so part of it would be another workload.
     size_t next, end; // The rows that the present replay has yet to give.
 } Recording;
 
@@ -65,10 +67,13 @@ static Decoded replay_decode(const Source *source, Context *context, const Chunk
 }
 
 static bool open_inputs(Sample *sample, const Job *job, Error *error) {
+    bool has_stream = false;
+    FOR_EACH(input, job->program->inputs) has_stream |= !input->settings.first;
     for (; sample->count < job->program->inputs.count; sample->count++) {
         Recording *recording = &sample->recordings[sample->count];
         recording->original = sample->sources[sample->count] = job_open_input(job, sample->count, error);
         if (!recording->original) return false;
+        recording->whole = has_stream && recording->original->settings->first;
         // The feed keeps time by these settings; the source still knows that its rows begin with a delay.
         recording->unpaced = *recording->original->settings;
         recording->unpaced.paced = false;
@@ -96,11 +101,15 @@ static bool record_rows(Sample *sample, SampleLimits limits, Interrupt *interrup
     FeedStatus status = FEED_ROWS;
     for (size_t bytes = 0; status == FEED_ROWS && bytes < limits.bytes;) {
         status = feed_next(feed, (FeedRequest){.bytes = RECORDING_STEP_BYTES, .timed = true}, &block, error);
+        bool in_table = block.ends_early;
         for (uint32_t i = 0; status == FEED_ROWS && i < sample->count; i++) {
             record_chunk(&sample->recordings[i], &block.chunks[i]);
-            bytes += block.chunks[i].bytes.length;
+            if (sample->recordings[i].whole)
+                in_table |= block.chunks[i].bytes.length > 0;
+            else
+                bytes += block.chunks[i].bytes.length;
         }
-        if (clock_microseconds() >= (bytes > 0 ? limits.deadline : limits.patience)) break;
+        if (!in_table && clock_microseconds() >= (bytes > 0 ? limits.deadline : limits.patience)) break;
     }
     block_free(&block, sample->count, 0);
     feed_free(feed);
@@ -108,11 +117,34 @@ static bool record_rows(Sample *sample, SampleLimits limits, Interrupt *interrup
            (sample_length(sample) > 0 || FAIL(error, "the input gave no rows, so there is nothing to time"));
 }
 
+typedef struct Session {
+    Sample *sample;
+    SampleLimits limits;
+    Interrupt *interrupt;
+    Error *error;
+    bool done;
+} Session;
+
+static void *run_session(void *argument) {
+    Session *session = argument;
+    session->done = record_rows(session->sample, session->limits, session->interrupt, session->error);
+    return NULL;
+}
+
+// The feed may run the program's code, which needs one of our own stacks.
+static bool record_on_thread(Session session) {
+    pthread_t thread;
+    if (!thread_start(&thread, run_session, &session, session.error)) return false;
+    pthread_join(thread, NULL);
+    return session.done;
+}
+
 Sample *sample_record(const Job *job, SampleLimits limits, Interrupt *interrupt, Error *error) {
     uint32_t count = job->program->inputs.count;
     Sample *sample = memory_zeroed(1, sizeof *sample + count * sizeof(Recording));
     sample->sources = memory_zeroed(count, sizeof *sample->sources);
-    if (open_inputs(sample, job, error) && record_rows(sample, limits, interrupt, error)) return sample;
+    if (open_inputs(sample, job, error) && record_on_thread((Session){sample, limits, interrupt, error, false}))
+        return sample;
     sample_free(sample);
     return NULL;
 }
@@ -131,8 +163,17 @@ void sample_free(Sample *sample) {
 size_t sample_length(const Sample *sample) {
     size_t length = 0;
     for (uint32_t i = 0; i < sample->count; i++)
-        if (row_count(&sample->recordings[i]) > length) length = row_count(&sample->recordings[i]);
+        if (!sample->recordings[i].whole && row_count(&sample->recordings[i]) > length)
+            length = row_count(&sample->recordings[i]);
     return length;
+}
+
+// Timed inputs were recorded up to about one time, so like shares of them still end together.
+static size_t replay_length(const Sample *sample, const Recording *recording, size_t rows) {
+    size_t count = row_count(recording), length = sample_length(sample);
+    if (recording->whole || rows >= length) return count;
+    if (recording->original->event_time.evaluate) return (size_t)(((Int128)count * rows + length - 1) / length);
+    return rows < count ? rows : count;
 }
 
 Source **sample_replay(Sample *sample, size_t rows) {
@@ -144,7 +185,7 @@ Source **sample_replay(Sample *sample, size_t rows) {
         recording->source.decode = replay_decode;
         recording->source.live = false;
         recording->next = 0;
-        recording->end = rows < row_count(recording) ? rows : row_count(recording);
+        recording->end = replay_length(sample, recording, rows);
         sample->sources[i] = &recording->source;
     }
     return sample->sources;

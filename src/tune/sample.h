@@ -1,6 +1,7 @@
 // A sample is the first rows of each input, kept in memory and replayed to every trial. The inputs themselves cut and
 // decode it, so it ends on a row boundary in any format, and a bad row has its true line number. A replay is never
-// paced or live: its inputs advance in step, as files do.
+// paced or live: its inputs advance in step, as files do. Inputs that are `first` are taken whole and count towards no
+// limit, unless there are no others.
 #ifndef TUNE_SAMPLE_H
 #define TUNE_SAMPLE_H
 
