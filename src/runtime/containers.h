@@ -38,7 +38,7 @@ ALWAYS_INLINE void list_drop(List *list, size_t item_size, int64_t count) {
 
 // Entries lie in order of arrival, each a record of the map type's `entry`, whose first field is map_mark of the
 // key's hash, or zero once removed. `slots` is an open-addressed index with linear probing from `mark & mask`: each
-// holds an entry's number plus one, or zero. A removed entry keeps its slot until the map is rebuilt.
+// holds an entry's number plus one, or zero. A removed entry keeps its slot until a new one takes it.
 typedef struct Map {
     void *entries;
     uint32_t *slots;

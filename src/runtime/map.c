@@ -19,10 +19,13 @@ static void restart(Map *map, uint32_t capacity) {
     memset(map->slots, 0, slot_bytes(capacity));
 }
 
-// Indexes one more entry, and returns its storage.
+// Indexes one more entry, and returns its storage. It may take a removed entry's slot: otherwise a key that comes and
+// goes would leave an ever longer trail to search.
 static void *append(Map *map, const Type *type, uint64_t mark) {
     uint32_t slot = (uint32_t)mark & map->mask;
-    while (map->slots[slot]) slot = (slot + 1) & map->mask;
+    bool has_removed = map->count < map->used;
+    while (map->slots[slot] && (!has_removed || entry_mark(map_entry(map, type, map->slots[slot] - 1))))
+        slot = (slot + 1) & map->mask;
     map->slots[slot] = ++map->used;
     map->count++;
     return map_entry(map, type, map->used - 1);
