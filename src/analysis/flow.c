@@ -1,5 +1,7 @@
 #include "analysis/flow.h"
 
+#include "analysis/effects.h"
+
 // A handler that only passes punctuation on matters no more than its outputs do.
 static bool handler_heeds(const Operator *node, const Function *handler, const bool *matters) {
     if (!handler) return false;
@@ -88,6 +90,45 @@ const int64_t *progress_grains(const Graph *graph) {
         }
     }
     return grains;
+}
+
+typedef struct Advancing {
+    const Operator *node;
+    bool *progresses;
+} Advancing;
+
+static void note_advance(const Statement *statement, void *data) {
+    const Advancing *advancing = data;
+    if (statement->kind == STATEMENT_ADVANCE)
+        advancing->progresses[advancing->node->outputs.items[statement->port]] = true;
+}
+
+static void note_advances(const Function *handler, void *data) {
+    statements_walk(handler->body, note_advance, NULL, data);
+}
+
+static bool relays_progress(const Operator *node, const bool *progresses) {
+    for (uint32_t port = 0; port < node->inputs.count; port++)
+        if (progresses[node->inputs.items[port]] && operator_passes_progress(node, node->by_time ? 0 : port))
+            return true;
+    return false;
+}
+
+const bool *queues_with_progress(const Program *program) {
+    bool *progresses = ARENA_ARRAY(program->arena, bool, program->queues.count);
+    FOR_EACH(node, program->operators) {
+        if (node->kind == OPERATOR_CODE)
+            definition_each_handler(node->definition, note_advances, &(Advancing){node, progresses});
+    }
+    for (bool changed = true; changed;) {
+        changed = false;
+        FOR_EACH(node, program->operators) {
+            FOR_EACH(output, node->outputs) {
+                if (!progresses[*output] && relays_progress(node, progresses)) changed = progresses[*output] = true;
+            }
+        }
+    }
+    return progresses;
 }
 
 const Aggregate *summarised_aggregate(const Graph *graph, uint32_t queue) {

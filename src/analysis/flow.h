@@ -11,6 +11,9 @@ const bool *punctuation_matters(const Graph *graph);
 // time. Zero where none matters.
 const int64_t *progress_grains(const Graph *graph);
 
+// For each queue, whether any `advance` can reach it.
+const bool *queues_with_progress(const Program *program);
+
 // If the queue runs from a `partial` towards its aggregate, that aggregate; else NULL.
 const Aggregate *summarised_aggregate(const Graph *graph, uint32_t queue);
 

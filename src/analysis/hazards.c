@@ -2,6 +2,7 @@
 #include "analysis/checks.h"
 
 #include "analysis/effects.h"
+#include "analysis/flow.h"
 
 static const char *unrepeatable_cause(const Program *program, const Operator *node) {
     if (node->kind == OPERATOR_MERGE_ANY) return "takes its inputs in any order";
@@ -79,6 +80,11 @@ static const char *growth_cause(const Operator *node) {
     }
 }
 
+static bool awaits_progress(const Operator *node, const bool *progresses) {
+    return node->kind == OPERATOR_AGGREGATE && policy_in_event_time(node->aggregate->window.size.kind) &&
+           !progresses[node->inputs.items[0]];
+}
+
 static void warn_of_shared_variables(const Program *program, Diagnostics *diagnostics) {
     uint32_t *users = ARENA_ARRAY(program->arena, uint32_t, program->variables.count);
     FOR_EACH(node, program->operators) {
@@ -99,11 +105,12 @@ static bool is_live(const EndpointSettings *settings) {
 }
 
 void warn_of_hazards(const Program *program, Diagnostics *diagnostics) {
+    const bool *progresses = queues_with_progress(program);
     FOR_EACH(node, program->operators) {
         const char *name = operator_name(program, node);
         const char *cause = unrepeatable_cause(program, node);
         if (cause) diagnose_warning(diagnostics, node->span, "%s %s, so runs may differ", name, cause);
-        cause = growth_cause(node);
+        cause = awaits_progress(node, progresses) ? "has no watermark to close its windows" : growth_cause(node);
         if (cause)
             diagnose_warning(diagnostics, node->span, "%s %s, so its memory can grow without bound", name, cause);
     }

@@ -33,7 +33,7 @@ struct Method {
 // fold_sums.c
 extern const Method method_integer_sum, method_decimal_sum, method_exact_sum;
 // fold_picks.c
-extern const Method method_pick, method_ladder, method_recount, method_extremes;
+extern const Method method_pick, method_numbered_pick, method_ladder, method_recount, method_extremes;
 // fold_lists.c
 extern const Method method_list, method_repeats, method_sorted, method_histogram, method_tallied_histogram;
 // fold_ranking.c

@@ -30,10 +30,44 @@ static const char *pick_result(const Folding *folding) { return folding->place; 
 // The least, greatest, first or last so far.
 const Method method_pick = {declare_pick, .add = add_pick, .merge = merge_pick, .result = pick_result};
 
-static const Type *declare_ladder(Module *module, const Folds *folds, const Accumulator *accumulator) {
+static const Type *declare_numbered(Module *module, const Folds *folds, const Accumulator *accumulator) {
     (void)folds;
-    Field rung[] = {{.name = "value", .type = accumulator->fold->argument->type}, {.name = "number", .type = &type_i64}};
-    return type_ring(&module->types, type_record(&module->types, rung, COUNT_OF(rung)));
+    Field rung[] = {{.name = "value", .type = accumulator->fold->argument->type},
+                    {.name = "number", .type = &type_i64}};
+    return type_record(&module->types, rung, COUNT_OF(rung));
+}
+
+static void print_numbered_pick(const Folding *folding, const char *wins, const char *value, const char *number) {
+    const char *place = folding->place;
+    print(folding->body->out, "if (!%s || %s) {\n%s.number_ = %s;\n%s.value_ = %s;", folding->count, wins, place,
+          number, place, value);
+    print_keep(folding->body, folding->fold->argument->type, C(folding->module, "%s.value_", place));
+    print(folding->body->out, "}");
+}
+
+static void add_numbered(const Folding *folding) {
+    print_numbered_pick(folding, c_beats(folding, folding->value, C(folding->module, "%s.value_", folding->place)),
+                        folding->value, "number");
+}
+
+static void merge_numbered(const Folding *folding, const char *other) {
+    Module *module = folding->module;
+    const char *ours = C(module, "%s.value_", folding->place), *theirs = C(module, "%s.value_", other);
+    const char *number = C(module, "%s.number_ + shift", other);
+    print_numbered_pick(folding,
+                        C(module, "(%s > %s.number_ ? %s : !%s)", number, folding->place,
+                          c_beats(folding, theirs, ours), c_beats(folding, ours, theirs)),
+                        theirs, number);
+}
+
+static const char *numbered_result(const Folding *folding) { return C(folding->module, "%s.value_", folding->place); }
+
+// Likewise, with the number of its row, so that summaries merge in any order.
+const Method method_numbered_pick = {declare_numbered, .add = add_numbered, .merge = merge_numbered,
+                                     .result = numbered_result};
+
+static const Type *declare_ladder(Module *module, const Folds *folds, const Accumulator *accumulator) {
+    return type_ring(&module->types, declare_numbered(module, folds, accumulator));
 }
 
 static const char *c_rung(const Folding *folding, const char *index, const char *field) {
@@ -45,8 +79,10 @@ static void add_rung(const Folding *folding) {
     Module *module = folding->module;
     const Type *rung = folding->accumulator->type->element;
     const char *place = folding->place, *last = c_rung(folding, C(module, "%s.count - 1", place), "value");
-    print(folding->body->out, "while (%s.count && %s) %s.count--;", place, c_beats(folding, folding->value, last), place);
-    print_ring_push(folding->body, rung, place, C(module, "(%s){%s, group->taken_}", c_type(module, rung), folding->value));
+    print(folding->body->out, "while (%s.count && %s) %s.count--;", place, c_beats(folding, folding->value, last),
+          place);
+    print_ring_push(folding->body, rung, place,
+                    C(module, "(%s){%s, group->taken_}", c_type(module, rung), folding->value));
 }
 
 static void remove_rung(const Folding *folding) {
@@ -71,8 +107,8 @@ static const char *ladder_result(const Folding *folding) {
 const Method method_ladder = {declare_ladder, .add = add_rung, .remove = remove_rung, .result = ladder_result};
 
 static const char *held_value(const Folding *folding, const char *index) {
-    return C(folding->module, "%s.sample_.v%u_", c_ring_item(folding->module, folding->folds->row, "group->rows_", index),
-             folding->accumulator->index);
+    return C(folding->module, "%s.sample_.v%u_",
+             c_ring_item(folding->module, folding->folds->row, "group->rows_", index), folding->accumulator->index);
 }
 
 static const char *print_recounted_set(const Folding *folding) {
@@ -113,7 +149,8 @@ static const char *recount_result(const Folding *folding) {
 const Method method_recount = {.result = recount_result};
 
 static const Type *extreme_item(Module *module, const Fold *fold) {
-    Field order = {.name = "order", .type = tuple_of(module, (ExpressionList){(const Expression **)&fold->argument, 1, 0})};
+    Field order = {.name = "order",
+                   .type = tuple_of(module, (ExpressionList){(const Expression **)&fold->argument, 1, 0})};
     return type_record(&module->types, &order, 1);
 }
 
@@ -143,4 +180,5 @@ static const char *extremes_result(const Folding *folding) {
 }
 
 // Every value, best first, so that any can be retracted.
-const Method method_extremes = {declare_extremes, .add = add_extreme, .remove = remove_extreme, .result = extremes_result};
+const Method method_extremes = {declare_extremes, .add = add_extreme, .remove = remove_extreme,
+                                .result = extremes_result};

@@ -45,8 +45,15 @@ static const Method *method_for_sum(const Fold *fold) {
     return type->kind == TYPE_DECIMAL ? &method_decimal_sum : &method_integer_sum;
 }
 
-static const Method *method_for_growing(const Fold *fold) {
-    if (fold_picks(fold->kind)) return &method_pick;
+bool summaries_interleave(const Aggregate *aggregate) {
+    const Policy *size = &aggregate->window.size;
+    return size->kind == POLICY_SESSION || (size->kind == POLICY_HOP && size->amount > size->step);
+}
+
+static const Method *method_for_growing(const Folds *folds, const Fold *fold) {
+    bool ties_show = !fold_is_extreme(fold->kind) || !type_equality_is_identity(fold->argument->type);
+    if (fold_picks(fold->kind))
+        return ties_show && summaries_interleave(folds->aggregate) ? &method_numbered_pick : &method_pick;
     if (fold->order.count) return &method_sorted;
     return fold_is_distinct(fold) ? &method_repeats : &method_list;
 }
@@ -79,7 +86,7 @@ static const Method *method_for(const Folds *folds, const Fold *fold) {
     if (fold_picks(fold->kind) && type_equality_is_identity(fold->argument->type) &&
         find_key(folds, fold->argument) < folds->aggregate->keys.count)
         return &method_key;
-    if (folds->departure == DEPARTURE_NONE) return method_for_growing(fold);
+    if (folds->departure == DEPARTURE_NONE) return method_for_growing(folds, fold);
     if (folds->departure == DEPARTURE_OLDEST) return method_for_queue(folds, fold);
     return fold_is_extreme(fold->kind) ? &method_extremes : &method_ranking;
 }
@@ -87,7 +94,8 @@ static const Method *method_for(const Folds *folds, const Fold *fold) {
 // Gives the place in the sample of an expression that is wanted under this filter.
 static uint32_t sample(Folds *folds, const Expression *wanted, uint32_t guard) {
     Arena *arena = folds->module->arena;
-    for (uint32_t i = expression_is_erratic(arena, wanted) ? folds->arguments.count : 0; i < folds->arguments.count; i++) {
+    for (uint32_t i = expression_is_erratic(arena, wanted) ? folds->arguments.count : 0; i < folds->arguments.count;
+         i++) {
         bool at_hand = folds->guards.items[i] == guard || folds->guards.items[i] == NO_GUARD;
         if (at_hand && expression_equal(folds->arguments.items[i], wanted)) return i;
     }
@@ -120,7 +128,8 @@ static bool counts_repeats(const Accumulator *accumulator) {
 
 // A sum and an average of the same values need only one sum.
 static void borrow_if_possible(const Folds *folds, Accumulator *accumulator) {
-    if (accumulator->repeats || !(accumulator->fold->kind == FOLD_SUM || accumulator->fold->kind == FOLD_AVERAGE)) return;
+    if (accumulator->repeats || !(accumulator->fold->kind == FOLD_SUM || accumulator->fold->kind == FOLD_AVERAGE))
+        return;
     FOR_EACH(earlier, folds->all) {
         if (earlier->method != accumulator->method || earlier->type != accumulator->type || earlier->repeats ||
             earlier->index != accumulator->index || earlier->guard != accumulator->guard)
@@ -143,8 +152,8 @@ static void plan_fold(Folds *folds, const Fold *fold, FieldList *group) {
     plan_sample(folds, &made);
     if (counts_repeats(&made)) {
         Field tally[] = {{.name = "count", .type = &type_i64}, {.name = "order", .type = made.order_type}};
-        made.repeats =
-            type_map(&module->types, fold->argument->type, type_record(&module->types, tally, made.order.count ? 2 : 1));
+        made.repeats = type_map(&module->types, fold->argument->type,
+                                type_record(&module->types, tally, made.order.count ? 2 : 1));
         add_field(module, group, C(module, "%s_repeats", made.name), made.repeats);
     } else if (made.guard != NO_GUARD) {
         count_filter(folds, made.guard, group);
@@ -164,6 +173,26 @@ Folds folds_plan_for(Module *module, const Aggregate *aggregate, Departure depar
 Folds folds_plan(Module *module, const Aggregate *aggregate, FieldList *group) {
     bool slides = aggregate->window.slide.kind != POLICY_NONE;
     return folds_plan_for(module, aggregate, slides ? DEPARTURE_OLDEST : DEPARTURE_NONE, group);
+}
+
+static bool lists_values(const Method *method) {
+    return method == &method_list || method == &method_repeats || method == &method_sorted;
+}
+
+bool folds_need_order(const Folds *folds) {
+    FOR_EACH(accumulator, folds->all) {
+        if (lists_values(accumulator->method) || (accumulator->repeats && fold_picks(accumulator->fold->kind)))
+            return true;
+    }
+    return false;
+}
+
+bool folds_grow(const Folds *folds) {
+    FOR_EACH(accumulator, folds->all) {
+        if (accumulator->repeats || lists_values(accumulator->method) || accumulator->method == &method_histogram)
+            return true;
+    }
+    return false;
 }
 
 static void open_guard(Body *body, const char *sample, uint32_t guard) {
@@ -289,27 +318,27 @@ void print_folds_remove(Body *body, const Folds *folds) {
 // The other's values come in their order of arrival. Nothing is ever removed from a summary, so all are live.
 static void print_repeats_merge(Folding folding, const char *other) {
     const char *entry = c_type(folding.module, folding.accumulator->repeats->entry);
-    print(folding.body->out, "for (uint32_t i = 0; i < %s.count; i++) {\nconst %s *later = (%s *)%s.entries + i;", other,
-          entry, entry, other);
+    print(folding.body->out, "for (uint32_t i = 0; i < %s.count; i++) {\nconst %s *later = (%s *)%s.entries + i;",
+          other, entry, entry, other);
     folding.value = "later->key_";
     folding.order = "later->value_.order_";
     print_addition(&folding, "later->value_.count_");
     print(folding.body->out, "}");
 }
 
-void print_folds_merge(Body *body, const Folds *folds) {
+void print_folds_merge(Body *body, const Folds *folds, const char *other) {
     FOR_EACH(accumulator, folds->all) {
         if (!has_state(accumulator)) continue;
         Folding folding = folding_of(body, folds, accumulator);
-        print(body->out, "if (%s) {", c_count(folds, accumulator, "row->value_."));
+        print(body->out, "if (%s) {", c_count(folds, accumulator, other));
         if (accumulator->repeats) {
-            print_repeats_merge(folding, C(body->module, "row->value_.%s_repeats_", accumulator->name));
+            print_repeats_merge(folding, C(body->module, "%s%s_repeats_", other, accumulator->name));
         } else {
-            accumulator->method->merge(&folding, C(body->module, "row->value_.%s_", accumulator->name));
+            accumulator->method->merge(&folding, C(body->module, "%s%s_", other, accumulator->name));
         }
         print(body->out, "}");
     }
-    FOR_EACH(guard, folds->counted) print(body->out, "group->passed%u_ += row->value_.passed%u_;", *guard, *guard);
+    FOR_EACH(guard, folds->counted) print(body->out, "group->passed%u_ += %spassed%u_;", *guard, other, *guard);
 }
 
 void print_folds_results(Body *body, const Folds *folds) {

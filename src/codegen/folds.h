@@ -43,14 +43,21 @@ typedef struct Folds {
 // These choose the methods, and add their fields to the group's. The first is for windows that tumble or slide.
 Folds folds_plan(Module *module, const Aggregate *aggregate, FieldList *group);
 Folds folds_plan_for(Module *module, const Aggregate *aggregate, Departure departure, FieldList *group);
+// Whether the aggregate merges summaries whose rows may have arrived in any order. Adding then needs `number`, the
+// row's place in that order, and merging needs `shift`, by which the other summary's numbers are short.
+bool summaries_interleave(const Aggregate *aggregate);
+// Whether, even so, some fold must have its rows and summaries in order.
+bool folds_need_order(const Folds *folds);
+// Whether a group's size follows its rows.
+bool folds_grow(const Folds *folds);
 // Declares `sample`.
 void print_folds_sample(Body *body, const Folds *folds);
 // Adds `sample` to `group`, whose count does not yet include it. One that goes into a ring has been kept already.
 void print_folds_add(Body *body, const Folds *folds);
 // Removes from `group` the oldest row, before it leaves `rows`; or, for DEPARTURE_ANY, `sample`.
 void print_folds_remove(Body *body, const Folds *folds);
-// Adds a later summary, `row->value_`, to `group`, whose `count` does not yet include it.
-void print_folds_merge(Body *body, const Folds *folds);
+// Adds a later summary to `group`, whose `count` does not yet include it. `other` is C for it, with `->` or `.` after.
+void print_folds_merge(Body *body, const Folds *folds, const char *other);
 // Binds the folds' results for `entry` and `group`, in a body with the aggregate's scope.
 void print_folds_results(Body *body, const Folds *folds);
 // Prints the function `yield`.

@@ -86,7 +86,10 @@ void print_external(Instance *instance);
 void print_tumbling_aggregate(Instance *instance);
 void print_sliding_aggregate(Instance *instance);
 void print_relation_aggregate(Instance *instance);
+void print_pane_aggregate(Instance *instance);
+void print_session_aggregate(Instance *instance);
 void print_partial(Instance *instance);
+void print_pane_partial(Instance *instance, const Aggregate *aggregate);
 void print_sort(Instance *instance);
 void print_join(Instance *instance);
 void print_merge(Instance *instance);
@@ -95,5 +98,6 @@ void print_marker(Instance *instance);
 
 // The entries that a partial of this aggregate emits.
 const Type *summary_type(Module *module, const Aggregate *aggregate);
+const Type *pane_summary_type(Module *module, const Aggregate *aggregate);
 
 #endif

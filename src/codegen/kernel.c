@@ -71,6 +71,8 @@ static void print_aggregate(Instance *instance) {
     const Window *window = &instance->node->aggregate->window;
     if (policy_holds_relation(window->size.kind)) {
         print_relation_aggregate(instance);
+    } else if (policy_in_event_time(window->size.kind)) {
+        (window->size.kind == POLICY_SESSION ? print_session_aggregate : print_pane_aggregate)(instance);
     } else {
         (window->slide.kind ? print_sliding_aggregate : print_tumbling_aggregate)(instance);
     }

@@ -18,6 +18,8 @@ static void print_progress_door(Instance *instance, uint32_t port) {
     Module *module = instance->module;
     const Operator *node = instance->node;
     Body body = open_function(instance, C(module, "rise%u", port), ", int64_t now");
+    // So that, of a failure in a partial and one in its final, the earlier in the tick wins.
+    if (node->kind == OPERATOR_PARTIAL) print(body.out, "stamp = turn_number(turn, stamp);");
     if (instance->heeds_progress[port] || instance->levels[port])
         print(body.out, "if (!level_rises(%s, now, 1)) return true;", level_of(instance, port));
     if (instance->heeds_progress[port])
@@ -53,7 +55,8 @@ static Timetable timetable_declare(Instance *instance) {
         add_field(module, &fields, C(module, "line%u", port), type_ring(&module->types, timetable.items[port]));
     }
     const Type *type = record_of(module, fields);
-    timetable.declaration = C(module, "%s *table = %s;", c_type(module, type), workshop_allot(instance->workshop, type));
+    timetable.declaration =
+        C(module, "%s *table = %s;", c_type(module, type), workshop_allot(instance->workshop, type));
     return timetable;
 }
 

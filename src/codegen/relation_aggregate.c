@@ -53,8 +53,9 @@ static const char *c_entry_type(const Relation *relation) {
 static void print_touch(Body *body, const Relation *relation) {
     if (relation->policy != POLICY_CHANGES) return;
     print(body->out, "if (!group->listed_) {");
-    print_list_push(body, type_list(&body->module->types, &type_u32), "state->touched_",
-                    C(body->module, "(uint32_t)(entry - (%s *)%s.entries)", c_entry_type(relation), relation->groups.place));
+    print_list_push(
+        body, type_list(&body->module->types, &type_u32), "state->touched_",
+        C(body->module, "(uint32_t)(entry - (%s *)%s.entries)", c_entry_type(relation), relation->groups.place));
     print(body->out, "group->listed_ = state->touched_.count;\n}");
 }
 
@@ -94,7 +95,8 @@ static void print_row(const Relation *relation) {
     if (relation->queues) print_keep(&body, folds->row->fields[0].type, "sample");
     print_folds_add(&body, folds);
     if (relation->queues)
-        print_ring_push(&body, folds->row, "group->rows_", C(body.module, "(%s){sample}", c_type(body.module, folds->row)));
+        print_ring_push(&body, folds->row, "group->rows_",
+                        C(body.module, "(%s){sample}", c_type(body.module, folds->row)));
     print(body.out, "group->%s_++;", relation->queues ? "taken" : "count");
     print_touch(&body, relation);
     close_function(&body);
@@ -105,7 +107,7 @@ static void print_row(const Relation *relation) {
 static void print_summary(const Relation *relation) {
     Body body = open_row(relation->instance, 0);
     print_find_or_add_like(&body, relation->groups, "row");
-    print_folds_merge(&body, &relation->folds);
+    print_folds_merge(&body, &relation->folds, "row->value_.");
     print(body.out, "group->count_ += row->value_.count_;");
     close_function(&body);
     print_summary_expectation(relation->instance, relation->groups);
@@ -131,8 +133,9 @@ static void print_ending(const Relation *relation) {
 static void print_change(const Relation *relation) {
     Module *module = relation->module;
     const Expression *yield = relation->aggregate->yield;
-    const char *withdraw = C(module, "if (group->showing_) %s_emit0(turn, stamp_as(stamp, ITEM_RETRACTION), &group->shown_);",
-                             relation->instance->prefix);
+    const char *withdraw =
+        C(module, "if (group->showing_) %s_emit0(turn, stamp_as(stamp, ITEM_RETRACTION), &group->shown_);",
+          relation->instance->prefix);
     Body body = open_function(relation->instance, "change", entry_parameter(module, relation->groups));
     body_start(&body, relation->aggregate->scope, (StatementList){0});
     print_group(&body, relation->groups);
@@ -142,7 +145,8 @@ static void print_change(const Relation *relation) {
               relation->groups.place);
     print_folds_results(&body, &relation->folds);
     const char *row = print_temporary(&body, yield->type, print_value(&body, yield));
-    print(body.out, "if (group->showing_ && %s) return true;\n%s", c_same(module, yield->type, "group->shown_", row), withdraw);
+    print(body.out, "if (group->showing_ && %s) return true;\n%s", c_same(module, yield->type, "group->shown_", row),
+          withdraw);
     print(body.out, "group->showing_ = true;\ngroup->shown_ = %s;", row);
     print_keep(&body, yield->type, "group->shown_");
     print_emit_from(&body, 0, C(module, "&%s", row));
@@ -160,11 +164,12 @@ static void print_changes(const Relation *relation) {
         print_touch(&body, relation);
         print(body.out, "}\nstate->begun_ = true;");
     }
-    print(body.out,
-          "for (uint32_t i = 0; i < state->touched_.count; i++) {\n"
-          "%s *entry = map_listed(&%s, sizeof *entry, offsetof(%s, value_.listed_), state->touched_.items, i);\n%s;\n}\n"
-          "state->touched_.count = 0;",
-          entry, relation->groups.place, entry, c_call(instance, "change", ", entry"));
+    print(
+        body.out,
+        "for (uint32_t i = 0; i < state->touched_.count; i++) {\n"
+        "%s *entry = map_listed(&%s, sizeof *entry, offsetof(%s, value_.listed_), state->touched_.items, i);\n%s;\n}\n"
+        "state->touched_.count = 0;",
+        entry, relation->groups.place, entry, c_call(instance, "change", ", entry"));
     close_function(&body);
 
     body = open_progress(instance, 0);

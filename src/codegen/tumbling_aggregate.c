@@ -18,7 +18,7 @@ static void evaluate_summary(Body *body, void *data) {
 }
 
 static void add_summary(Body *body, void *data) {
-    print_folds_merge(body, data);
+    print_folds_merge(body, data, "row->value_.");
     print(body->out, "group->count_ += summarised;");
 }
 
@@ -30,6 +30,7 @@ static const Type *group_type(Module *module, const Aggregate *aggregate, Folds 
 }
 
 const Type *summary_type(Module *module, const Aggregate *aggregate) {
+    if (policy_in_event_time(aggregate->window.size.kind)) return pane_summary_type(module, aggregate);
     const Type *group = group_type(module, aggregate, &(Folds){0});
     return type_map(&module->types, tuple_of(module, aggregate->keys), group)->entry;
 }
@@ -55,9 +56,13 @@ void print_tumbling_aggregate(Instance *instance) {
 }
 
 void print_partial(Instance *instance) {
+    const Aggregate *aggregate = graph_final_aggregate(instance->module->optimised->graph, instance->node)->aggregate;
+    if (policy_in_event_time(aggregate->window.size.kind)) {
+        print_pane_partial(instance, aggregate);
+        return;
+    }
     Folds folds;
-    Tumbling tumbling =
-        declare(instance, graph_final_aggregate(instance->module->optimised->graph, instance->node)->aggregate, &folds);
+    Tumbling tumbling = declare(instance, aggregate, &folds);
     Body body = open_function(instance, "yield", entry_parameter(instance->module, tumbling.groups));
     print_emit_from(&body, 0, "entry");
     close_function(&body);

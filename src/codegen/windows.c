@@ -25,8 +25,7 @@ void print_find(Body *body, Groups groups, const char *key) {
           c_find(module, groups.type, groups.place, key, "hash"));
 }
 
-// Adds `key`, with its `hash`, if there is no `entry`.
-static void print_add_if_missing(Body *body, Groups groups) {
+void print_add_if_missing(Body *body, Groups groups) {
     print(body->out, "if (UNLIKELY(!entry)) {\nentry = map_add(turn->state_arena, &%s, %s, hash);\nentry->key_ = key;",
           groups.place, c_descriptor(body->module, groups.type));
     print_keep(body, groups.type->key, "entry->key_");

@@ -22,6 +22,8 @@ void print_find(Body *body, Groups groups, const char *key);
 void print_find_or_add(Body *body, Groups groups);
 // Likewise for the key of `other`, which points to an entry of a map with such keys.
 void print_find_or_add_like(Body *body, Groups groups, const char *other);
+// After print_find of `key`: adds the entry if there is none, and declares `group`.
+void print_add_if_missing(Body *body, Groups groups);
 // Opens a loop with `entry` and `group` as each in turn; the caller closes the brace.
 void print_each_group(Body *body, Groups groups);
 

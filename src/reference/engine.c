@@ -26,6 +26,8 @@ static const Behaviour *const behaviours[] = {
 static const Behaviour *behaviour_of(const Operator *node) {
     if (node->kind == OPERATOR_AGGREGATE && policy_holds_relation(node->aggregate->window.size.kind))
         return &behaviour_relation_aggregate;
+    if (node->kind == OPERATOR_AGGREGATE && policy_in_event_time(node->aggregate->window.size.kind))
+        return &behaviour_event_aggregate;
     return behaviours[node->kind];
 }
 

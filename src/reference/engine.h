@@ -43,8 +43,8 @@ struct Behaviour {
 };
 
 extern const Behaviour behaviour_sink, behaviour_code, behaviour_external, behaviour_aggregate,
-    behaviour_relation_aggregate, behaviour_sort, behaviour_join, behaviour_pass, behaviour_split_blocks,
-    behaviour_split_keys, behaviour_gather, behaviour_mark;
+    behaviour_relation_aggregate, behaviour_event_aggregate, behaviour_sort, behaviour_join, behaviour_pass,
+    behaviour_split_blocks, behaviour_split_keys, behaviour_gather, behaviour_mark;
 
 struct Engine {
     const Program *program;

@@ -35,10 +35,15 @@ void windows_relocate(Windows *windows) {
     }
 }
 
+// Evaluates an i64 or f64, if there is one.
+static bool take_number(Frame *frame, const Expression *expression, void *number) {
+    if (!expression) return true;
+    const void *value = evaluate(frame, expression);
+    return value && memcpy(number, value, sizeof(Measure));
+}
+
 static bool take_measure(Frame *frame, Policy policy, Measure *measure) {
-    if (policy.kind != POLICY_DELTA && policy.kind != POLICY_UNTIL) return true;
-    const void *value = evaluate(frame, policy.measure);
-    return value && memcpy(measure, value, sizeof *measure);
+    return policy.kind == POLICY_PROBE || take_number(frame, policy.measure, measure);
 }
 
 Held *windows_admit(Windows *windows, const void *row) {
@@ -48,6 +53,7 @@ Held *windows_admit(Windows *windows, const void *row) {
     *held = (Held){.row = row, .serial = windows->arrivals++, .clock = engine->interpreter.context.clock};
     held->key = evaluate_tuple(&frame, windows->keys, windows->key_type);
     if (!held->key || !take_measure(&frame, windows->policies.size, &held->size_measure) ||
+        !take_number(&frame, windows->policies.size.end, &held->end) ||
         !take_measure(&frame, windows->policies.slide, &held->slide_measure))
         return NULL;
     held->values = windows->sample ? windows->sample(windows, &frame)

@@ -17,7 +17,8 @@ typedef struct Held {
     Measure size_measure, slide_measure;
     uint64_t serial; // Its place in the order of arrival.
     int64_t clock;
-    int64_t matches; // For joins: the pairs that it is in, or has been unless its side is eager.
+    int64_t matches;    // For joins: the pairs that it is in, or has been unless its side is eager.
+    int64_t start, end; // Of its window in event time.
 } Held;
 
 typedef VECTOR(Held *) HeldList;
@@ -46,6 +47,7 @@ struct Windows {
     Map holdings; // Without `per_key`, its one key is the empty tuple.
     uint64_t arrivals;
     int64_t periods_passed; // By the clock, of the policy that fires.
+    int64_t earliest_end;   // No open window in event time ends before this.
 };
 
 // Completes windows whose first fields are set, in lasting memory.

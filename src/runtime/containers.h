@@ -66,6 +66,8 @@ void map_remove_entry(Map *map, void *entry);
 void map_remove(Arena *arena, Map *map, const Type *type, const void *key);
 // Empties an owned or empty map, at a cost that follows its entries and not its capacity.
 void map_clear(Map *map, const Type *type);
+// If most of an owned map's entries have been removed, closes the gaps. Entries may move.
+void map_tidy(Map *map, const Type *type);
 // The keys in order of arrival, as a shared list.
 List map_keys(Arena *arena, const Map *map, const Type *type);
 

@@ -32,6 +32,7 @@ void context_free(Context *context);
 
 // The failures that both engines raise themselves, worded once.
 #define REASON_OVERFLOW "arithmetic overflow"
+#define REASON_WINDOW_BOUNDS "the bounds of this time's window would overflow"
 #define REASON_DIVISION "division by zero"
 #define REASON_SHIFT "the shift is negative or not less than the type's width"
 #define REASON_ABSENT "the value is absent"

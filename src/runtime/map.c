@@ -110,6 +110,10 @@ void map_clear(Map *map, const Type *type) {
     restart(map, map->capacity / SLACK_MAX > map->used ? capacity_for(map->used * (SLACK_MAX / 2)) : map->capacity);
 }
 
+void map_tidy(Map *map, const Type *type) {
+    if (map->count < map->used / 4) rebuild(NULL, map, type, capacity_for(map->count * 2));
+}
+
 List map_keys(Arena *arena, const Map *map, const Type *type) {
     List keys = {.items = arena_allocate(arena, (size_t)map->count * type->key->size)};
     for (uint32_t i = 0; i < map->used; i++) {
