@@ -222,17 +222,50 @@ class Builder(Coder):
         per_key, eager = bool(keys) and self.chance(0.5), "slide" in window and self.chance(0.25)
         folds = [("last(row.n)", I64), ("first(row.k)", TEXT), ("count()", I64)]
         folds += [self.fold(row, keys) for _ in range(self.random.randint(1, 5))]
+        self.add_folding(source, f"{window}{' per_key' * per_key}{' eager' * eager}", keys, folds,
+                         source.rate * (4 if keys and not per_key and "slide" in window else 1))
+
+    def add_folding(self, source: Queue, window: str, keys: list[str], folds: list[tuple[str, Type]],
+                    rate: float) -> None:
+        """The first two folds are the output's `n` and `k`."""
         names = [self.fresh("fold") for _ in folds]
         out = self.row_type([type for _, type in folds[2:]])
         fields = ", ".join(f"{field}: {name}" for field, name in zip(out.fields, names))
         # What a long window collects is not passed on to code, which could loop over it.
-        rate = source.rate * (RATE_MAX + 1 if out.holds("list") and "count" not in window[:5] else 1)
-        rate *= 4 if keys and not per_key and "slide" in window else 1
+        rate *= RATE_MAX + 1 if out.holds("list") and "count" not in window[:5] else 1
         self.graph.append(f"({self.add(out, rate)}) <- aggregate({source.name}) {{\n"
-                          f"window {window}{' per_key' * per_key}{' eager' * eager};\n" +
+                          f"window {window};\n" +
                           (f"key {', '.join(self.trap('row', key) for key in keys)};\n" if keys else "") +
                           "".join(f"let {name} = {fold};\n" for name, (fold, _) in zip(names, folds)) +
                           f"yield let made = {{{fields}}} in {self.trap('made', 'made')};\n}};")
+
+    def add_watermark(self, source: Queue, time: str) -> Queue:
+        """Sends progress some way behind the rows' times, before or after each, and perhaps only now and then."""
+        steps = ["emit out <- row;", f"if row.n % {self.pick('1', '1', '3', '50')} == 0 "
+                                     f"{{ advance out <- {time} -% {self.pick('0', '0', '3', '20')}; }}"]
+        self.random.shuffle(steps)
+        self.add_definition({f"rows: {source.row.name}": source},
+                            {f"out: {source.row.name}": self.add(source.row, source.rate)}, [],
+                            f"on rows(row) {{ {' '.join(steps)} }}")
+        self.read.add(self.queues[-1])
+        return self.queues[-1]
+
+    def add_event_aggregate(self) -> None:
+        """Times may be negative, out of order, and now and then far ahead."""
+        source = self.take()
+        row = Name("row", source.row, False)
+        time = (f"(row.n -% 40 +% row.n *% 7919 % {self.pick('1', '4', '30')}"
+                f"{self.pick('', '', ' +% row.n / 70 *% 100000000')})")
+        if self.chance(0.85):
+            source = self.add_watermark(source, time)
+        time, step = self.trap("row", time), self.random.choice([1, 2, 5, 16])
+        size = self.random.choice([step, step, 3 * step, self.random.randint(1, 6 * step)])
+        window = self.pick(*[f"hop({time}, {step}, {size})"] * 3, *[f"session({time}, {step})"] * 2,
+                           f"span({time} / {step} *% {step}, {time} / {size} *% {size} +% {size})")
+        keys = self.keys(row) * self.chance(0.8)
+        folds = [("window_end()", I64), ("first(row.k)", TEXT), ("window_start()", I64), ("count()", I64)]
+        folds += [self.fold(row, keys) for _ in range(self.random.randint(0, 3))]
+        self.add_folding(source, window, keys, folds, source.rate * max(1, size / step))
 
     def add_sort(self, *given: Queue) -> None:
         source = given[0] if given else self.take()
@@ -294,6 +327,7 @@ def program_files(random: Random, rows: int, operators: int, bad_rate: float) ->
         builder.add_input(bad_rate)
     makers = [builder.add_stateless] * 4 + [builder.add_aggregate] * 6 + [builder.add_stateful, builder.add_keyed] * 2
     makers += [builder.add_sort, builder.add_join, builder.add_merge] * 2
+    makers += [builder.add_event_aggregate] * 4
     makers += [builder.add_rated, builder.add_marker, builder.add_cycle, builder.add_aliasing]
     for _ in range(operators):
         random.choice(makers)()
