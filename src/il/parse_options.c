@@ -15,6 +15,7 @@ typedef enum Option {
     OPTION_TIME_FORMAT,
     OPTION_SKIP,
     OPTION_INFERRED,
+    OPTION_NULLS,
     OPTION_COLUMNS,
     OPTION_PACED,
     OPTION_INITIAL_DELAY,
@@ -46,6 +47,7 @@ static const struct {
     [OPTION_TIME_FORMAT] = {"time_format", OF_INPUT | OF_OUTPUT},
     [OPTION_SKIP] = {"skip", OF_INPUT},
     [OPTION_INFERRED] = {"inferred", OF_INPUT},
+    [OPTION_NULLS] = {"nulls", OF_INPUT | OF_OUTPUT},
     [OPTION_COLUMNS] = {"columns", OF_INPUT},
     [OPTION_PACED] = {"paced", OF_INPUT},
     [OPTION_INITIAL_DELAY] = {"initial_delay", OF_INPUT},
@@ -145,6 +147,7 @@ static void parse_value(Parser *parser, Option option, Endpoint *endpoint, Exter
     case OPTION_TIME_FORMAT: settings->time_format = parse_string(parser); break;
     case OPTION_SKIP: settings->skip = (uint32_t)parser_take_count(parser, 0, INT32_MAX, "a number of lines"); break;
     case OPTION_INFERRED: settings->inferred = parse_flag(parser); break;
+    case OPTION_NULLS: settings->nulls = parse_flag(parser); break;
     case OPTION_COLUMNS: settings->columns = parse_columns(parser, settings->row); break;
     case OPTION_PACED: settings->paced = parse_flag(parser); break;
     case OPTION_INITIAL_DELAY: settings->initial_delay = parse_amount(parser); break;

@@ -139,6 +139,7 @@ static void put_endpoint_options(Printer *printer, const void *item) {
         buffer_format(printer->out, "%u", settings->skip);
     }
     put_flag_option(printer, &count, "inferred", settings->inferred, true);
+    put_flag_option(printer, &count, "nulls", settings->nulls, true);
     if (settings->columns && settings->row->count) {
         put_option(printer, &count, "columns");
         for (uint32_t i = 0; i < settings->row->count; i++)

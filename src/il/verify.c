@@ -168,7 +168,7 @@ static void verify_external(Verifier *verifier, const External *external) {
     VERIFY_THAT(verifier, plain, external->span, "the name of external code may hold only letters, digits and _");
 }
 
-static void verify_endpoint(Verifier *verifier, const Endpoint *endpoint) {
+static void verify_endpoint(Verifier *verifier, const Endpoint *endpoint, Direction direction) {
     const EndpointSettings *settings = &endpoint->settings;
     Span span = endpoint->span;
     if (!VERIFY_THAT(verifier, settings->row && settings->row->kind == TYPE_RECORD, span,
@@ -184,6 +184,7 @@ static void verify_endpoint(Verifier *verifier, const Endpoint *endpoint) {
     } else if (VERIFY_THAT(verifier, settings->path && settings->path[0], span, "\"%s\" needs a path",
                            settings->name)) {
         const char *obstacle = format_obstacle(verifier->scratch, format_settle(settings), settings->row);
+        if (!obstacle) obstacle = settings_obstacle(verifier->scratch, settings, direction);
         if (obstacle) diagnose_error(verifier->diagnostics, span, "%s", obstacle);
     }
 }
@@ -198,7 +199,7 @@ static void verify_endpoints(Verifier *verifier, const Endpoint *endpoints, uint
         verify_unique(verifier, &names, endpoint->settings.name, endpoint->span,
                       kind == OPERATOR_SOURCE ? "inputs" : "outputs");
         if (VERIFY_THAT(verifier, used[i], endpoint->span, "\"%s\" has no queue", endpoint->settings.name))
-            verify_endpoint(verifier, endpoint);
+            verify_endpoint(verifier, endpoint, kind == OPERATOR_SOURCE ? DIRECTION_IN : DIRECTION_OUT);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/scalar_text.h"
 #include "runtime/scalars.h"
+#include "runtime/text_cursor.h"
 
 #include <math.h>
 #include <string.h>
@@ -74,7 +75,8 @@ static bool may_be_thousands(const Type *type, char separator, Text text) {
 
 bool cell_convert(Context *context, const Type *type, Cell cell, char separator, void *value) {
     for (; type->kind == TYPE_OPTIONAL; type = type->element) {
-        if (cell.text.length == 0 && !(cell.quoted && type_is_textual(type->element))) return true;
+        if (type_is_textual(type->element) ? !cell.text.length && !cell.quoted : !without_spaces(cell.text).length)
+            return true;
         optional_set_present(type, value);
     }
     Text text = cell_text(context->arena, cell);
@@ -97,6 +99,8 @@ bool cell_delay(Context *context, Cell cell, char separator, double *seconds) {
 
 static bool convert_pick(const Layout *layout, Context *context, const Pick *pick, Cell cell, void *row) {
     const Field *field = pick->field;
+    if (layout->settings->nulls && field->type->kind != TYPE_OPTIONAL && !cell.text.length && !cell.quoted)
+        return context_fail_format(context, "column \"%s\": it is empty, and cannot be NULL", field->name);
     return cell_convert(context, field->type, cell, layout->separator, (char *)row + field->offset) ||
            context_fail_format(context, "column \"%s\": %s", field->name, context->reason);
 }
@@ -131,12 +135,8 @@ bool csv_decode(const Layout *layout, Context *context, Text *rest, void *row) {
 }
 
 Dialect csv_dialect(const Layout *layout) {
-    bool plain = !layout->settings->paced;
-    for (uint32_t i = 0; i < layout->pick_count; i++) {
-        plain &= !takes_decimal_comma(layout->picks[i].field->type, layout->separator);
-        plain &= i == 0 || layout->picks[i].column != layout->picks[i - 1].column;
-    }
-    return (Dialect){.format = plain ? FORMAT_CSV : FORMAT_AUTOMATIC,
+
+    return (Dialect){.format = layout->settings->paced ? FORMAT_AUTOMATIC : FORMAT_CSV,
                      .separator = layout->separator,
                      .blank_is_row = layout->framing.blanks == BLANKS_ARE_ROWS,
                      .column_count = layout->column_count,
@@ -167,17 +167,22 @@ char csv_output_separator(const EndpointSettings *settings) {
     return settings->format == FORMAT_TSV ? '\t' : ',';
 }
 
-void csv_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
+bool csv_quotes_empty_text(const EndpointSettings *settings) {
+    return settings->nulls || (settings->row->count == 1 && !settings->changes);
+}
+
+void csv_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
     const EndpointSettings *settings = sink->settings;
-    bool alone = settings->row->count == 1 && !settings->changes;
+
     if (settings->changes) buffer_append_byte(out, kind == ITEM_RETRACTION ? '-' : '+');
     for (uint32_t i = 0; i < settings->row->count; i++) {
         const Field *field = &settings->row->fields[i];
         const void *value = (const char *)row + field->offset;
         if (i || settings->changes) buffer_append_byte(out, csv_output_separator(settings));
         size_t start = out->length;
-        value_print(field->type, value, out);
-        bool marked = field->type->kind == TYPE_OPTIONAL ? optional_is_present(field->type, value) : alone;
+        value_print_in(context, field->type, value, out);
+        bool marked = field->type->kind == TYPE_OPTIONAL ? optional_is_present(field->type, value)
+                                                         : csv_quotes_empty_text(settings);
         quote_from(start, csv_output_separator(settings), marked, out);
     }
     buffer_append_byte(out, '\n');

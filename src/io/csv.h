@@ -34,6 +34,8 @@ bool csv_is_header(const EndpointSettings *settings, Text line);
 // How far generated code may read the input by itself.
 Dialect csv_dialect(const Layout *layout);
 char csv_output_separator(const EndpointSettings *settings);
+// Whether an output puts an empty text in quotes, though it is not optional.
+bool csv_quotes_empty_text(const EndpointSettings *settings);
 
 // The separators that are told apart, likeliest first.
 #define CSV_SEPARATORS ",;\t|"

@@ -2,6 +2,7 @@
 // however the bytes arrive, and a live input's first row never waits for a second.
 #include "io/csv.h"
 
+#include "runtime/time_style.h"
 #include "support/diagnostics.h"
 
 #include <stdlib.h>
@@ -86,7 +87,8 @@ bool cell_holds_separator(Cell cell) {
 static void try_as_data(Reading *reading, const EndpointSettings *settings, Arena *arena) {
     uint32_t needed = declared_column_count(settings);
     reading->fits = settings->columns ? reading->cell_count >= needed : reading->cell_count == needed;
-    Context context = {.arena = arena};
+    TimeStyle times = time_style_of(NULL, settings->time_format);
+    Context context = {.arena = arena, .times = &times};
     for (uint32_t i = 0; i < settings->row->count; i++) {
         const Type *type = settings->row->fields[i].type;
         if (declared_column(settings, i) >= reading->cells.count) continue;
@@ -97,6 +99,7 @@ static void try_as_data(Reading *reading, const EndpointSettings *settings, Aren
         reading->mixed +=
             type_is_textual(type->kind == TYPE_OPTIONAL ? type->element : type) && cell_holds_separator(cell);
     }
+    context_free(&context);
 }
 
 static Reading read_with(const EndpointSettings *settings, Arena *arena, Text row, char separator) {
@@ -191,6 +194,7 @@ static bool check_line_ends(const Reading *reading, Error *error) {
 }
 
 static bool can_parse(const Type *type) {
+    if (type->kind == TYPE_OPTIONAL) return can_parse(type->element);
     return type_is_scalar(type) || ((type->kind == TYPE_LIST || type->kind == TYPE_ARRAY) && can_parse(type->element));
 }
 
@@ -209,7 +213,7 @@ static bool pick_columns(Layout *layout, Arena *arena, const uint32_t *named, Er
         const Field *field = &settings->row->fields[i];
         columns[i] = named ? named[i] : declared_column(settings, i);
         if (!field_is_used(settings, i)) continue;
-        if (!can_parse(field->type->kind == TYPE_OPTIONAL ? field->type->element : field->type))
+        if (!can_parse(field->type))
             return FAIL(error, "\"%s\" cannot be read from a CSV column; JSON Lines can hold it", field->name);
         picks[layout->pick_count++] = (Pick){columns[i], field};
     }

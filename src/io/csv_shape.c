@@ -43,7 +43,7 @@ static Sighting sight_cell(Table *table, Cell cell) {
     Text text = without_spaces(cell.text);
     if (text.length == 0) return 0;
     if (text_equal_folded(text, text_of("true")) || text_equal_folded(text, text_of("false"))) return SEEN_BOOL;
-    Sighting time = sight_time(&table->context, table->settings, text);
+    Sighting time = sight_time(table->settings, text);
     if (time != SEEN_TEXT) return time;
     if (table->separator == ';') text = with_decimal_point(table->context.arena, text);
     return sight_number(text);

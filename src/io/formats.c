@@ -3,6 +3,9 @@
 
 #include "io/connector.h"
 #include "io/open.h"
+#include "runtime/scalars.h"
+#include "runtime/time_text.h"
+#include "runtime/zone.h"
 #include "support/vector.h"
 
 #include <string.h>
@@ -15,22 +18,29 @@ Text take_line(Text *rest) {
     return line;
 }
 
+bool holds_one_text(const Type *row) {
+    const Type *type = row->count == 1 ? row->fields[0].type : NULL;
+    return type && type_is_textual(type->kind == TYPE_OPTIONAL ? type->element : type);
+}
+
 static bool lines_decode(const Layout *layout, Context *context, Text *rest, void *row) {
     (void)context;
     Text line = take_line(rest);
-    if (field_is_used(layout->settings, 0)) *(Text *)row = line;
+    const Type *type = layout->settings->row->fields[0].type;
+    if (!field_is_used(layout->settings, 0)) return true;
+    if (type->kind == TYPE_OPTIONAL) optional_set_present(type, row);
+    *(Text *)row = line;
     return true;
 }
 
-static void lines_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
-    (void)sink, (void)kind;
-    buffer_append(out, *(const Text *)row);
-    buffer_append_byte(out, '\n');
+static void text_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
+    (void)context, (void)kind;
+    value_print(sink->settings->row->fields[0].type, row, out);
 }
 
-static void text_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
-    (void)sink, (void)kind;
-    buffer_append(out, *(const Text *)row);
+static void lines_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
+    text_encode(sink, context, row, kind, out);
+    buffer_append_byte(out, '\n');
 }
 
 const Codec *format_codec(Format format) {
@@ -83,10 +93,8 @@ static bool holds_closure(Arena *arena, TypeList *seen, const Type *type) {
 }
 
 const char *format_obstacle(Arena *arena, Format format, const Type *row) {
-    if (format == FORMAT_LINES && (row->count != 1 || !type_is_textual(row->fields[0].type)))
-        return "the lines format takes rows of exactly one text field";
-    if (format == FORMAT_TEXT && (row->count != 1 || !type_is_textual(row->fields[0].type)))
-        return "the text format takes rows of exactly one text field";
+    if (format == FORMAT_LINES && !holds_one_text(row)) return "the lines format takes rows of exactly one text field";
+    if (format == FORMAT_TEXT && !holds_one_text(row)) return "the text format takes rows of exactly one text field";
     if (format == FORMAT_RAW && row->count == 0) return "the raw format takes rows of at least one field";
     TypeList seen = {0};
     for (const Field *field = row->fields; field < row->fields + row->count; field++) {
@@ -100,6 +108,20 @@ const char *format_obstacle(Arena *arena, Format format, const Type *row) {
     return NULL;
 }
 
+const char *settings_obstacle(Arena *arena, const EndpointSettings *settings, Direction direction) {
+    Format format = format_settle(settings);
+    if (settings->separator && (strchr("\"\r\n", settings->separator) || settings->separator & 0x80))
+        return "the delimiter must be an ASCII character, and neither a quote nor a line end";
+    if (settings->separator && format != FORMAT_AUTOMATIC && format != FORMAT_CSV && format != FORMAT_TSV)
+        return arena_format(arena, "the %s format has no delimiter", format_codec(format)->name);
+    if (settings->skip && format == FORMAT_RAW) return "the raw format has no lines to skip";
+    if (settings->time_format && !*settings->time_format) return "the time format cannot be empty";
+    if (settings->time_format && direction == DIRECTION_IN && time_scan_obstacle(text_of(settings->time_format)))
+        return arena_format(arena, "a time cannot be read with %%%c",
+                            time_scan_obstacle(text_of(settings->time_format)));
+    return settings->timezone ? zone_fault(arena, text_of(settings->timezone)) : NULL;
+}
+
 bool format_check(const EndpointSettings *settings, Format format, const char *verb, Error *error) {
     int found = find_extension(settings->path);
     if (found >= 0 && extensions[found].compression)
@@ -107,11 +129,12 @@ bool format_check(const EndpointSettings *settings, Format format, const char *v
                     settings->path, extensions[found].compression, extensions[found].compression);
     Arena arena = {0};
     const char *obstacle = settings->row ? format_obstacle(&arena, format, settings->row) : NULL;
+    bool reads = strcmp(verb, "read") == 0;
+    if (!obstacle) obstacle = settings_obstacle(&arena, settings, reads ? DIRECTION_IN : DIRECTION_OUT);
     if (settings->changes && (format == FORMAT_LINES || format == FORMAT_TEXT || format == FORMAT_RAW))
         obstacle = "its format has no room for the + or - of a change";
-    bool reads = strcmp(verb, "read") == 0;
     if (reads && format == FORMAT_TEXT) obstacle = "the text format has no row ends; read it as lines";
-    if (format == FORMAT_RAW && raw_list_item(settings->row) && !settings->items)
+    if (format == FORMAT_RAW && settings->row && raw_list_item(settings->row) && !settings->items)
         obstacle = "a raw row can be a list only in an input that has the option \"items\"";
     if (settings->paced && format != FORMAT_AUTOMATIC && format != FORMAT_CSV && format != FORMAT_TSV)
         obstacle = "only CSV and TSV rows can begin with a delay";

@@ -33,7 +33,7 @@ typedef struct Codec {
     const char *name;
     // Reads the row that `*rest` begins with into the zeroed `row`, and takes it off `*rest` whether it is good or not.
     bool (*decode)(const Layout *layout, Context *context, Text *rest, void *row);
-    void (*encode)(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+    void (*encode)(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out);
 } Codec;
 
 // Of any format but FORMAT_AUTOMATIC.
@@ -42,17 +42,19 @@ const Codec *format_codec(Format format);
 bool format_check(const EndpointSettings *settings, Format format, const char *verb, Error *error);
 
 bool csv_decode(const Layout *layout, Context *context, Text *rest, void *row);
-void csv_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+void csv_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out);
 void csv_write_header(const EndpointSettings *settings, Buffer *out);
 bool json_decode(const Layout *layout, Context *context, Text *rest, void *row);
-// Undoes the escapes of a JSON string that has been checked.
-bool json_unescape(Context *context, Text *text);
-void json_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+void json_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out);
 bool raw_decode(const Layout *layout, Context *context, Text *rest, void *row);
-void raw_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+void raw_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out);
 // The type of the numbers in a row that is one list of them; else NULL.
 const Type *raw_list_item(const Type *row);
 size_t raw_row_size(const EndpointSettings *settings);
+
+bool holds_one_text(const Type *row);
+// Reads the whole of a JSON value that has been checked.
+bool json_convert(Context *context, const Type *type, Text text, void *value);
 
 // Takes the first line off `*rest`, and gives it without its line end.
 Text take_line(Text *rest);

@@ -1,11 +1,11 @@
 // JSON Lines, read straight into the row's type. All of a line is checked against RFC 8259, but only the members that
 // the program uses are converted: a NULL type below means "check it and pass on".
 #include "io/formats.h"
+#include "runtime/json_string.h"
 #include "runtime/scalar_text.h"
 #include "runtime/scalars.h"
 
 #include <string.h>
-#include <utf8proc.h>
 
 enum { DEPTH_MAX = 500, FIELDS_ON_STACK = 64, EXCERPT_BYTES = 40 };
 
@@ -66,79 +66,17 @@ static bool pass_number(Parser *parser) {
     return pass_digits(parser);
 }
 
-// Of four hexadecimal digits; otherwise -1.
-static int32_t code_unit(const char *digits) {
-    int32_t unit = 0;
-    for (int i = 0; i < 4; i++) {
-        int letter = digits[i] | 0x20;
-        if (digits[i] >= '0' && digits[i] <= '9')
-            unit = unit * 16 + digits[i] - '0';
-        else if (letter >= 'a' && letter <= 'f')
-            unit = unit * 16 + letter - 'a' + 10;
-        else
-            return -1;
-    }
-    return unit;
-}
-
-// What a backslash and this letter stand for, or zero.
-static char escaped_byte(char letter) {
-    static const char bytes[] = {
-        ['"'] = '"', ['\\'] = '\\', ['/'] = '/', ['b'] = '\b', ['f'] = '\f', ['n'] = '\n', ['r'] = '\r', ['t'] = '\t'};
-    if ((unsigned char)letter >= sizeof bytes) return 0;
-    return bytes[(unsigned char)letter];
-}
-
-static bool pass_unusual_character(Parser *parser) {
-    const char *at = parser->at;
-    if ((unsigned char)*at < ' ') return malformed(parser, at == parser->end ? "a closing quote" : "an escape");
-    utf8proc_ssize_t length = 0;
-    if (*at != '\\')
-        length = utf8proc_iterate((const uint8_t *)at, parser->end - at, &(utf8proc_int32_t){0});
-    else if (escaped_byte(at[1]))
-        length = 2;
-    else if (at[1] == 'u' && code_unit(at + 2) >= 0)
-        length = 6;
-    if (length <= 0) return malformed(parser, *at == '\\' ? "a valid escape" : "UTF-8");
-    parser->at += length;
-    return true;
-}
-
-bool json_unescape(Context *context, Text *text) {
-    char *bytes = arena_allocate(context->arena, text->length), *out = bytes;
-    for (const char *at = text->bytes, *end = at + text->length; at < end;) {
-        if (*at != '\\' || at[1] != 'u') {
-            *out++ = (char)(*at == '\\' ? escaped_byte(at[1]) : *at);
-            at += *at == '\\' ? 2 : 1;
-            continue;
-        }
-        int32_t character = code_unit(at + 2);
-        at += 6;
-        if (character >> 10 == 0xD800 >> 10 && at[0] == '\\' && at[1] == 'u' &&
-            code_unit(at + 2) >> 10 == 0xDC00 >> 10) {
-            character = 0x10000 + ((character & 0x3FF) << 10 | (code_unit(at + 2) & 0x3FF));
-            at += 6;
-        }
-        if (!utf8proc_codepoint_valid(character))
-            return context_fail_format(context, "\\u%04x is half of a surrogate pair", (unsigned)character);
-        out += utf8proc_encode_char(character, (uint8_t *)out);
-    }
-    *text = (Text){bytes, (size_t)(out - bytes)};
-    return true;
+static const char *missed_in_string(const Parser *parser) {
+    if ((unsigned char)*parser->at < ' ') return parser->at == parser->end ? "a closing quote" : "an escape";
+    return *parser->at == '\\' ? "a valid escape" : "UTF-8";
 }
 
 // After the opening quote. With `wanted`, the escapes are undone.
 static bool read_string(Parser *parser, bool wanted, Text *text) {
     const char *start = parser->at;
     bool escaped = false;
-    for (;;) {
-        const char *at = parser->at;
-        while ((signed char)*at >= ' ' && *at != '"' && *at != '\\') at++;
-        parser->at = at;
-        if (*at == '"') break;
-        escaped |= *at == '\\';
-        if (!pass_unusual_character(parser)) return false;
-    }
+    parser->at = json_string_end(start, &escaped);
+    if (*parser->at != '"') return malformed(parser, missed_in_string(parser));
     *text = (Text){start, (size_t)(parser->at++ - start)};
     return !escaped || !wanted || json_unescape(parser->context, text);
 }
@@ -148,6 +86,13 @@ static const char *expectation(const Type *type) {
     if (type->kind == TYPE_LIST || type->kind == TYPE_ARRAY) return "an array";
     if (type->kind == TYPE_BOOL) return "true or false";
     return type_is_number(type) ? "a number" : "a string";
+}
+
+static bool read_as_text(Parser *parser, Text *text) {
+    const char *start = parser->at;
+    if (!read_value(parser, NULL, NULL)) return false;
+    *text = (Text){start, (size_t)(parser->at - start)};
+    return true;
 }
 
 static bool mismatch(Parser *parser, const Type *type) {
@@ -288,8 +233,15 @@ static bool read_value(Parser *parser, const Type *type, void *value) {
     char first = *parser->at;
     if (first == 'n' && (!type || type->kind == TYPE_OPTIONAL) && accept_word(parser, "null")) return true;
     for (; type && type->kind == TYPE_OPTIONAL; type = type->element) optional_set_present(type, value);
+    if (type && type->kind == TYPE_TEXT && (first == '{' || first == '[')) return read_as_text(parser, value);
     if (type && !suits(type, first)) return mismatch(parser, type);
     return first == '{' || first == '[' ? read_nested(parser, type, value) : read_scalar(parser, type, value);
+}
+
+bool json_convert(Context *context, const Type *type, Text text, void *value) {
+    return read_value(
+        &(Parser){.context = context, .line = text.bytes, .at = text.bytes, .end = text.bytes + text.length}, type,
+        value);
 }
 
 bool json_decode(const Layout *layout, Context *context, Text *rest, void *row) {

@@ -1,6 +1,7 @@
 // Infers the members and types of JSON Lines. A line is first checked by the decoder, so the walk here can trust it.
 #include "io/formats.h"
 #include "io/shapes.h"
+#include "runtime/json_string.h"
 #include "runtime/text_cursor.h"
 
 #include <string.h>
@@ -84,7 +85,7 @@ static Sighting walk_word(Walk *walk) {
 static void walk_value(Walk *walk, Place *place, uint32_t depth) {
     Sighting sighting = take_mark(walk, '{')   ? walk_members(walk, place, depth)
                         : take_mark(walk, '[') ? walk_items(walk, place, depth)
-                        : take_mark(walk, '"') ? sight_time(&walk->context, walk->settings, take_string(walk))
+                        : take_mark(walk, '"') ? sight_time(walk->settings, take_string(walk))
                                                : walk_word(walk);
     place->sightings |= sighting;
 }

@@ -5,54 +5,43 @@
 
 #include <math.h>
 
-static void write_value(const Type *type, const void *value, Buffer *out);
+static void write_value(Context *context, const Type *type, const void *value, Buffer *out);
 
-// For a scalar whose text needs no escapes.
-static void write_quoted(const Type *type, const void *value, Buffer *out) {
-    buffer_append_byte(out, '"');
-    value_print(type, value, out);
-    buffer_append_byte(out, '"');
+// Puts what the value prints as in a string.
+static void write_quoted(Context *context, const Type *type, const void *value, Buffer *out) {
+    context->scratch.length = 0;
+    value_print_in(context, type, value, &context->scratch);
+    json_string_write(buffer_text(&context->scratch), out);
 }
 
-static void write_members(const Type *record, const char *value, bool first, Buffer *out) {
+static void write_members(Context *context, const Type *record, const char *value, bool first, Buffer *out) {
     for (const Field *field = record->fields; field < record->fields + record->count; field++, first = false) {
         if (!first) buffer_append_byte(out, ',');
         json_string_write(text_of(field->name), out);
         buffer_append_byte(out, ':');
-        write_value(field->type, value + field->offset, out);
+        write_value(context, field->type, value + field->offset, out);
     }
 }
 
-static void write_items(const Type *element, const char *items, uint32_t count, Buffer *out) {
+static void write_items(Context *context, const Type *element, const char *items, uint32_t count, Buffer *out) {
     buffer_append_byte(out, '[');
     for (size_t i = 0; i < count; i++) {
         if (i) buffer_append_byte(out, ',');
-        write_value(element, items + i * element->size, out);
+        write_value(context, element, items + i * element->size, out);
     }
     buffer_append_byte(out, ']');
 }
 
-static void write_key(const Type *type, const void *key, Buffer *out) {
-    if (type_is_textual(type)) {
-        write_value(type, key, out);
-        return;
-    }
-    Buffer text = {0};
-    value_print(type, key, &text);
-    json_string_write(buffer_text(&text), out);
-    buffer_free(&text);
-}
-
-static void write_map(const Type *type, const Map *map, Buffer *out) {
+static void write_map(Context *context, const Type *type, const Map *map, Buffer *out) {
     const Field *parts = type->entry->fields;
     buffer_append_byte(out, '{');
     for (size_t i = 0, written = 0; i < map->used; i++) {
         const char *entry = (const char *)map->entries + i * type->entry->size;
         if (load_word(entry) == 0) continue;
         if (written++) buffer_append_byte(out, ',');
-        write_key(type->key, entry + parts[1].offset, out);
+        write_quoted(context, type->key, entry + parts[1].offset, out);
         buffer_append_byte(out, ':');
-        write_value(type->element, entry + parts[2].offset, out);
+        write_value(context, type->element, entry + parts[2].offset, out);
     }
     buffer_append_byte(out, '}');
 }
@@ -63,32 +52,34 @@ static bool needs_quotes(const Type *type, const void *value) {
     return !isfinite(type->size == sizeof(float) ? (double)*(const float *)value : *(const double *)value);
 }
 
-static void write_value(const Type *type, const void *value, Buffer *out) {
+static void write_value(Context *context, const Type *type, const void *value, Buffer *out) {
     switch (type->kind) {
     case TYPE_TEXT:
     case TYPE_BYTES: json_string_write(*(const Text *)value, out); break;
     case TYPE_OPTIONAL:
         if (optional_is_present(type, value))
-            write_value(type->element, value, out);
+            write_value(context, type->element, value, out);
         else
             buffer_append(out, text_of("null"));
         break;
     case TYPE_RECORD:
         buffer_append_byte(out, '{');
-        write_members(type, value, true, out);
+        write_members(context, type, value, true, out);
         buffer_append_byte(out, '}');
         break;
-    case TYPE_ARRAY: write_items(type->element, value, type->count, out); break;
-    case TYPE_LIST: write_items(type->element, ((const List *)value)->items, ((const List *)value)->count, out); break;
-    case TYPE_MAP: write_map(type, value, out); break;
-    default: (needs_quotes(type, value) ? write_quoted : value_print)(type, value, out);
+    case TYPE_ARRAY: write_items(context, type->element, value, type->count, out); break;
+    case TYPE_LIST:
+        write_items(context, type->element, ((const List *)value)->items, ((const List *)value)->count, out);
+        break;
+    case TYPE_MAP: write_map(context, type, value, out); break;
+    default: (needs_quotes(type, value) ? write_quoted : value_print_in)(context, type, value, out);
     }
 }
 
-void json_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
+void json_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
     buffer_append_byte(out, '{');
     if (sink->settings->changes)
         buffer_format(out, "\"" CHANGE_COLUMN "\":\"%c\"", kind == ITEM_RETRACTION ? '-' : '+');
-    write_members(sink->settings->row, row, !sink->settings->changes, out);
+    write_members(context, sink->settings->row, row, !sink->settings->changes, out);
     buffer_append(out, text_of("}\n"));
 }

@@ -12,6 +12,9 @@ Format format_settle(const EndpointSettings *settings);
 // Why rows of this type cannot be read or written in the format, or NULL if they can.
 const char *format_obstacle(Arena *arena, Format format, const Type *row);
 
+// What is wrong with the delimiter, the time zone or the like; or NULL.
+const char *settings_obstacle(Arena *arena, const EndpointSettings *settings, Direction direction);
+
 // These return NULL on failure.
 Source *source_open(const EndpointSettings *settings, Error *error);
 // The same, for an input that the survey may have begun to read. The survey outlives the source.

@@ -48,8 +48,15 @@ bool find_content(Text input, size_t *start, Error *error) {
 static bool read_mark(Opening *opening, Text input, bool ended, Error *error) {
     if (input.length < SIGNATURE_BYTES && !ended && !memchr(input.bytes, '\n', input.length)) return true;
     if (!find_content(input, &opening->start, error)) return false;
-    go_to(opening, OPENING_FORMAT);
+    go_to(opening, OPENING_TITLE);
     return true;
+}
+
+static void skip_title(Opening *opening, uint32_t lines, Text input, bool ended) {
+    scan_rows(&(Framing){0}, &opening->scan, input.bytes, input.length, lines);
+    if (opening->scan.rows < lines && !ended) return;
+    opening->start = opening->scan.rows < lines ? input.length : opening->scan.whole;
+    go_to(opening, OPENING_FORMAT);
 }
 
 // Finds the first row, which is empty if the input has none. False if it has yet to arrive.
@@ -76,7 +83,7 @@ bool looks_like_json(Text line) {
 static Format format_of_content(const EndpointSettings *settings, Text line) {
     if (settings->paced || settings->columns || settings->separator) return FORMAT_CSV;
     if (looks_like_json(line)) return FORMAT_JSON_LINES;
-    bool one_text = settings->row->count == 1 && type_is_textual(settings->row->fields[0].type);
+    bool one_text = holds_one_text(settings->row);
     return one_text && settings->header != HEADER_PRESENT && !csv_is_header(settings, line) ? FORMAT_LINES : FORMAT_CSV;
 }
 
@@ -118,6 +125,7 @@ static bool read_columns(Opening *opening, Layout *layout, Arena *arena, Text in
 bool opening_advance(Opening *opening, Layout *layout, Arena *arena, Text input, bool ended, Error *error) {
     if (layout->format == FORMAT_RAW) opening->step = OPENING_DONE;
     if (opening->step == OPENING_MARK && !read_mark(opening, input, ended, error)) return false;
+    if (opening->step == OPENING_TITLE) skip_title(opening, layout->settings->skip, input, ended);
     if (opening->step == OPENING_FORMAT) read_format(opening, layout, input, ended);
     return opening->step != OPENING_COLUMNS || read_columns(opening, layout, arena, input, ended, error);
 }

@@ -5,7 +5,7 @@
 
 #include "io/formats.h"
 
-typedef enum OpeningStep { OPENING_MARK, OPENING_FORMAT, OPENING_COLUMNS, OPENING_DONE } OpeningStep;
+typedef enum OpeningStep { OPENING_MARK, OPENING_TITLE, OPENING_FORMAT, OPENING_COLUMNS, OPENING_DONE } OpeningStep;
 
 // Start with all zeros.
 typedef struct Opening {

@@ -70,8 +70,8 @@ static const void *settled(const Type *type, const void *value) {
     return isnan(*(const float *)value) ? &narrow : value;
 }
 
-void raw_encode(const Sink *sink, const void *row, ItemKind kind, Buffer *out) {
-    (void)kind;
+void raw_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
+    (void)context, (void)kind;
     const Type *type = sink->settings->row;
     for (const Field *field = type->fields; field < type->fields + type->count; field++)
         buffer_append(out, (Text){settled(field->type, (const char *)row + field->offset), field->type->size});

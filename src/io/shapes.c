@@ -2,7 +2,6 @@
 
 #include "io/csv.h"
 #include "io/opening.h"
-#include "runtime/builtins.h"
 #include "runtime/decimal.h"
 #include "runtime/number_text.h"
 #include "runtime/text_cursor.h"
@@ -39,10 +38,10 @@ static bool has_time_of_day(const char *format) {
     return false;
 }
 
-Sighting sight_time(Context *context, const EndpointSettings *settings, Text text) {
+Sighting sight_time(const EndpointSettings *settings, Text text) {
     int64_t time = 0;
     if (settings->time_format) {
-        if (!builtin_parse_time(context, text, text_of(settings->time_format), &time)) return SEEN_TEXT;
+        if (!time_scan(text, text_of(settings->time_format), &time, &(bool){false})) return SEEN_TEXT;
         return has_time_of_day(settings->time_format) ? SEEN_TIME : SEEN_DATE;
     }
     size_t date_length = strlen("2024-03-01");
@@ -77,14 +76,19 @@ static Format format_of_sample(const EndpointSettings *settings, Text rows) {
     return !settings->separator && looks_like_json(rows) ? FORMAT_JSON_LINES : FORMAT_CSV;
 }
 
+static Text after_lines(Text text, uint32_t lines) {
+    for (; lines && text.length; lines--) take_line(&text);
+    return text;
+}
+
 bool sample_has_row(const EndpointSettings *settings, Text sample) {
     size_t start = 0;
     if (!find_content(sample, &start, &(Error){0})) return true;
-    Text rows = text_after(sample, start);
+    Text rows = after_lines(text_after(sample, start), settings->skip);
     Format format = format_of_sample(settings, rows);
     bool delimited = format == FORMAT_CSV || format == FORMAT_TSV;
     Framing framing = delimited ? csv_first_framing(settings, format) : (Framing){.blanks = BLANKS_SPACED};
-    size_t wanted = settings->skip + 1U + (delimited && settings->header != HEADER_ABSENT);
+    size_t wanted = 1U + (delimited && settings->header != HEADER_ABSENT);
     Scan scan = scan_from(0);
     scan_rows(&framing, &scan, rows.bytes, rows.length, wanted);
     return scan.rows == wanted;
@@ -100,7 +104,7 @@ const Shape *sample_infer(Arena *arena, EndpointSettings *settings, Text sample,
     }
     if (sample.length == 0) sample = arena_text(arena, sample);
     if (!find_content(sample, &start, error)) return NULL;
-    Text rows = text_after(sample, start);
+    Text rows = after_lines(text_after(sample, start), settings->skip);
     settings->format = format_of_sample(settings, rows);
     if (settings->format == FORMAT_LINES) return &lines;
     if (settings->format != FORMAT_JSON_LINES) return csv_infer(arena, settings, rows, ended, error);

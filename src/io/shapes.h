@@ -29,7 +29,7 @@ typedef enum Sighting {
 } Sighting;
 
 Sighting sight_number(Text text);
-Sighting sight_time(Context *context, const EndpointSettings *settings, Text text);
+Sighting sight_time(const EndpointSettings *settings, Text text);
 ShapeKind shape_kind_of(unsigned sightings);
 
 // These take whole rows, and are as sample_infer.

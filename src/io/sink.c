@@ -2,10 +2,13 @@
 #include "io/connector.h"
 #include "io/csv.h"
 #include "io/open.h"
+#include "io/table.h"
+#include "runtime/time_style.h"
 #include "support/memory.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 typedef struct Writer {
     Sink sink;
@@ -13,7 +16,18 @@ typedef struct Writer {
     Connector connector;
     Framing framing; // Of what it writes.
     Buffer header;
+    TableWriter *table; // Or NULL.
 } Writer;
+
+static void encode_row(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
+    context->times = &sink->times;
+    format_codec(sink->settings->format)->encode(sink, context, row, kind, out);
+    context->times = NULL;
+}
+
+static bool write_table(Sink *sink, Text bytes, Error *error) {
+    return table_write(((Writer *)sink)->table, bytes, error);
+}
 
 // Each row is a datagram of its own.
 static bool write_datagrams(Sink *sink, Text bytes, Error *error) {
@@ -35,10 +49,21 @@ static bool write_stream(Sink *sink, Text bytes, Error *error) {
 
 static bool writer_close(Sink *sink, Error *error) {
     Writer *writer = (Writer *)sink;
-    bool closed = connector_close(&writer->connector, error);
+    bool closed = !writer->table || table_close(writer->table, error);
+    closed = connector_close(&writer->connector, closed ? error : &(Error){0}) && closed;
     buffer_free(&writer->header);
     free(writer);
     return closed;
+}
+
+// A table lays out its own rows, so it shares its terminal with no other sink.
+static Sink *as_table(Writer *writer, Error *error) {
+    writer->table = table_open(&writer->settings, &writer->connector, error);
+    writer->sink.write = write_table;
+    writer->sink.device = writer->sink.inode = 0;
+    if (writer->table) return &writer->sink;
+    writer_close(&writer->sink, &(Error){0});
+    return NULL;
 }
 
 Sink *sink_open(const EndpointSettings *settings, Error *error) {
@@ -58,11 +83,13 @@ Sink *sink_open(const EndpointSettings *settings, Error *error) {
         if (settings->header == HEADER_PRESENT) csv_write_header(&writer->settings, &writer->header);
     }
     writer->sink = (Sink){.settings = &writer->settings,
-                          .encode = format_codec(format)->encode,
+                          .encode = encode_row,
+                          .times = time_style_of(settings->timezone, settings->time_format),
                           .write = connector.datagrams && format != FORMAT_TEXT ? write_datagrams : write_stream,
                           .close = writer_close,
                           .header = buffer_text(&writer->header),
                           .device = connector.device,
                           .inode = connector.inode};
-    return &writer->sink;
+    bool tabular = settings->tabular && settings->row->count && isatty(connector.descriptor);
+    return tabular ? as_table(writer, error) : &writer->sink;
 }

@@ -5,7 +5,11 @@
 #include "io/csv.h"
 #include "io/open.h"
 #include "io/opening.h"
+#include "runtime/json_string.h"
 #include "runtime/line_count.h"
+#include "runtime/scalars.h"
+#include "runtime/time_style.h"
+#include "runtime/turn.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -76,6 +80,7 @@ static void begin_rows(Reader *reader) {
     reader->scan = scan_from(reader->start);
     source->lines_skipped = line_count((Text){reader->buffer.bytes, reader->start});
     if (reader->layout.separator) source->dialect = csv_dialect(&reader->layout);
+    if (reader->layout.format == FORMAT_JSON_LINES) source->dialect.format = FORMAT_JSON_LINES;
     if (reader->layout.format == FORMAT_LINES) {
         static const uint32_t only_column = 0;
         source->dialect =
@@ -214,13 +219,31 @@ static Decoded reader_decode(const Source *source, Context *context, const Chunk
     if (*offset == all.length) return DECODED_END;
     Text rest = text_after(all, *offset);
     memset(row, 0, layout->settings->row->size);
+    context->times = &source->times;
     bool good = format_codec(layout->format)->decode(layout, context, &rest, row);
+    context->times = NULL;
     *offset = all.length - rest.length;
     if (!good && layout->settings->inferred)
         context_fail_format(context,
                             "%s (the columns were inferred from the first rows; DESCRIBE prints a declaration to edit)",
                             context->reason);
     return good ? DECODED_ROW : DECODED_BAD;
+}
+
+static bool convert_part(const Dialect *dialect, Context *context, const Type *type, Text part, void *value) {
+    bool escaped = plain_is_escaped(part);
+    part.length &= PLAIN_ESCAPED - 1;
+    if (dialect->format != FORMAT_JSON_LINES)
+        return cell_convert(context, type, (Cell){.text = part, .doubled = escaped}, dialect->separator, value);
+    if (!type_is_scalar(type)) return json_convert(context, type, part, value);
+    return (!escaped || json_unescape(context, &part)) && value_parse(context, type, part, value);
+}
+
+static bool reader_convert(const Source *source, Context *context, const Type *type, Text part, void *value) {
+    context->times = &source->times;
+    bool converted = convert_part(&source->dialect, context, type, part, value);
+    context->times = NULL;
+    return converted;
 }
 
 static void reader_close(Source *source) {
@@ -246,6 +269,8 @@ Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, E
     reader->source = (Source){.methods = &methods,
                               .settings = settings,
                               .decode = reader_decode,
+                              .convert = reader_convert,
+                              .times = time_style_of(settings->timezone, settings->time_format),
                               .label = connector.label,
                               .live = connector.live,
                               .textual = format != FORMAT_RAW};

@@ -21,6 +21,8 @@ static void settle_formats(Job *job) {
     }
     FOR_EACH(output, job->program->outputs) {
         Format format = format_settle(&output->settings);
+        output->settings.tabular =
+            format == FORMAT_AUTOMATIC && output->settings.header == HEADER_PRESENT && !output->settings.separator;
         output->settings.format = format == FORMAT_AUTOMATIC ? FORMAT_CSV : format;
         check_format(job, output, output->settings.format, "write the output");
     }

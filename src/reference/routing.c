@@ -7,7 +7,7 @@ static bool write_row(Node *node, uint32_t port, Item item) {
     Engine *engine = node->engine;
     const Sink *sink = engine->surroundings->sinks[node->written->endpoint];
     Page *page = &engine->block->pages[node->written->endpoint];
-    sink->encode(sink, item.row, item.kind, &page->text);
+    sink->encode(sink, &engine->interpreter.context, item.row, item.kind, &page->text);
     page_end_row(page, engine->tick);
     return true;
 }

@@ -15,11 +15,18 @@
 typedef struct RegexCache RegexCache;
 typedef struct Zone Zone;
 
+// How an input or output spells its times (see time_style.h). All zeros is ISO 8601 in UTC.
+typedef struct TimeStyle {
+    Text zone;
+    Text format; // For strptime and strftime.
+} TimeStyle;
+
 typedef struct Context {
     Arena *arena;       // Lives until the rows in hand have been written.
     const char *reason; // Why the latest failure happened; a literal, or in the arena.
     RegexCache *regexes;
     Zone *zones;
+    const TimeStyle *times; // While a format reads or writes; NULL is ISO 8601 in UTC.
     uint32_t call_depth;
     int64_t clock;      // Microseconds since the run started, when the rows in hand were read.
     bool waiting;       // Set by an operator that needs the clock to go on after the end of input.

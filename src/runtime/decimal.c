@@ -9,9 +9,8 @@
 
 Int128 power_of_ten(unsigned exponent) {
     Int128 power = 1;
-    for (; exponent >= 9; exponent -= 9) power *= 1000000000;
-    for (; exponent > 0; exponent--) power *= 10;
-    return power;
+    for (; exponent > 18; exponent -= 18) power *= small_power_of_ten(18);
+    return power * small_power_of_ten(exponent);
 }
 
 typedef struct Numeral {
@@ -67,7 +66,19 @@ DecimalReading decimal_read(Text text, unsigned scale, Int128 *result) {
     return DECIMAL_EXACT;
 }
 
+// `scale` is at most 8.
+static char *write_small(char *out, int64_t number, unsigned scale) {
+    uint64_t size = number < 0 ? 0 - (uint64_t)number : (uint64_t)number, unit = small_power_of_ten(scale);
+    *out = '-';
+    out = write_u64(out + (number < 0), size / unit);
+    if (scale == 0) return out;
+    *out = '.';
+    digits_write(out + 1, digits_of_value((uint32_t)(size % unit)) >> 8 * (8 - scale));
+    return out + 1 + scale;
+}
+
 char *decimal_write(char *out, Int128 number, unsigned scale) {
+    if (number == (int64_t)number && scale <= 8) return write_small(out, (int64_t)number, scale);
     char reversed[NUMBER_TEXT_MAX];
     unsigned count = 0;
     Int128 rest = number < 0 ? -number : number;

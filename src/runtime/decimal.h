@@ -18,8 +18,6 @@ typedef enum DecimalReading {
 
 // Reads a sign, digits with at most one point, and an exponent.
 DecimalReading decimal_read(Text text, unsigned scale, Int128 *result);
-// Writes at most NUMBER_TEXT_MAX bytes, with `scale` digits after the point, and returns their end.
-char *decimal_write(char *out, Int128 number, unsigned scale);
 // Rounds halves away from zero. False on overflow.
 bool decimal_rescale(Int128 number, unsigned from, unsigned to, Int128 *result);
 

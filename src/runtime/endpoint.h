@@ -33,20 +33,22 @@ typedef struct EndpointSettings {
     Format format;
     Header header;
     char separator;       // Of CSV. Zero: an input's is detected, and an output's is the comma.
+    bool nulls;           // In CSV an empty field without quotes is NULL, even where a text is not optional.
     const Type *row;      // A record.
     const char *timezone; // Of times that are read without a zone, and of all that are written. NULL for UTC.
+
+    const char *time_format; // For strptime or strftime; NULL for ISO 8601.
 
     // Inputs.
     const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
     const bool *used;        // For each field, whether the program reads it; NULL means all.
     uint32_t skip;           // Lines to pass over before the header or the first row.
-    bool inferred;        // The columns came from a sample, so a text may take any JSON, and a misfit says what to do.
-    double initial_delay; // Seconds to wait before the first row.
-    double rows_per_second; // A limit, unless zero.
-    bool paced;             // Each row starts with one more column: the seconds to wait before it.
+    bool inferred;           // The columns came from a sample, so a misfit says what to do.
+    double initial_delay;    // Seconds to wait before the first row.
+    double rows_per_second;  // A limit, unless zero.
+    bool paced;              // Each row starts with one more column: the seconds to wait before it.
 
-    bool first;              // It is read whole before any input that is not.
-    const char *time_format; // For strptime; NULL for ISO 8601.
+    bool first; // It is read whole before any input that is not.
 
     // If not zero, a raw row's one field is a list of this many numbers, or of those that are left; and a tick
     // counts as this many bytes.
@@ -56,6 +58,7 @@ typedef struct EndpointSettings {
 
     // Outputs.
     bool changes; // Each row starts with one more column, + or -.
+    bool tabular; // It has a header, and nothing chose its format: on a terminal it is a table, and elsewhere CSV.
 } EndpointSettings;
 
 // Whole rows of one input, in its own format, less any byte-order mark and header. In the text formats every row
@@ -69,7 +72,8 @@ typedef struct Chunk {
 // chunk with rows is handed out, and never changes afterwards.
 typedef struct Dialect {
     // FORMAT_CSV: RFC 4180 with this separator, and with plain numbers meaning what they do in C. FORMAT_LINES: each
-    // line, less a carriage return at its end, is the one text field. Anything else: only `decode` can read it.
+    // line, less a carriage return at its end, is the one text field. FORMAT_JSON_LINES. Anything else: only `decode`
+    // can read it.
     Format format;
     char separator;
     bool blank_is_row;
@@ -100,6 +104,10 @@ struct Source {
     // Text may point into the chunk. Any number of threads may call it at once.
     Decoded (*decode)(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row);
 
+    // Converts one part of a plain row (see turn.h), given the type of its value. It works on a copy of the source too.
+    bool (*convert)(const Source *source, Context *context, const Type *type, Text part, void *value);
+    TimeStyle times;
+
     // For the feed and the commit.
     const char *label;      // What messages call it: its path, as a rule.
     bool live;              // Rows come when they come, so other inputs do not wait for them.
@@ -113,11 +121,12 @@ typedef struct Sink Sink;
 struct Sink {
     const EndpointSettings *settings; // With the format settled.
     // Appends one row, with its line end. Any number of threads may call it at once.
-    void (*encode)(const Sink *sink, const void *row, ItemKind kind, Buffer *out);
+    void (*encode)(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out);
     // Passes whole rows, which are padded, on at once.
     bool (*write)(Sink *sink, Text bytes, Error *error);
     // Frees the sink, even when it fails.
     bool (*close)(Sink *sink, Error *error);
+    TimeStyle times;
     Text header; // The commit writes it before any row.
     // Sinks that agree in both share a destination, unless both are zero.
     uint64_t device, inode;

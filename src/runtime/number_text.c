@@ -1,5 +1,7 @@
 #include "runtime/number_text.h"
 
+#include "runtime/byte_lanes.h"
+#include "runtime/decimal.h"
 #include "runtime/float_digits.h"
 
 #include <math.h>
@@ -7,7 +9,59 @@
 
 enum { EIGHT_DIGITS = 100000000 };
 
+enum { QUICK_DIGITS_MAX = 18 };
+
+// Adds one or more digits to the end of `*number`.
+ALWAYS_INLINE bool append_digits(Text text, uint64_t *number) {
+    uint64_t flaws = 0;
+    for (; text.length > 8; text = (Text){text.bytes + 8, text.length - 8}) {
+        uint64_t digits = digits_of_text((Text){text.bytes, 8});
+        flaws |= digits_flaws(digits);
+        *number = *number * EIGHT_DIGITS + digits_value(digits);
+    }
+    *number = *number * small_power_of_ten((unsigned)text.length) + digits_value(digits_of_text(text));
+    return !(flaws | digits_flaws(digits_of_text(text)));
+}
+
+typedef struct Numeral {
+    bool negative;
+    uint64_t digits;
+    unsigned places;
+} Numeral;
+
+// numeral := ["-"] digit+ ["." digit+], in at most QUICK_DIGITS_MAX bytes after the sign
+ALWAYS_INLINE bool read_numeral(Text text, Numeral *numeral) {
+    if (text.length == 0) return false;
+    *numeral = (Numeral){.negative = text.bytes[0] == '-'};
+    text = (Text){text.bytes + numeral->negative, text.length - numeral->negative};
+    if (text.length - 1 >= QUICK_DIGITS_MAX) return false;
+    size_t point = 0;
+    uint64_t points = 0;
+    while (point < text.length && !(points = zero_lanes(load_word(text.bytes + point) ^ EACH_BYTE('.')))) point += 8;
+    if (points) point += first_lane(points);
+    if (point >= text.length) return append_digits(text, &numeral->digits);
+    numeral->places = (unsigned)(text.length - point - 1);
+    return point > 0 && numeral->places > 0 && append_digits((Text){text.bytes, point}, &numeral->digits) &&
+           append_digits((Text){text.bytes + point + 1, numeral->places}, &numeral->digits);
+}
+
+bool read_decimal_fully(Text text, unsigned precision, unsigned scale, Int128 *result) {
+    Numeral numeral;
+    if (!read_numeral(text, &numeral) || numeral.places > scale) return false;
+    unsigned room = precision - (scale - numeral.places);
+    if (room <= QUICK_DIGITS_MAX && numeral.digits >= small_power_of_ten(room)) return false;
+    *result =
+        (numeral.negative ? -(int64_t)numeral.digits : (int64_t)numeral.digits) * power_of_ten(scale - numeral.places);
+    return true;
+}
+
 bool read_f64_fully(Text text, double *result) {
+    Numeral numeral;
+    if (read_numeral(text, &numeral) && numeral.digits <= (uint64_t)1 << 53) {
+        double size = (double)(int64_t)numeral.digits / (double)(int64_t)small_power_of_ten(numeral.places);
+        *result = size * (1 - 2 * numeral.negative);
+        return true;
+    }
     return text.length && float_digits_read_f64(text.bytes, text.bytes + text.length, result);
 }
 
@@ -18,6 +72,12 @@ bool read_f32_fully(Text text, float *result) {
 bool read_i64_fully(Text text, int64_t *result) {
     if (text.length == 0) return false;
     bool negative = text.bytes[0] == '-' && text.length > 1;
+    uint64_t digits = 0;
+    if (text.length - negative <= QUICK_DIGITS_MAX) {
+        if (!append_digits((Text){text.bytes + negative, text.length - negative}, &digits)) return false;
+        *result = negative ? -(int64_t)digits : (int64_t)digits;
+        return true;
+    }
     // Built up below zero, where there is room for one more number.
     int64_t value = 0;
     for (size_t i = negative; i < text.length; i++) {

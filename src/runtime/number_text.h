@@ -15,11 +15,16 @@ bool read_f32_fully(Text text, float *result);
 // Decimal digits, perhaps after a minus sign.
 bool read_i64_fully(Text text, int64_t *result);
 
+// Up to 18 digits, with perhaps a minus sign and a point among them, that a decimal of this size holds exactly.
+bool read_decimal_fully(Text text, unsigned precision, unsigned scale, Int128 *result);
+
 // These return the end of what they wrote. A float takes the fewest digits that read back: 3.0, 0.1, 1e+300, 1e-05,
 // inf, nan; with an exponent below 0.0001 and from 1e+16.
 char *write_f64_fully(char *out, double value);
 char *write_f32(char *out, float value);
 char *write_u64_fully(char *out, uint64_t value);
+// With `scale` digits after the point.
+char *decimal_write(char *out, Int128 number, unsigned scale);
 
 #define EACH_BYTE(byte) (0x0101010101010101U * (byte))
 
@@ -63,21 +68,76 @@ ALWAYS_INLINE bool read_i64_plainly(Text text, int64_t *result) {
     return read;
 }
 
-// Up to eight characters, of digits and at most one point. The digits and the power of ten are both exact doubles,
-// so one division rounds correctly.
-ALWAYS_INLINE bool read_short_decimal(Text text, double *result) {
-    static const double divisors[] = {1e7, 1e6, 1e5, 1e4, 1e3, 1e2, 1e1, 1};
+// Up to eight characters, of digits and at most one point: the digits as one number, and how many follow the point.
+ALWAYS_INLINE bool read_short_digits(Text text, uint32_t *number, unsigned *places) {
     if (text.length - 1 >= 8) return false;
     uint64_t digits = digits_of_text(text), flaws = digits_flaws(digits);
     if (!flaws) {
-        *result = digits_value(digits);
+        *number = digits_value(digits);
+        *places = 0;
         return true;
     }
     unsigned point = (unsigned)__builtin_ctzll(flaws) / 8;
     if (flaws & (flaws - 1) || (digits >> 8 * point & 0xFF) != ('.' ^ '0') || text.length == 1) return false;
     uint64_t before = (flaws >> 7) - 1;
-    *result = digits_value((digits & before) << 8 | (digits & ~(before << 8 | 0xFF))) / divisors[point];
+    *number = digits_value((digits & before) << 8 | (digits & ~(before << 8 | 0xFF)));
+    *places = 7 - point;
     return true;
+}
+
+// The digits and the power of ten are both exact doubles, so one division rounds correctly.
+ALWAYS_INLINE bool read_short_decimal(Text text, double *result) {
+    static const double divisors[] = {1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7};
+    uint32_t number = 0;
+    unsigned places = 0;
+    if (!read_short_digits(text, &number, &places)) return false;
+    *result = number / divisors[places];
+    return true;
+}
+
+// `exponent` is at most 18.
+ALWAYS_INLINE uint64_t small_power_of_ten(unsigned exponent) {
+    static const uint64_t powers[] = {1,
+                                      10,
+                                      100,
+                                      1000,
+                                      10000,
+                                      100000,
+                                      1000000,
+                                      10000000,
+                                      100000000,
+                                      1000000000,
+                                      10000000000,
+                                      100000000000,
+                                      1000000000000,
+                                      10000000000000,
+                                      100000000000000,
+                                      1000000000000000,
+                                      10000000000000000,
+                                      100000000000000000,
+                                      1000000000000000000};
+    return powers[exponent];
+}
+
+ALWAYS_INLINE bool read_decimal_plainly(Text text, unsigned precision, unsigned scale, Int128 *result) {
+    uint32_t number = 0;
+    unsigned places = 0;
+    if (scale <= 10 && read_short_digits(text, &number, &places) && places <= scale) {
+        uint64_t scaled = number * small_power_of_ten(scale - places);
+        *result = scaled;
+        return precision > 18 || scaled < small_power_of_ten(precision);
+    }
+    Int128 slowly = 0;
+    bool read = read_decimal_fully(text, precision, scale, &slowly);
+    *result = slowly;
+    return read;
+}
+
+ALWAYS_INLINE bool read_bool_plainly(Text text, bool *result) {
+    if (text.length - 1 >= 5) return false;
+    uint64_t word = short_text_word(text) | text.length;
+    *result = (word == (load_word("\4\0\0\0true"))) | (word == load_word("\1\0\0\0\0\0\0001"));
+    return *result | (word == load_word("\5\0\0false")) | (word == load_word("\1\0\0\0\0\0\0000"));
 }
 
 ALWAYS_INLINE bool read_f64_plainly(Text text, double *result) {
@@ -99,6 +159,11 @@ ALWAYS_INLINE char *write_u64(char *out, uint64_t value) {
 ALWAYS_INLINE char *write_i64(char *out, int64_t value) {
     *out = '-';
     return write_u64(out + (value < 0), value < 0 ? 0 - (uint64_t)value : (uint64_t)value);
+}
+
+ALWAYS_INLINE char *write_bool(char *out, bool value) {
+    __builtin_memcpy(out, value ? "true\0\0\0" : "false\0\0", 8);
+    return out + 5 - value;
 }
 
 // Many floats are short decimals. If one with four digits on each side of the point reads back as the value, then

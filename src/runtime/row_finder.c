@@ -1,5 +1,7 @@
 #include "runtime/row_finder.h"
 
+#include <string.h>
+
 enum { WINDOW_BYTES = 16 << 10 };
 
 static uint32_t *room_for(Buffer *buffer, size_t count) {
@@ -14,6 +16,9 @@ void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chun
     finder->source = source;
     finder->text = buffer_text(&chunk->bytes);
     finder->offset = finder->next = finder->count = 0;
+    // The dialect may still be changing while chunks are empty.
+    if (finder->text.length && source->dialect.format == FORMAT_JSON_LINES)
+        json_finder_start(&finder->json, source->settings, finder->text);
 }
 
 static uint32_t column_count(const Dialect *dialect) {
@@ -21,80 +26,104 @@ static uint32_t column_count(const Dialect *dialect) {
 }
 
 // `step` is how many bounds each column has to itself.
-static PlainRows rows_at(RowFinder *finder, const uint32_t *bounds, uint32_t count, uint32_t step) {
+static PlainRows rows_at(RowFinder *finder, const uint32_t *bounds, uint32_t count, uint32_t step, uint32_t stride) {
     const Source *source = finder->source;
     const EndpointSettings *settings = source->settings;
+    bool is_csv = source->dialect.format == FORMAT_CSV;
     uint32_t *slots = room_for(&finder->slots, settings->row->count);
-    for (uint32_t i = 0; i < settings->row->count; i++) {
-        bool placed = source->dialect.format == FORMAT_CSV && (!settings->used || settings->used[i]);
-        slots[i] = placed ? source->dialect.columns[i] * step : 0;
-    }
-    uint32_t columns = column_count(&source->dialect);
-    finder->start_slot = step == 1 ? 0 : columns * step;
-    return (PlainRows){finder->text.bytes, bounds, slots, count, step == 1 ? columns : columns * step + 1};
+    for (uint32_t i = 0, part = 0; i < settings->row->count; i++)
+        if (!settings->used || settings->used[i]) slots[part++] = is_csv ? source->dialect.columns[i] * step : 0;
+    finder->start_slot = step == 1 ? 0 : stride - 1;
+    return (PlainRows){finder->text.bytes, bounds, slots, count, stride, is_csv};
 }
 
 // In the usual window every position ends a field and every row has all its fields, so the positions are the bounds.
 static bool is_regular(const RowFinder *finder, const uint32_t *positions, Scan scan) {
     const Dialect *dialect = &finder->source->dialect;
     size_t columns = column_count(dialect);
-    if (scan.special || scan.line_feeds == 0 || scan.line_feeds * columns > scan.count) return false;
+    if (scan.line_feeds == 0 || scan.line_feeds * columns > scan.count) return false;
     if (dialect->format == FORMAT_LINES) return true;
+    Text window = {finder->text.bytes + finder->offset, positions[scan.count] - finder->offset + 1};
+    if (scan.special && memchr(window.bytes, '"', window.length)) return false;
     bool regular = columns > 1 || dialect->blank_is_row;
     for (size_t row = 1; row <= scan.line_feeds; row++) regular &= finder->text.bytes[positions[row * columns]] == '\n';
     return regular;
 }
 
-// Writes a pair of bounds for the field that begins after `*before`, and moves that to the separator or line feed
-// which ends it. False if the field is not plain, or runs past the window.
-static bool take_field(RowFinder *finder, const uint32_t *positions, uint32_t *before, uint32_t *pair) {
-    const char *bytes = finder->text.bytes;
-    uint32_t start = *before + 1, next = finder->next;
-    bool quoted = bytes[start] == '"' && finder->source->dialect.format == FORMAT_CSV;
-    if (quoted) {
-        for (next++; next < finder->count && bytes[positions[next]] != '"';) next++;
-        next++;
+// Where lines may end with CRLF, a row's last bound is not the next row's first.
+static PlainRows take_regular_rows(RowFinder *finder, const uint32_t *positions, Scan scan) {
+    uint32_t columns = column_count(&finder->source->dialect);
+    finder->next = finder->count = 0;
+    finder->offset = (size_t)positions[(size_t)scan.line_feeds * columns] + 1;
+    if (!scan.special) return rows_at(finder, positions, scan.line_feeds, 1, columns);
+    uint32_t *bounds = room_for(&finder->bounds, (size_t)scan.line_feeds * (columns + 1) + SCAN_SLACK), *out = bounds;
+    for (uint32_t row = 0; row < scan.line_feeds; row++, positions += columns, out += columns + 1) {
+        for (uint32_t i = 0; i < columns; i += 8) memcpy(out + i, positions + i, 8 * sizeof *out);
+        uint32_t end = positions[columns];
+        out[columns] = end - (end > 0 && finder->text.bytes[end - 1] == '\r');
     }
-    if (next >= finder->count || bytes[positions[next]] == '"') return false;
-    uint32_t end = *before = positions[next];
-    end -= bytes[end] == '\n' && end > start && bytes[end - 1] == '\r';
-    pair[0] = start - !quoted;
-    pair[1] = end - quoted;
-    finder->next = next + 1;
-    return !quoted || pair[1] == positions[next - 1];
+    return rows_at(finder, bounds, scan.line_feeds, 1, columns + 1);
 }
 
-static bool take_row(RowFinder *finder, const uint32_t *positions, uint32_t *bounds) {
-    const Dialect *dialect = &finder->source->dialect;
-    size_t columns = column_count(dialect);
-    uint32_t before = (uint32_t)finder->offset - 1, opening = before;
-    for (size_t column = 0; column < columns; column++) {
-        if (!take_field(finder, positions, &before, bounds + 2 * column)) return false;
-        if ((finder->text.bytes[before] == '\n') != (column + 1 == columns)) return false;
+// The positions of a window that are still to be looked at.
+typedef struct Walk {
+    const char *bytes;
+    const uint32_t *next, *end;
+    uint32_t before; // The separator or line feed before the field.
+} Walk;
+
+// From the opening quote: the closing one, after which the field ends. False if that is not in the window.
+ALWAYS_INLINE bool take_quoted(Walk *walk, uint32_t *pair) {
+    uint32_t escaped = 0;
+    for (walk->next++;; walk->next += 2, escaped = PLAIN_ESCAPED) {
+        while (walk->next < walk->end && walk->bytes[*walk->next] != '"') walk->next++;
+        if (walk->next + 1 >= walk->end) return false;
+        if (!UNLIKELY(walk->bytes[*walk->next + 1] == '"')) break;
     }
-    if (columns == 1 && bounds[1] == bounds[0] + 1 && !dialect->blank_is_row) return false;
-    bounds[2 * columns] = opening;
-    finder->offset = (size_t)before + 1;
-    return true;
+    uint32_t quote = walk->next[0], end = walk->next[1];
+    pair[0] = walk->before + 1;
+    pair[1] = quote + escaped;
+    walk->before = end;
+    walk->next += 2;
+    return end == quote + 1 || (end == quote + 2 && walk->bytes[quote + 1] == '\r' && walk->bytes[end] == '\n');
+}
+
+// Writes a pair of bounds for each field. False if the row is not plain, or runs past the window.
+ALWAYS_INLINE bool take_row(Walk *walk, size_t columns, uint32_t *pair) {
+    for (size_t column = 1;; column++, pair += 2) {
+        if (walk->next >= walk->end) return false;
+        bool quoted = walk->bytes[walk->before + 1] == '"';
+        if (quoted && !take_quoted(walk, pair)) return false;
+        if (!quoted) {
+            pair[0] = walk->before;
+            pair[1] = walk->before = *walk->next++;
+        }
+        char mark = walk->bytes[walk->before];
+        if (column < columns && mark != '\n' && mark != '"') continue;
+        if (!quoted) pair[1] -= pair[1] > pair[0] + 1 && walk->bytes[pair[1] - 1] == '\r';
+        return column == columns && mark == '\n';
+    }
 }
 
 static PlainRows take_rows(RowFinder *finder, const uint32_t *positions) {
-    size_t stride = 2 * (size_t)column_count(&finder->source->dialect) + 1;
+    const Dialect *dialect = &finder->source->dialect;
+    size_t columns = column_count(dialect), stride = 2 * columns + 1;
     // Each field takes at least one position.
-    uint32_t *bounds = room_for(&finder->bounds, 3 * (size_t)finder->count + stride), count = 0;
-    while (finder->offset < finder->text.length && take_row(finder, positions, bounds + count * stride)) count++;
-    return rows_at(finder, bounds, count, 2);
+    uint32_t *bounds = room_for(&finder->bounds, 3 * (size_t)finder->count + stride), *row = bounds, count = 0;
+    Walk walk = {finder->text.bytes, positions + finder->next, positions + finder->count, (uint32_t)finder->offset - 1};
+    uint32_t opening = walk.before;
+    for (; dialect->format == FORMAT_CSV && take_row(&walk, columns, row); row += stride, count++) {
+        if (columns == 1 && row[1] == row[0] + 1 && !dialect->blank_is_row) break;
+        row[stride - 1] = opening;
+        opening = walk.before;
+    }
+    finder->next = (uint32_t)((walk.next < walk.end ? walk.next : walk.end) - positions);
+    finder->offset = opening + 1U;
+    return rows_at(finder, bounds, count, 2, (uint32_t)stride);
 }
 
-PlainRows row_finder_next(RowFinder *finder) {
+static PlainRows scan_window(RowFinder *finder, uint32_t *positions) {
     const Dialect *dialect = &finder->source->dialect;
-    if (finder->offset >= finder->text.length || (dialect->format != FORMAT_CSV && dialect->format != FORMAT_LINES))
-        return (PlainRows){0};
-    uint32_t *positions = room_for(&finder->positions, 1 + WINDOW_BYTES + SCAN_SLACK);
-    while (finder->next > 1 && positions[finder->next - 1] >= finder->offset) finder->next--;
-    while (finder->next < finder->count && positions[finder->next] < finder->offset) finder->next++;
-    if (finder->next < finder->count) return take_rows(finder, positions);
-
     uint32_t start = (uint32_t)finder->offset;
     uint32_t end = finder->text.length - start > WINDOW_BYTES ? start + WINDOW_BYTES : (uint32_t)finder->text.length;
     bool is_csv = dialect->format == FORMAT_CSV;
@@ -103,15 +132,52 @@ PlainRows row_finder_next(RowFinder *finder) {
                                 is_csv ? '"' : '\n', positions + 1);
     finder->next = 1;
     finder->count = 1 + scan.count;
-    if (!is_regular(finder, positions, scan)) return take_rows(finder, positions);
-    finder->next = finder->count = 0;
-    finder->offset = (size_t)positions[(size_t)scan.line_feeds * column_count(dialect)] + 1;
-    return rows_at(finder, positions, scan.line_feeds, 1);
+    return is_regular(finder, positions, scan) ? take_regular_rows(finder, positions, scan)
+                                               : take_rows(finder, positions);
+}
+
+static PlainRows next_delimited_rows(RowFinder *finder) {
+    uint32_t *positions = room_for(&finder->positions, 1 + WINDOW_BYTES + SCAN_SLACK);
+    while (finder->next > 1 && positions[finder->next - 1] >= finder->offset) finder->next--;
+    while (finder->next < finder->count && positions[finder->next] < finder->offset) finder->next++;
+    // A row that the window's end has cut is plain enough, given a window that begins with it.
+    const uint32_t *line_feed = positions + finder->next, *end = positions + finder->count;
+    while (line_feed < end && finder->text.bytes[*line_feed] != '\n') line_feed++;
+    return line_feed < end ? take_rows(finder, positions) : scan_window(finder, positions);
+}
+
+static PlainRows next_json_rows(RowFinder *finder) {
+    JsonFinder *json = &finder->json;
+    while (finder->next < json->count && json->starts[finder->next] < finder->offset) finder->next++;
+    if (finder->next >= json->count) {
+        json_finder_fill(json, (uint32_t)finder->offset);
+        finder->next = 0;
+    }
+    uint32_t first = finder->next, *slots = room_for(&finder->slots, json->parts.count);
+    const bool *odd = memchr(json->plain + first, false, json->count - first);
+    finder->next = odd ? (uint32_t)(odd - json->plain) : json->count;
+    finder->offset = json->starts[finder->next];
+    finder->start_slot = json->stride - 1;
+    for (uint32_t part = 0; part < json->parts.count; part++) slots[part] = 2 * part;
+    return (PlainRows){finder->text.bytes,
+                       json->bounds + (size_t)first * json->stride,
+                       slots,
+                       finder->next - first,
+                       json->stride,
+                       true};
+}
+
+PlainRows row_finder_next(RowFinder *finder) {
+    if (finder->offset >= finder->text.length) return (PlainRows){0};
+    Format format = finder->source->dialect.format;
+    if (format == FORMAT_JSON_LINES) return next_json_rows(finder);
+    return format == FORMAT_CSV || format == FORMAT_LINES ? next_delimited_rows(finder) : (PlainRows){0};
 }
 
 size_t row_finder_offset_of(const RowFinder *finder, const uint32_t *bounds) { return bounds[finder->start_slot] + 1U; }
 
 void row_finder_free(RowFinder *finder) {
+    arena_free(&finder->json.arena);
     buffer_free(&finder->positions);
     buffer_free(&finder->bounds);
     buffer_free(&finder->slots);

@@ -1,10 +1,11 @@
-// Finds the plain rows of a chunk of CSV or lines, a cache-sized window at a time. A row is plain if it has the right
-// number of fields, each bare or wholly in quotes with none inside. The source's `decode` takes all other rows, so
-// the rules for odd and broken ones stand there alone.
+// Finds the plain rows of a chunk of text, a cache-sized window at a time. A row of CSV is plain if it has the right
+// number of fields, each bare or wholly in quotes; json_finder.h says which rows of JSON are. The source's `decode`
+// takes all other rows, so the rules for odd and broken ones stand there alone.
 #ifndef RUNTIME_ROW_FINDER_H
 #define RUNTIME_ROW_FINDER_H
 
 #include "runtime/endpoint.h"
+#include "runtime/json_finder.h"
 #include "runtime/scan.h"
 #include "runtime/turn.h"
 
@@ -15,6 +16,7 @@ typedef struct RowFinder {
     size_t offset; // Of the first row that has not been handed out. Whoever decodes that row moves this on.
 
     Scanner scanner;
+    JsonFinder json;
     Buffer positions, bounds, slots; // Of uint32_t.
     uint32_t next, count;            // The window's positions that are still to be looked at.
     uint32_t start_slot;             // Which of the latest rows' bounds comes just before the row.

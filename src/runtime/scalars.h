@@ -21,6 +21,8 @@ bool value_parse(Context *context, const Type *type, Text text, void *result);
 // Appends any value but a closure: scalars bare, absent as nothing, and the rest as [1,2], {a:1,b:"x"} or {"k":1},
 // inside which text is quoted and absent is null.
 void value_print(const Type *type, const void *value, Buffer *out);
+// The same, with times in the context's style.
+void value_print_in(Context *context, const Type *type, const void *value, Buffer *out);
 // `value as to`.
 bool value_convert(Context *context, const Type *from, const void *value, const Type *to, void *result);
 

@@ -24,22 +24,60 @@ ALWAYS_INLINE bool sixteen_any(Sixteen flags) {
 #endif
 }
 
+// Likewise: a bit for each byte.
+ALWAYS_INLINE uint32_t sixteen_bits(Sixteen flags) {
+#ifdef __SSE2__
+    typedef char Plain __attribute__((vector_size(16)));
+    return (uint32_t)__builtin_ia32_pmovmskb128((Plain)flags);
+#else
+    // The multiplication gathers a different bit of each byte in the top one.
+    uint64_t halves[2];
+    __builtin_memcpy(halves, &flags, sizeof halves);
+    for (int i = 0; i < 2; i++) halves[i] = (halves[i] & 0x8040201008040201U) * 0x0101010101010101U >> 56;
+    return (uint32_t)(halves[0] | halves[1] << 8);
+#endif
+}
+
+// Those bytes that cannot simply stand in a JSON string: quotes, backslashes, controls, and all beyond ASCII.
+ALWAYS_INLINE Sixteen sixteen_json_stops(Sixteen bytes) {
+    typedef signed char Signed __attribute__((vector_size(16)));
+    return (Sixteen)((Signed)bytes < ' ') | (Sixteen)((bytes == '"') | (bytes == '\\'));
+}
+
 // Whether each byte is from its `low` to `span` above that.
 ALWAYS_INLINE bool sixteen_within(const char *bytes, const char *lows, const char *spans) {
     return !sixteen_any((Sixteen)(sixteen_load(bytes) - sixteen_load(lows) > sixteen_load(spans)));
 }
 
-// Copies a text as a field of CSV, and may scribble on 16 bytes more. Sets `*awkward` if it needed quotes.
-ALWAYS_INLINE char *csv_copy(char *out, Text text, unsigned char separator, bool *awkward) {
-    const Sixteen places = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+// These write a text in quotes, in at most twice and six times its length, and two bytes more.
+char *csv_quote(char *out, Text text);
+char *json_quote(char *out, Text text);
+
+// Of sixteen flags, whether any of the first `count` is set.
+ALWAYS_INLINE bool sixteen_any_of(Sixteen flags, size_t count) {
+    return (size_t)__builtin_ctz(sixteen_bits(flags) | 1U << 16) < (count < 16 ? count : 16);
+}
+
+// Writes a text as a field of CSV, quoted if it must be. These two may scribble on 16 bytes more.
+ALWAYS_INLINE char *write_csv_text(char *out, Text text, unsigned char separator, bool quoted_if_empty) {
+    if (UNLIKELY(quoted_if_empty && !text.length)) return csv_quote(out, text);
     for (size_t done = 0; done < text.length; done += 16) {
         Sixteen bytes = sixteen_load(text.bytes + done);
-        unsigned char left = text.length - done < 16 ? (unsigned char)(text.length - done) : 16;
-        *awkward |= sixteen_any(
-            (Sixteen)(((bytes == separator) | (bytes == '"') | (bytes == '\n') | (bytes == '\r')) & (places < left)));
+        Sixteen marks = (Sixteen)((bytes == separator) | (bytes == '"') | (bytes == '\n') | (bytes == '\r'));
+        if (UNLIKELY(sixteen_any_of(marks, text.length - done))) return csv_quote(out, text);
         __builtin_memcpy(out + done, &bytes, sizeof bytes);
     }
     return out + text.length;
+}
+
+ALWAYS_INLINE char *write_json_text(char *out, Text text) {
+    for (size_t done = 0; done < text.length; done += 16) {
+        Sixteen bytes = sixteen_load(text.bytes + done);
+        if (UNLIKELY(sixteen_any_of(sixteen_json_stops(bytes), text.length - done))) return json_quote(out, text);
+        __builtin_memcpy(out + 1 + done, &bytes, sizeof bytes);
+    }
+    out[0] = out[1 + text.length] = '"';
+    return out + text.length + 2;
 }
 
 #endif

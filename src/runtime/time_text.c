@@ -93,6 +93,8 @@ static char *write_part(char *out, char separator, int number) {
 }
 
 char *time_write(char *out, int64_t time) {
+    char *end = write_time_plainly(out, time);
+    if (end) return end;
     Civil civil = civil_of_time(time);
     int year = civil.year < 0 ? -civil.year : civil.year;
     if (civil.year < 0) *out++ = '-';

@@ -3,6 +3,7 @@
 #define RUNTIME_TIME_TEXT_H
 
 #include "runtime/calendar.h"
+#include "runtime/plain_time.h"
 
 // Reads ISO 8601 and RFC 3339; a time without a zone is in UTC. Returns NULL, or words to follow the quoted text.
 const char *time_read(Text text, int64_t *result);
@@ -12,7 +13,5 @@ const char *time_read_zoned(Text text, int64_t *result, bool *zoned);
 bool time_scan(Text text, Text format, int64_t *result, bool *zoned);
 // The letter of the format's first directive that time_scan does not know, or 0.
 char time_scan_obstacle(Text format);
-// Writes 2024-03-01 09:30:00, and a fraction if there is one, in at most NUMBER_TEXT_MAX bytes. Returns their end.
-char *time_write(char *out, int64_t time);
 
 #endif

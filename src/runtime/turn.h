@@ -6,19 +6,31 @@
 #include "runtime/batch.h"
 #include "runtime/context.h"
 #include "runtime/foreign.h"
+#include "runtime/plain_time.h"
 
-// Rows of the input that are plain enough to be read by position. Field `f` of a row lies between the offsets
-// bounds[slots[f]] + 1 and bounds[slots[f] + 1], and the next row's bounds are `stride` further on.
+// Rows of the input that are plain enough to be read by position. A row's *parts* are its used fields, each
+// record followed by its own. Part `p` lies between the offsets bounds[slots[p]] + 1 and bounds[slots[p] + 1], without
+// its quotes, and the next row's bounds are `stride` further on.
 typedef struct PlainRows {
     const char *bytes;
     const uint32_t *bounds;
     const uint32_t *slots;
     uint32_t count, stride;
+    bool has_nulls; // A part that is empty and not in quotes is absent.
 } PlainRows;
+
+// Added to the length of a part that still has escapes or doubled quotes in it.
+#define PLAIN_ESCAPED 0x80000000U
 
 ALWAYS_INLINE Text plain_field(const char *bytes, const uint32_t *bounds, uint32_t slot) {
     uint32_t start = bounds[slot] + 1;
     return (Text){bytes + start, bounds[slot + 1] - start};
+}
+
+ALWAYS_INLINE bool plain_is_escaped(Text part) { return UNLIKELY(part.length >= PLAIN_ESCAPED); }
+
+ALWAYS_INLINE bool plain_is_absent(PlainRows rows, Text part) {
+    return UNLIKELY(part.length == 0) && rows.has_nulls && part.bytes[0] != '"';
 }
 
 typedef struct Turn {
@@ -68,6 +80,9 @@ void turn_note_late(Turn *turn, Stamp stamp);
 
 // Of a group that begins with a source. The next run of plain rows; if it has none, turn_decode takes the next row.
 PlainRows turn_plain_rows(Turn *turn);
+// These convert a part that the inline readers have not, into a zeroed value. If they cannot, turn_decode says why.
+bool turn_convert(Turn *turn, const Type *type, Text part, void *value);
+bool turn_read_time(Turn *turn, Text part, RecentMinute *minute, int64_t *result);
 typedef enum RowReading { ROW_READ, ROW_REJECTED, ROW_NONE_LEFT } RowReading;
 // Reads a row in full generality: the one with these bounds, or else the next.
 RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *row);

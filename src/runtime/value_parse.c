@@ -5,6 +5,7 @@
 #include "runtime/number_text.h"
 #include "runtime/scalar_text.h"
 #include "runtime/text_cursor.h"
+#include "runtime/time_style.h"
 #include "runtime/time_text.h"
 
 #include <string.h>
@@ -65,6 +66,7 @@ static bool parse_float(Context *context, const Type *type, Text text, void *res
 }
 
 static bool parse_time(Context *context, Text text, int64_t *result) {
+    if (context->times) return time_style_read(context->times, context, text, result);
     const char *complaint = time_read(text, result);
     return !complaint || refuse(context, text, complaint);
 }

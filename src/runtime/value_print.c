@@ -4,7 +4,7 @@
 #include "runtime/number_text.h"
 #include "runtime/scalar_text.h"
 #include "runtime/scalars.h"
-#include "runtime/time_text.h"
+#include "runtime/time_style.h"
 
 #include <string.h>
 
@@ -62,7 +62,11 @@ const char *text_excerpt(Arena *arena, Text text) {
     return excerpt;
 }
 
-static void print_scalar(const Type *type, const void *value, Buffer *out) {
+static void print_scalar(Context *context, const Type *type, const void *value, Buffer *out) {
+    if (type->kind == TYPE_TIME && context && context->times) {
+        time_style_write(context->times, context, *(const int64_t *)value, out);
+        return;
+    }
     char *start = buffer_reserve(out, NUMBER_TEXT_MAX);
     out->length += (size_t)(scalar_write(start, type, value) - start);
 }
@@ -72,66 +76,68 @@ static void print_quoted(Text text, Buffer *out) {
     out->length += (size_t)(write_quoted(start, text, false) - start);
 }
 
-static void print_nested(const Type *type, const void *value, Buffer *out);
+static void print_nested(Context *context, const Type *type, const void *value, Buffer *out);
 
-static void print_sequence(const Type *element, List items, Buffer *out) {
+static void print_sequence(Context *context, const Type *element, List items, Buffer *out) {
     buffer_append_byte(out, '[');
     for (uint32_t i = 0; i < items.count; i++) {
         if (i) buffer_append_byte(out, ',');
-        print_nested(element, list_item(items, element, i), out);
+        print_nested(context, element, list_item(items, element, i), out);
     }
     buffer_append_byte(out, ']');
 }
 
-static void print_record(const Type *type, const void *record, Buffer *out) {
+static void print_record(Context *context, const Type *type, const void *record, Buffer *out) {
     buffer_append_byte(out, '{');
     for (uint32_t i = 0; i < type->count; i++) {
         if (i) buffer_append_byte(out, ',');
         buffer_append(out, text_of(type->fields[i].name));
         buffer_append_byte(out, ':');
-        print_nested(type->fields[i].type, record_field(type, record, i), out);
+        print_nested(context, type->fields[i].type, record_field(type, record, i), out);
     }
     buffer_append_byte(out, '}');
 }
 
-static void print_map(const Type *type, const Map *map, Buffer *out) {
+static void print_map(Context *context, const Type *type, const Map *map, Buffer *out) {
     buffer_append_byte(out, '{');
     for (uint32_t i = 0, printed = 0; i < map->used; i++) {
         const void *entry = map_entry(map, type, i);
         if (!entry_mark(entry)) continue;
         if (printed++) buffer_append_byte(out, ',');
-        print_nested(type->key, entry_key(type, entry), out);
+        print_nested(context, type->key, entry_key(type, entry), out);
         buffer_append_byte(out, ':');
-        print_nested(type->element, entry_value(type, entry), out);
+        print_nested(context, type->element, entry_value(type, entry), out);
     }
     buffer_append_byte(out, '}');
 }
 
-static void print_nested(const Type *type, const void *value, Buffer *out) {
+static void print_nested(Context *context, const Type *type, const void *value, Buffer *out) {
     switch (type->kind) {
     case TYPE_TEXT:
     case TYPE_BYTES: print_quoted(*(const Text *)value, out); break;
     case TYPE_OPTIONAL:
         if (optional_present(type, value)) {
-            print_nested(type->element, value, out);
+            print_nested(context, type->element, value, out);
         } else {
             buffer_append(out, text_of("null"));
         }
         break;
-    case TYPE_RECORD: print_record(type, value, out); break;
+    case TYPE_RECORD: print_record(context, type, value, out); break;
     case TYPE_ARRAY:
-    case TYPE_LIST: print_sequence(type->element, sequence_items(type, value), out); break;
-    case TYPE_MAP: print_map(type, value, out); break;
-    default: print_scalar(type, value, out); break;
+    case TYPE_LIST: print_sequence(context, type->element, sequence_items(type, value), out); break;
+    case TYPE_MAP: print_map(context, type, value, out); break;
+    default: print_scalar(context, type, value, out); break;
     }
 }
 
-void value_print(const Type *type, const void *value, Buffer *out) {
+void value_print_in(Context *context, const Type *type, const void *value, Buffer *out) {
     if (type_is_textual(type)) {
         buffer_append(out, *(const Text *)value);
     } else if (type->kind != TYPE_OPTIONAL) {
-        print_nested(type, value, out);
+        print_nested(context, type, value, out);
     } else if (optional_present(type, value)) {
-        value_print(type->element, value, out);
+        value_print_in(context, type->element, value, out);
     }
 }
+
+void value_print(const Type *type, const void *value, Buffer *out) { value_print_in(NULL, type, value, out); }

@@ -1,6 +1,7 @@
 #include "runtime/worker.h"
 
 #include "runtime/thread.h"
+#include "runtime/time_style.h"
 #include "runtime/value.h"
 
 #include <stdlib.h>
@@ -48,6 +49,15 @@ void turn_note_late(Turn *turn, Stamp stamp) { block_note_late(&worker_of(turn)-
 
 PlainRows turn_plain_rows(Turn *turn) { return row_finder_next(&worker_of(turn)->finder); }
 
+bool turn_convert(Turn *turn, const Type *type, Text part, void *value) {
+    const Source *source = worker_of(turn)->finder.source;
+    return source->convert(source, &turn->context, type, part, value);
+}
+
+bool turn_read_time(Turn *turn, Text part, RecentMinute *minute, int64_t *result) {
+    return time_style_read_plainly(&worker_of(turn)->finder.source->times, &turn->context, part, minute, result);
+}
+
 RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *row) {
     Worker *worker = worker_of(turn);
     Block *block = &worker->load->block;
@@ -69,7 +79,7 @@ void turn_note_rows_read(Turn *turn, uint32_t count) {
 void turn_encode(Turn *turn, uint32_t member, const void *row, Stamp stamp) {
     Worker *worker = worker_of(turn);
     const Sink *sink = worker->surroundings->sinks[worker->stage->members.items[member].output];
-    sink->encode(sink, row, stamp_kind(stamp), &turn->pages[member]->text);
+    sink->encode(sink, &turn->context, row, stamp_kind(stamp), &turn->pages[member]->text);
 }
 
 static Batch *batch_of(const Worker *worker, uint32_t queue) {

@@ -115,7 +115,7 @@ static void written_rows_read_back(void **state) {
         for (int i = 0; i < 5000; i++) {
             Row row = {random_text(&arena, &seed, "ab ,;\t\"\\\r\n", 30), random_text(&arena, &seed, "a\"\n", 3),
                        i % 3};
-            sink->encode(sink, &row, ITEM_ROW, &written);
+            sink->encode(sink, &(Context){0}, &row, ITEM_ROW, &written);
             value_print(type, &row, &expected);
             buffer_append_byte(&expected, '\n');
         }
