@@ -24,5 +24,7 @@ Source *source_open_ticks(const EndpointSettings *settings);
 Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpecification *specification, Error *error);
 // Creates or empties the file.
 Sink *sink_open(const EndpointSettings *settings, Error *error);
+// What such a sink has as its `encode`. It needs only the settings and the times.
+void sink_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out);
 
 #endif

@@ -19,7 +19,7 @@ typedef struct Writer {
     TableWriter *table; // Or NULL.
 } Writer;
 
-static void encode_row(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
+void sink_encode(const Sink *sink, Context *context, const void *row, ItemKind kind, Buffer *out) {
     context->times = &sink->times;
     format_codec(sink->settings->format)->encode(sink, context, row, kind, out);
     context->times = NULL;
@@ -83,7 +83,7 @@ Sink *sink_open(const EndpointSettings *settings, Error *error) {
         if (settings->header == HEADER_PRESENT) csv_write_header(&writer->settings, &writer->header);
     }
     writer->sink = (Sink){.settings = &writer->settings,
-                          .encode = encode_row,
+                          .encode = sink_encode,
                           .times = time_style_of(settings->timezone, settings->time_format),
                           .write = connector.datagrams && format != FORMAT_TEXT ? write_datagrams : write_stream,
                           .close = writer_close,

@@ -1,6 +1,7 @@
 #include "tune/trial.h"
 
-#include "io/formats.h"
+#include "io/open.h"
+#include "runtime/time_style.h"
 #include "support/clock.h"
 
 #include <stdlib.h>
@@ -11,7 +12,7 @@ typedef struct Hasher {
     XXH3_state_t *state;
 } Hasher;
 
-static bool hash_bytes(Sink *sink, Text bytes, Error *error) {
+static bool hash_output(Sink *sink, Text bytes, Error *error) {
     (void)error;
     XXH3_64bits_update(((Hasher *)sink)->state, bytes.bytes, bytes.length);
     return true;
@@ -19,7 +20,10 @@ static bool hash_bytes(Sink *sink, Text bytes, Error *error) {
 
 static Sink *hasher_create(Arena *arena, const EndpointSettings *settings) {
     Hasher *hasher = ARENA_NEW(arena, Hasher);
-    hasher->sink = (Sink){.settings = settings, .encode = format_codec(settings->format)->encode, .write = hash_bytes};
+    hasher->sink = (Sink){.settings = settings,
+                          .encode = sink_encode,
+                          .times = time_style_of(settings->timezone, settings->time_format),
+                          .write = hash_output};
     hasher->state = XXH3_createState();
     if (!hasher->state) abort(); // Out of memory.
     XXH3_64bits_reset(hasher->state);
