@@ -187,10 +187,9 @@ bool folds_need_order(const Folds *folds) {
     return false;
 }
 
-bool folds_grow(const Folds *folds) {
+bool folds_count_repeats(const Folds *folds) {
     FOR_EACH(accumulator, folds->all) {
-        if (accumulator->repeats || lists_values(accumulator->method) || accumulator->method == &method_histogram)
-            return true;
+        if (accumulator->repeats) return true;
     }
     return false;
 }
@@ -275,16 +274,18 @@ void print_replay(Folding folding, const char *value, const char *order) {
     print_add(&folding);
 }
 
-static void print_remove(const Folding *folding) {
+static void print_removal(const Folding *folding, const char *times) {
     const Accumulator *accumulator = folding->accumulator;
     if (accumulator->repeats) {
         print_tally(folding);
-        print(folding->body->out, "if (tally && --tally->value_.count_ == 0) {\nmap_remove_entry(&%s, tally);",
-              folding->repeats);
+        print(folding->body->out, "if (tally && (tally->value_.count_ -= %s) == 0) {\nmap_remove_entry(&%s, tally);",
+              times, folding->repeats);
     }
     if (accumulator->method->remove) accumulator->method->remove(folding);
     if (accumulator->repeats) print(folding->body->out, "}");
 }
+
+static void print_remove(const Folding *folding) { print_removal(folding, "1"); }
 
 static bool has_state(const Accumulator *accumulator) {
     return accumulator->repeats || (accumulator->type && !accumulator->borrows);
@@ -316,29 +317,54 @@ void print_folds_remove(Body *body, const Folds *folds) {
 }
 
 // The other's values come in their order of arrival. Nothing is ever removed from a summary, so all are live.
-static void print_repeats_merge(Folding folding, const char *other) {
+static void print_each_repeat(Folding folding, const char *group,
+                              void (*change)(const Folding *folding, const char *times)) {
+    const char *other = C(folding.module, "%s%s_repeats_", group, folding.accumulator->name);
     const char *entry = c_type(folding.module, folding.accumulator->repeats->entry);
     print(folding.body->out, "for (uint32_t i = 0; i < %s.count; i++) {\nconst %s *later = (%s *)%s.entries + i;",
           other, entry, entry, other);
     folding.value = "later->key_";
     folding.order = "later->value_.order_";
-    print_addition(&folding, "later->value_.count_");
+    change(&folding, "later->value_.count_");
     print(folding.body->out, "}");
 }
 
-void print_folds_merge(Body *body, const Folds *folds, const char *other) {
+void print_folds_merge_half(Body *body, const Folds *folds, const char *other, bool repeats) {
     FOR_EACH(accumulator, folds->all) {
-        if (!has_state(accumulator)) continue;
+        if (!has_state(accumulator) || (accumulator->repeats != NULL) != repeats) continue;
         Folding folding = folding_of(body, folds, accumulator);
         print(body->out, "if (%s) {", c_count(folds, accumulator, other));
         if (accumulator->repeats) {
-            print_repeats_merge(folding, C(body->module, "%s%s_repeats_", other, accumulator->name));
+            print_each_repeat(folding, other, print_addition);
         } else {
             accumulator->method->merge(&folding, C(body->module, "%s%s_", other, accumulator->name));
         }
         print(body->out, "}");
     }
+    if (repeats) return;
     FOR_EACH(guard, folds->counted) print(body->out, "group->passed%u_ += %spassed%u_;", *guard, other, *guard);
+}
+
+void print_folds_merge(Body *body, const Folds *folds, const char *other) {
+    print_folds_merge_half(body, folds, other, true);
+    print_folds_merge_half(body, folds, other, false);
+}
+
+void print_repeats_withdrawal(Body *body, const Folds *folds, const char *other) {
+    FOR_EACH(accumulator, folds->all) {
+        if (!accumulator->repeats) continue;
+        Folding folding = folding_of(body, folds, accumulator);
+        print_each_repeat(folding, other, print_removal);
+        print(body->out, "map_tidy(&%s, %s);", folding.repeats, c_descriptor(body->module, accumulator->repeats));
+    }
+}
+
+void print_repeats_move(Body *body, const Folds *folds, const char *to, const char *from) {
+    FOR_EACH(accumulator, folds->all) {
+        const char *name = accumulator->name;
+        if (accumulator->repeats) print(body->out, "%s%s_repeats_ = %s%s_repeats_;", to, name, from, name);
+        if (accumulator->repeats && accumulator->type) print(body->out, "%s%s_ = %s%s_;", to, name, from, name);
+    }
 }
 
 void print_folds_results(Body *body, const Folds *folds) {

@@ -48,8 +48,8 @@ Folds folds_plan_for(Module *module, const Aggregate *aggregate, Departure depar
 bool summaries_interleave(const Aggregate *aggregate);
 // Whether, even so, some fold must have its rows and summaries in order.
 bool folds_need_order(const Folds *folds);
-// Whether a group's size follows its rows.
-bool folds_grow(const Folds *folds);
+// Whether some fold counts the repeats of each value, as those of distinct values do.
+bool folds_count_repeats(const Folds *folds);
 // Declares `sample`.
 void print_folds_sample(Body *body, const Folds *folds);
 // Adds `sample` to `group`, whose count does not yet include it. One that goes into a ring has been kept already.
@@ -58,6 +58,11 @@ void print_folds_add(Body *body, const Folds *folds);
 void print_folds_remove(Body *body, const Folds *folds);
 // Adds a later summary to `group`, whose `count` does not yet include it. `other` is C for it, with `->` or `.` after.
 void print_folds_merge(Body *body, const Folds *folds, const char *other);
+// Half of that: for the folds that count repeats, or for the others.
+void print_folds_merge_half(Body *body, const Folds *folds, const char *other, bool repeats);
+// These two are for the folds that count repeats. The first undoes a merge; the second copies their fields, shallowly.
+void print_repeats_withdrawal(Body *body, const Folds *folds, const char *other);
+void print_repeats_move(Body *body, const Folds *folds, const char *to, const char *from);
 // Binds the folds' results for `entry` and `group`, in a body with the aggregate's scope.
 void print_folds_results(Body *body, const Folds *folds);
 // Prints the function `yield`.

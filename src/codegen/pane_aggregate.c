@@ -191,8 +191,8 @@ void print_pane_aggregate(Instance *instance) {
     Paned paned = {.instance = instance, .aggregate = instance->node->aggregate};
     bool summaries = summarised_aggregate(instance->module->optimised->graph, instance->node->inputs.items[0]);
     declare(&paned);
-    print_subtotals_yield(instance, &paned.subtotals, paned.subtotals.numbered && paned.subtotals.grows);
-    if (summaries || paned.subtotals.numbered) print_absorb(instance, &paned.subtotals);
+    print_subtotals_yield(instance, &paned.subtotals, paned.subtotals.replayed != NULL);
+    if (summaries || paned.subtotals.numbered) print_absorb(instance, &paned.subtotals, "absorb", true);
     (summaries ? print_summary_row : print_row)(&paned);
     print_closing(&paned);
 }

@@ -60,7 +60,7 @@ static void print_join_sessions(const Sessioned *sessioned) {
           "if (other.count_ > kept->entry_.value_.count_) {\nother = kept->entry_.value_;\n"
           "kept->entry_.value_ = lost->entry_.value_;\n}\n"
           "__builtin_memset(&lost->entry_, 0, sizeof lost->entry_);\n%s;",
-          c_type(body.module, sessioned->subtotals.type), c_absorb(instance, "kept->entry_.value_", "other"));
+          c_type(body.module, sessioned->subtotals.type), c_absorb(instance, "absorb", "kept->entry_.value_", "other"));
     close_function(&body);
 }
 
@@ -123,7 +123,7 @@ void print_session_aggregate(Instance *instance) {
     Sessioned sessioned = {.instance = instance};
     declare(&sessioned);
     print_subtotals_yield(instance, &sessioned.subtotals, false);
-    print_absorb(instance, &sessioned.subtotals);
+    print_absorb(instance, &sessioned.subtotals, "absorb", true);
     print_join_sessions(&sessioned);
     print_row(&sessioned);
     print_close(&sessioned);

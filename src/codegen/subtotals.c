@@ -20,14 +20,12 @@ static const Type *sample_list(const Folds *folds) { return type_list(&folds->mo
 Subtotals subtotals_plan(Module *module, const Aggregate *aggregate) {
     Subtotals subtotals = {.key = tuple_of(module, aggregate->keys), .numbered = summaries_interleave(aggregate)};
     subtotals.type = group_of(module, aggregate, subtotals.numbered, &subtotals.folds);
-    subtotals.grows = folds_grow(&subtotals.folds);
     if (!subtotals.numbered || !folds_need_order(&subtotals.folds)) return subtotals;
     Field fields[] = {{.name = "count", .type = &type_i64},
                       {.name = "first", .type = &type_i64},
                       {.name = "samples", .type = sample_list(&subtotals.folds)}};
     subtotals.replayed = subtotals.type;
     subtotals.type = type_record(&module->types, fields, COUNT_OF(fields));
-    subtotals.grows = true;
     return subtotals;
 }
 
@@ -77,10 +75,14 @@ static void print_samples_merge(Body *body, const Subtotals *subtotals) {
     print(body->out, "}");
 }
 
-void print_absorb(Instance *instance, const Subtotals *subtotals) {
+Body open_absorb(Instance *instance, const Subtotals *subtotals, const char *name) {
     const char *type = c_type(instance->module, subtotals->type);
-    Body body = open_function(instance, "absorb",
-                              C(instance->module, ", %s *group, const %s *other, int64_t shift", type, type));
+    return open_function(instance, name,
+                         C(instance->module, ", %s *group, const %s *other, int64_t shift", type, type));
+}
+
+void print_absorb(Instance *instance, const Subtotals *subtotals, const char *name, bool with_repeats) {
+    Body body = open_absorb(instance, subtotals, name);
     print(body.out, "if (!other->count_) return true;");
     if (subtotals->numbered)
         print(body.out,
@@ -88,14 +90,15 @@ void print_absorb(Instance *instance, const Subtotals *subtotals) {
     if (subtotals->replayed) {
         print_samples_merge(&body, subtotals);
     } else {
-        print_folds_merge(&body, &subtotals->folds, "other->");
+        if (with_repeats) print_folds_merge_half(&body, &subtotals->folds, "other->", true);
+        print_folds_merge_half(&body, &subtotals->folds, "other->", false);
     }
     print(body.out, "group->count_ += other->count_;");
     close_function(&body);
 }
 
-const char *c_absorb(const Instance *instance, const char *group, const char *other) {
-    return c_call(instance, "absorb", C(instance->module, ", &%s, &%s, 0", group, other));
+const char *c_absorb(const Instance *instance, const char *name, const char *group, const char *other) {
+    return c_call(instance, name, C(instance->module, ", &%s, &%s, 0", group, other));
 }
 
 static Groups folded_groups(const Subtotals *subtotals) {

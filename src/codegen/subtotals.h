@@ -12,7 +12,6 @@ typedef struct Subtotals {
     const Type *key, *type;
     bool numbered;        // The type has `first`, the number of its first row.
     const Type *replayed; // If the type keeps samples: the group that they are folded into. Else NULL.
-    bool grows;           // Its size follows its rows.
 } Subtotals;
 
 Subtotals subtotals_plan(Module *module, const Aggregate *aggregate);
@@ -23,11 +22,13 @@ void subtotals_state_fields(Module *module, FieldList *state);
 
 // Adds `sample` to `group`.
 void print_subtotal_add(Body *body, const Subtotals *subtotals);
-// Prints absorb(turn, stamp, group, other, shift), which adds to a subtotal a copy of another, whose rows' numbers are
-// short by `shift`.
-void print_absorb(Instance *instance, const Subtotals *subtotals);
-// A call of that on two places.
-const char *c_absorb(const Instance *instance, const char *group, const char *other);
+// Opens a function of (turn, stamp, group, other, shift), for two subtotals.
+Body open_absorb(Instance *instance, const Subtotals *subtotals, const char *name);
+// Prints such a function, which adds to `group` a copy of `other`, whose rows' numbers are short by `shift`. It may
+// leave out the folds that count repeats.
+void print_absorb(Instance *instance, const Subtotals *subtotals, const char *name, bool with_repeats);
+// A call of one on two places.
+const char *c_absorb(const Instance *instance, const char *name, const char *group, const char *other);
 // Prints the function `yield`, for the window between the state's `start` and `end`. With `copies`, the row that it
 // emits does not point into the entry.
 void print_subtotals_yield(Instance *instance, const Subtotals *subtotals, bool copies);

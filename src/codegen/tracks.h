@@ -9,6 +9,7 @@ typedef struct Tracks {
     const Subtotals *subtotals;
     const Type *piece;
     Groups all;
+    bool stacked, tallied; // Whether a track has `front` and `back`, and whether it has `running` (see tracks.c).
 } Tracks;
 
 Tracks tracks_declare(const Subtotals *subtotals, FieldList *state);
