@@ -115,6 +115,10 @@ static void print_row(const Paned *paned) {
     print_find_or_add(&body, paned->groups);
     print_subtotal_add(&body, &paned->subtotals);
     close_function(&body);
+    Instance *instance = paned->instance;
+    print_expectation(instance, paned->groups, aggregate->scope, aggregate->keys, NULL);
+    if (instance->looks_ahead)
+        instance->looks_ahead = C(body.module, "state->panes_.width_ && %s", instance->looks_ahead);
 }
 
 // Opens a loop with `name` as each entry of `pane`, from which none is ever removed.
@@ -136,6 +140,7 @@ static void print_summary_row(const Paned *paned) {
     print_late(&body);
     print(body.out, "}\nreturn true;\n}");
     print_each_entry(&body, paned, "part");
+    print(body.out, "map_expect_merge(&panes->current->groups, sizeof *part, &pane->groups, sizeof *part, index);");
     print_find_or_add_like(&body, paned->groups, "part");
     print(body.out, "%s;\n}", c_call(body.instance, "absorb", ", group, &part->value_, state->shift_"));
     close_function(&body);
@@ -169,6 +174,8 @@ static void print_overlapping_closing(Body *body, const Paned *paned) {
           tracks, tracks, policy->step, policy->amount);
     print_each_due(body, "end");
     print_each_entry(body, paned, "entry");
+    print(body->out, "map_expect_merge(&%s, %u, &pane->groups, sizeof *entry, index);", tracks,
+          paned->tracks.all.type->entry->size);
     print(body->out, "%s;", c_call(body->instance, "seal", ", pane->bounds.start, entry"));
     print_recycling(body, paned);
     print(body->out, "if (!%s) return false;\n}", c_call(body->instance, "sweep", ""));

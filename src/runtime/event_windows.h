@@ -67,6 +67,16 @@ ALWAYS_INLINE void pane_note_tick(Turn *turn, Pane *pane, const Type *u32, uint3
     ((uint32_t *)ticks->items)[ticks->count++] = tick;
 }
 
+// While entry `index` of one map is merged into another, fetches what the next few will need there.
+ALWAYS_INLINE void map_expect_merge(const Map *into, size_t into_size, const Map *from, size_t from_size,
+                                    uint32_t index) {
+    enum { SLOT_AHEAD = 8, ENTRY_AHEAD = 4 };
+    if (into->count < PREFETCH_ENTRIES_MIN || index + SLOT_AHEAD >= from->used) return;
+    const char *entry = (const char *)from->entries + index * from_size;
+    map_expect(into, into_size, load_word(entry + SLOT_AHEAD * from_size), 0);
+    map_expect(into, into_size, load_word(entry + ENTRY_AHEAD * from_size), 1);
+}
+
 // The start of a record that goes on with the session's key and folds. One key's sessions form a treap, by time.
 typedef struct Session {
     int64_t start, end;
