@@ -186,3 +186,14 @@ CommandList sql_parse(const SourceFile *file, Diagnostics *diagnostics) {
     }
     return commands;
 }
+
+bool sql_name_is_plain(const char *name) {
+    static const char *const words[] = {"all",  "and",    "as",    "case",  "constraint", "create", "distinct",
+                                        "else", "except", "false", "from",  "having",     "in",     "intersect",
+                                        "is",   "join",   "not",   "null",  "on",         "or",     "select",
+                                        "then", "true",   "union", "using", "when",       "where",  "with"};
+    Text text = text_of(name);
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (text_equal_folded(text, text_of(words[i]))) return false;
+    return text.length && !is_digit(*name) && measure_name(text) == text.length;
+}

@@ -9,6 +9,7 @@
 
 #include "frontend/sql/tree.h"
 #include "il/build.h"
+#include "runtime/interval.h"
 
 typedef struct Scalars Scalars;
 
@@ -39,6 +40,10 @@ const Type *scalar_type(Scalars *scalars, const TypeName *name, bool not_null);
 const char *scalar_type_spelling(Arena *arena, const Type *type);
 static inline const Type *without_null(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->element : type; }
 const Type *with_null(Types *types, const Type *type);
+// A DATE is {midnight: i64}: microseconds since 1970, on the local clocks. An INTERVAL is {total, months, days}, where
+// `total` is all of it in microseconds, with 30 days to a month; so both sort as they should.
+const Type *scalar_date_type(Types *types);
+const Type *scalar_interval_type(Types *types);
 // The type in which the two are compared or united; optional if either is. NULL, with no report, if there is none.
 const Type *scalar_common_type(Types *types, const Type *left, const Type *right);
 // As CAST does. If `type` is not optional, NULL is a failure. Faults and failures are placed at the builder's span.
@@ -49,10 +54,6 @@ const Type *scalar_stored_type(Types *types, const Type *type);
 const Expression *scalar_store(Scalars *scalars, const Expression *value);
 // The reverse, which may fail.
 const Expression *scalar_load(Scalars *scalars, const Expression *stored, const Type *type);
-
-typedef struct Interval {
-    int64_t months, days, microseconds;
-} Interval;
 
 // The value of INTERVAL '5' SECOND, INTERVAL '1 hour 30 minutes', or a bare text such as '5s' or '30 minutes'.
 // False, with no report, for anything else.

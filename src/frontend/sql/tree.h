@@ -222,5 +222,7 @@ typedef VECTOR(Command) CommandList;
 
 // Reports each faulty command, and leaves it out. Trees are shallow enough to recurse over.
 CommandList sql_parse(const SourceFile *file, Diagnostics *diagnostics);
+// Whether it can be a column's name without double quotes.
+bool sql_name_is_plain(const char *name);
 
 #endif
