@@ -2,6 +2,7 @@
 
 #include "analysis/checks.h"
 #include "frontend/spade/spade.h"
+#include "frontend/sql/sql.h"
 #include "il/river.h"
 
 #include <string.h>
@@ -18,6 +19,11 @@ static Program *lower_spade(Arena *arena, const Recipe *recipe, Diagnostics *dia
     return spade_lower(arena, &recipe->file, recipe->parameters, diagnostics);
 }
 
+static Program *lower_sql(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
+    if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "an SQL program takes no parameters");
+    return sql_lower(arena, &recipe->file, &(SqlSettings){recipe->lateness, recipe->survey}, diagnostics);
+}
+
 static Program *lower_river(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
     if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a River program takes no parameters");
     return river_parse(arena, &recipe->file, diagnostics);
@@ -26,8 +32,8 @@ static Program *lower_river(Arena *arena, const Recipe *recipe, Diagnostics *dia
 static const Language languages[] = {
     {".dps", "SPADE", lower_spade, spade_print_with_plan},
     {".river", "River", lower_river, NULL},
-    {".sql", "SQL", NULL, NULL},
-    {".cql", "CQL", NULL, NULL},
+    {".sql", "SQL", lower_sql, NULL},
+    {".cql", "CQL", lower_sql, NULL},
     {".str", "StreamIt", NULL, NULL},
     {".szl", "Sawzall", NULL, NULL},
 };

@@ -7,7 +7,7 @@
 typedef struct Node Node;
 typedef struct Query Query;
 typedef struct TypeName TypeName;
-typedef struct Column Column; // See plan.h.
+typedef struct Column Column; // See relation.h.
 typedef VECTOR(const Node *) NodeList;
 
 typedef struct Name {

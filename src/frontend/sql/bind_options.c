@@ -1,0 +1,131 @@
+// The options of WITH (...) and of read_csv(...).
+#include "frontend/sql/bind.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const char *with_environment(Binder *binder, Span span, const char *text) {
+    const char *done = "";
+    for (const char *open; (open = strstr(text, "${"));) {
+        const char *close = strchr(open, '}');
+        if (!close) break;
+        const char *name = arena_string(binder->arena, (Text){open + 2, (size_t)(close - open - 2)}),
+                   *value = getenv(name);
+        if (!value) {
+            fault(binder, span, "the environment has no variable %s", name);
+            return NULL;
+        }
+        done = arena_format(binder->arena, "%s%.*s%s", done, (int)(open - text), text, value);
+        text = close + 1;
+    }
+    return arena_format(binder->arena, "%s%s", done, text);
+}
+
+const char *option_text(Binder *binder, const Option *option) {
+    const Node *value = option->value;
+    if (value->kind == NODE_STRING) return with_environment(binder, value->span, value->text);
+    if (value->kind == NODE_NAME || value->kind == NODE_NUMBER) return value->text;
+    fault(binder, value->span, "%s takes a plain value, such as 'text'", option->name.text);
+    return NULL;
+}
+
+typedef struct Setting {
+    Binder *binder;
+    Input *input;
+    Name *op;
+    Span span; // Of the value.
+} Setting;
+
+// Each gives NULL, or what the option takes.
+static const char *set_path(const Setting *setting, const char *value) {
+    setting->input->settings.path = value;
+    return *value ? NULL : "a file's path, an address or '-'";
+}
+
+static const char *set_format(const Setting *setting, const char *value) {
+    static const struct {
+        const char *word;
+        Format format;
+    } formats[] = {{"csv", FORMAT_CSV},         {"tsv", FORMAT_TSV},           {"jsonl", FORMAT_JSON_LINES},
+                   {"json", FORMAT_JSON_LINES}, {"ndjson", FORMAT_JSON_LINES}, {"lines", FORMAT_LINES}};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (!same_name(value, formats[i].word)) continue;
+        setting->input->settings.format = formats[i].format;
+        return NULL;
+    }
+    return "'csv', 'tsv', 'jsonl' or 'lines'";
+}
+
+static const char *set_header(const Setting *setting, const char *value) {
+    bool present = same_name(value, "true") || same_name(value, "1");
+    setting->input->settings.header = present ? HEADER_PRESENT : HEADER_ABSENT;
+    return present || same_name(value, "false") || same_name(value, "0") ? NULL : "true or false";
+}
+
+static const char *set_delimiter(const Setting *setting, const char *value) {
+    if (strcmp(value, "\\t") == 0) value = "\t";
+    setting->input->settings.separator = *value;
+    return strlen(value) == 1 && !strchr("\"\r\n", *value) ? NULL : "one character, other than a quote or a line end";
+}
+
+static const char *set_skip(const Setting *setting, const char *value) {
+    int64_t lines = 0;
+    bool sound = node_integer(&(Node){.kind = NODE_NUMBER, .text = value}, &lines) && lines >= 0 && lines <= INT32_MAX;
+    setting->input->settings.skip = (uint32_t)lines;
+    return sound ? NULL : "a number of lines";
+}
+
+static const char *set_time_format(const Setting *setting, const char *value) {
+    setting->input->settings.time_format = value;
+    return *value ? NULL : "a pattern such as '%d/%m/%Y %H:%M'";
+}
+
+static const char *set_idle_timeout(const Setting *setting, const char *value) {
+    bool sound = node_duration(&(Node){.kind = NODE_STRING, .text = value}, &type_time, &setting->input->idle);
+    return sound && setting->input->idle > 0 ? NULL : "a length of time, such as '30s'";
+}
+
+static const char *set_op_column(const Setting *setting, const char *value) {
+    *setting->op = (Name){value, setting->span};
+    return NULL;
+}
+
+static const struct {
+    const char *name;
+    const char *(*set)(const Setting *setting, const char *value);
+} known[] = {
+    {"path", set_path},
+    {"format", set_format},
+    {"header", set_header},
+    {"delimiter", set_delimiter},
+    {"delim", set_delimiter},
+    {"sep", set_delimiter},
+    {"skip", set_skip},
+    {"time_format", set_time_format},
+    {"timestampformat", set_time_format},
+    {"idle_timeout", set_idle_timeout},
+    {"op_column", set_op_column},
+};
+
+static bool bind_option(const Setting *setting, const Option *option) {
+    Binder *binder = setting->binder;
+    Suggestion suggestion = {.wanted = option->name.text};
+    for (size_t i = 0; i < COUNT_OF(known); i++) {
+        suggestion_offer(&suggestion, known[i].name);
+        if (!same_name(option->name.text, known[i].name)) continue;
+        const char *value = option_text(binder, option), *wanted = value ? known[i].set(setting, value) : NULL;
+        if (wanted) fault(binder, setting->span, "%s takes %s", option->name.text, wanted);
+        return value && !wanted;
+    }
+    fault(binder, option->name.span, "the option %s is not supported", option->name.text);
+    diagnose_suggestion(binder->diagnostics, &suggestion);
+    return false;
+}
+
+bool bind_options(Binder *binder, OptionList options, Input *input, Name *op) {
+    bool sound = true;
+    FOR_EACH(option, options) sound &= bind_option(&(Setting){binder, input, op, option->value->span}, option);
+    input->settings.timezone = binder->scalars.timezone;
+    input->settings.nulls = true;
+    return sound;
+}

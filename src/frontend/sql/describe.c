@@ -1,0 +1,62 @@
+// DESCRIBE prints a declaration that can be pasted into a program and corrected.
+#include "frontend/sql/bind.h"
+
+#include <string.h>
+
+static const char *quoted(Arena *arena, const char *text, char quote) {
+    Buffer out = {0};
+    buffer_append_byte(&out, quote);
+    for (; *text; text++) {
+        if (*text == quote) buffer_append_byte(&out, quote);
+        buffer_append_byte(&out, *text);
+    }
+    buffer_append_byte(&out, quote);
+    const char *spelling = arena_string(arena, buffer_text(&out));
+    buffer_free(&out);
+    return spelling;
+}
+
+static const char *spelt_name(Arena *arena, const char *name) {
+    return sql_name_is_plain(name) ? name : quoted(arena, name, '"');
+}
+
+static const char *spelt_option(Arena *arena, const Option *option) {
+    const Node *value = option->value;
+    return arena_format(arena, ", %s = %s", option->name.text,
+                        value->kind == NODE_STRING ? quoted(arena, value->text, '\'') : value->text);
+}
+
+static const char *closing_line(Arena *arena, const From *from, const Input *input) {
+    if (!input || !input->settings.path) return ");";
+    const char *options = "";
+    FOR_EACH(option, from->options) options = arena_format(arena, "%s%s", options, spelt_option(arena, option));
+    return arena_format(arena, ") WITH (path = %s%s);", quoted(arena, input->settings.path, '\''), options);
+}
+
+static void add_line(Arena *arena, Relation *lines, const char *line) {
+    NodeList row = {0};
+    VECTOR_PUSH(arena, &row, arena_copy(arena, &(Node){.kind = NODE_STRING, lines->span, line}, sizeof(Node)));
+    VECTOR_PUSH(arena, &lines->rows, row);
+}
+
+Table describe(Binder *binder, const From *from) {
+    Arena *arena = binder->arena;
+    Table table = bind_from(binder, from, NULL);
+    if (!table.relation) return table;
+    const Relation *source = table.relation->kind == RELATION_SHARED ? table.relation->left->left : table.relation;
+    const Input *input = source->input && source->input->inferred ? source->input : NULL;
+    const char *name = table.names.items[0].table ? table.names.items[0].table : "result";
+    Table lines = {.relation = add_relation(binder, (Relation){.kind = RELATION_VALUES, from->span, "description"})};
+    add_line(arena, lines.relation, arena_format(arena, "CREATE STREAM %s (", spelt_name(arena, name)));
+    FOR_EACH(visible, table.names) {
+        add_line(arena, lines.relation,
+                 arena_format(arena, "    %s %s%s", spelt_name(arena, visible->name),
+                              scalar_type_spelling(arena, without_null(visible->column->type)),
+                              visible + 1 < table.names.items + table.names.count ? "," : ""));
+    }
+    add_line(arena, lines.relation, closing_line(arena, from, input));
+    const Column *line = column_create(binder->arena, "line", &type_text);
+    VECTOR_PUSH(arena, &lines.relation->columns, line);
+    VECTOR_PUSH(arena, &lines.names, (Visible){.name = "line", .column = line});
+    return lines;
+}
