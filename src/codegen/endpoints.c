@@ -9,11 +9,10 @@ void print_source_loop(Instance *instance) {
     const EndpointSettings *settings = &module->program->inputs.items[instance->node->endpoint].settings;
     const Type *row = settings->row;
     Body body = {.module = module, .out = &instance->workshop->out, .instance = instance};
-    print_reading_state(&body, settings);
     print(body.out,
           "uint32_t tick = 0;\nwhile (!turn->starting && !turn->ending && tick <= turn->last_tick) {\n"
           "const PlainRows rows = turn_plain_rows(turn);\nconst uint32_t *bounds = rows.count ? rows.bounds : NULL;");
-    print_reading_slots(&body, settings);
+    print_run_reading(&body, settings);
     print(body.out,
           "for (uint32_t end = tick + (bounds ? rows.count : 1); tick < end && tick <= turn->last_tick; tick++) {");
     print(body.out, "%s row = {0};\nif (UNLIKELY(!bounds)) goto unusual;", c_type(module, row));

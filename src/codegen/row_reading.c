@@ -1,5 +1,6 @@
 // Converts the parts of a plain row (see runtime/turn.h), which are the same to this code in every text format. The
-// plainest spellings are read inline, others by the source, and a part that fails sends its row to the decoder.
+// plainest numbers and times are read a column at a time, other spellings by the source, and a part that fails sends
+// its row to the decoder.
 #include "codegen/rows_text.h"
 
 // Wider rows would take longer to compile than they save, and go to the decoder.
@@ -8,7 +9,7 @@ enum { PARTS_MAX = 300 };
 typedef struct Reading {
     Body *body;
     const EndpointSettings *settings;
-    uint32_t parts, times; // So far.
+    uint32_t parts; // So far.
 } Reading;
 
 static const Type *without_optionals(const Type *type) {
@@ -16,58 +17,73 @@ static const Type *without_optionals(const Type *type) {
     return type;
 }
 
-static void count_parts(Reading *reading, const Type *record, const bool *used) {
-    for (uint32_t i = 0; i < record->count && reading->parts <= PARTS_MAX; i++) {
+static bool is_read_by_column(const Type *type) {
+    return type_is_integer(type) || type == &type_f64 || type->kind == TYPE_DECIMAL || type->kind == TYPE_TIME;
+}
+
+typedef VECTOR(const Type *) TypeList;
+
+static void list_parts(Arena *arena, const Type *record, const bool *used, TypeList *parts) {
+    for (uint32_t i = 0; i < record->count && parts->count <= PARTS_MAX; i++) {
         const Type *type = without_optionals(record->fields[i].type);
         if (used && !used[i]) continue;
-        reading->parts++;
-        reading->times += type->kind == TYPE_TIME;
-        if (type->kind == TYPE_RECORD) count_parts(reading, type, NULL);
+        VECTOR_PUSH(arena, parts, type);
+        if (type->kind == TYPE_RECORD) list_parts(arena, type, NULL, parts);
     }
 }
 
-// Of none, if there are too many.
-static Reading counts_of(const EndpointSettings *settings) {
-    Reading counts = {.settings = settings};
-    count_parts(&counts, settings->row, settings->used);
-    return counts.parts > PARTS_MAX ? (Reading){0} : counts;
+static TypeList parts_of(Body *body, const EndpointSettings *settings) {
+    TypeList parts = {0};
+    list_parts(body->module->arena, settings->row, settings->used, &parts);
+    return parts;
 }
 
-void print_reading_state(Body *body, const EndpointSettings *settings) {
-    for (uint32_t i = 0, count = counts_of(settings).times; i < count; i++)
-        print(body->out, "RecentMinute minute%u = NO_RECENT_MINUTE;", i);
-}
-
-void print_reading_slots(Body *body, const EndpointSettings *settings) {
-    for (uint32_t i = 0, count = counts_of(settings).parts; i < count; i++)
-        print(body->out, "const uint32_t slot%u = bounds ? rows.slots[%u] : 0;", i, i);
-}
-
-// A condition that reads the plainest spellings into `value`, or NULL.
-static const char *c_inline_read(Reading *reading, const Type *type, const char *part, const char *value) {
-    Module *module = reading->body->module;
-    switch (type->kind) {
-    case TYPE_TEXT:
-    case TYPE_BYTES: return C(module, "(%s = %s, true)", value, part);
-    case TYPE_BOOL: return C(module, "read_bool_plainly(%s, &%s)", part, value);
-    case TYPE_DECIMAL:
-        return C(module, "read_decimal_plainly(%s, %u, %u, &%s)", part, type->precision, type->scale, value);
-    case TYPE_TIME: return C(module, "read_time_in_minute(%s, &minute%u, &%s)", part, reading->times++, value);
-    default: return c_quick_read(reading->body, type, part, value);
+void print_run_reading(Body *body, const EndpointSettings *settings) {
+    TypeList parts = parts_of(body, settings);
+    print(body->out, "const uint32_t first_tick = tick;");
+    for (uint32_t i = 0; i < parts.count && parts.count <= PARTS_MAX; i++) {
+        if (is_read_by_column(parts.items[i]))
+            print(body->out, "const int64_t *column%u = bounds ? turn_read_column(turn, %u, %s) : NULL;", i, i,
+                  c_descriptor(body->module, parts.items[i]));
+        else
+            print(body->out, "const uint32_t slot%u = bounds ? rows.slots[%u] : 0;", i, i);
     }
 }
 
 // The slow way has a value of its own, so that the quick one's needs no address and can stay in registers.
+static void print_slow_conversion(Body *body, const Type *type, const char *part, const char *place) {
+    const char *slowly = print_temporary(body, type, "{0}");
+    print(body->out, "if (!turn_convert(turn, %s, %s, &%s)) goto unusual;\n%s = %s;", c_descriptor(body->module, type),
+          part, slowly, place, slowly);
+}
+
+// A condition that reads the plainest spellings into `value`, or NULL.
+static const char *c_inline_read(Body *body, const Type *type, const char *part, const char *value) {
+    if (type_is_textual(type)) return C(body->module, "(%s = %s, true)", value, part);
+    if (type == &type_bool) return C(body->module, "read_bool_plainly(%s, &%s)", part, value);
+    return type == &type_f32 ? c_quick_read(body, type, part, value) : NULL;
+}
+
 static void print_conversion_of(Reading *reading, const Type *type, const char *part, const char *place) {
     Body *body = reading->body;
+    const char *value = print_temporary(body, type, "{0}"), *quick = c_inline_read(body, type, part, value);
+    print(body->out, "%s{", quick ? C(body->module, "if (plain_is_escaped(%s) || UNLIKELY(!%s)) ", part, quick) : "");
+    print_slow_conversion(body, type, part, value);
+    print(body->out, "}\n%s = %s;", place, value);
+}
+
+// Takes the row's value from its column, and opens the block for when it is not there.
+static void print_column_value(Body *body, const Type *type, uint32_t part, const char *place) {
     Module *module = body->module;
-    const char *value = print_temporary(body, type, "{0}"), *quick = c_inline_read(reading, type, part, value);
-    print(body->out, "%s{", quick ? C(module, "if (plain_is_escaped(%s) || UNLIKELY(!%s)) ", part, quick) : "");
-    const char *slowly = print_temporary(body, type, "{0}"), *other_minute = "";
-    if (type->kind == TYPE_TIME)
-        other_minute = C(module, "!turn_read_time(turn, %s, &minute%u, &%s) && ", part, reading->times - 1, slowly);
-    print(body->out, "if (%s!turn_convert(turn, %s, %s, &%s)) goto unusual;\n%s = %s;\n}\n%s = %s;", other_minute,
-          c_descriptor(module, type), part, slowly, value, slowly, place, value);
+    const Type *inner = without_optionals(type);
+    const char *bits = print_temporary(body, &type_i64, C(module, "column%u[tick - first_tick]", part));
+    const char *value = print_temporary(body, inner, NULL);
+    print(body->out, "if (!UNLIKELY(%s == PLAIN_UNREAD || %s)) {", bits,
+          inner == &type_f64 ? C(module, "(__builtin_memcpy(&%s, &%s, 8), false)", value, bits)
+                             : C(module, "__builtin_add_overflow(%s, 0, &%s)", bits, value));
+    for (; type->kind == TYPE_OPTIONAL; type = type->element, place = C(module, "%s.value", place))
+        print(body->out, "%s.present = true;", place);
+    print(body->out, "%s = %s;\n} else {\nconst uint32_t slot%u = rows.slots[%u];", place, value, part, part);
 }
 
 static void print_fields(Reading *reading, const Type *record, const bool *used, const char *place);
@@ -92,16 +108,20 @@ static void print_fields(Reading *reading, const Type *record, const bool *used,
     for (uint32_t i = 0; i < record->count; i++) {
         const Type *type = record->fields[i].type;
         if (used && !used[i]) continue;
+        const char *field = C(module, "%s.%s", place, c_field(module, record, i));
+        bool by_column = is_read_by_column(without_optionals(type));
+        if (by_column) print_column_value(body, type, reading->parts, field);
         const char *part =
             print_temporary(body, &type_text, C(module, "plain_field(rows.bytes, bounds, slot%u)", reading->parts++));
         if (reading->settings->nulls && type_is_textual(type))
             print(body->out, "if (plain_is_absent(rows, %s)) goto unusual;", part);
-        print_value_reading(reading, type, part, C(module, "%s.%s", place, c_field(module, record, i)));
+        print_value_reading(reading, type, part, field);
+        if (by_column) print(body->out, "}");
     }
 }
 
 void print_row_reading(Body *body, const EndpointSettings *settings) {
-    if (counts_of(settings).settings)
+    if (parts_of(body, settings).count <= PARTS_MAX)
         print_fields(&(Reading){.body = body, .settings = settings}, settings->row, settings->used, "row");
     else
         print(body->out, "goto unusual;");

@@ -4,10 +4,9 @@
 
 #include "codegen/body.h"
 
-// A source's loop prints these in turn: once; for each run of plain rows, given `rows` and `bounds`; and for each row,
-// to fill in the zeroed `row` or else jump to `unusual`.
-void print_reading_state(Body *body, const EndpointSettings *settings);
-void print_reading_slots(Body *body, const EndpointSettings *settings);
+// A source's loop prints the first for each run of plain rows, given `rows`, `bounds` and `tick`; and the second for
+// each row, to fill in the zeroed `row` or else jump to `unusual`.
+void print_run_reading(Body *body, const EndpointSettings *settings);
 void print_row_reading(Body *body, const EndpointSettings *settings);
 
 bool writes_plainly(const EndpointSettings *settings);

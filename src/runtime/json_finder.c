@@ -82,7 +82,7 @@ static void set_bounds(const JsonFinder *finder, uint32_t *row, uint32_t part, c
     row[2 * (size_t)part + 1] = (uint32_t)(end - finder->text.bytes);
 }
 
-const char *json_take_value(const JsonFinder *finder, const char *at, uint32_t part, uint32_t *row) {
+ALWAYS_INLINE const char *take_value(const JsonFinder *finder, const char *at, uint32_t part, uint32_t *row) {
     bool escaped = false;
     const char *end = pass_value(at, 0, &escaped);
     if (!end || part == PART_NONE) return end;
@@ -96,6 +96,19 @@ const char *json_take_value(const JsonFinder *finder, const char *at, uint32_t p
     set_bounds(finder, row, part, at + (*at == '"'), end - (*at == '"'));
     if (escaped) row[2 * (size_t)part + 1] += PLAIN_ESCAPED;
     return !escaped || wanted->type->kind == TYPE_TEXT ? end : NULL;
+}
+
+static uint32_t *row_bounds(const JsonFinder *finder, uint32_t row) {
+    return finder->bounds + (size_t)row * finder->stride;
+}
+
+JsonCursor *json_take_values(const JsonFinder *finder, uint32_t part, const JsonCursor *cursor, const JsonCursor *end,
+                             JsonCursor *out) {
+    for (; cursor < end; cursor++) {
+        const char *after = take_value(finder, finder->text.bytes + cursor->at, part, row_bounds(finder, cursor->row));
+        if (after) *out++ = (JsonCursor){(uint32_t)(after - finder->text.bytes), cursor->row};
+    }
+    return out;
 }
 
 typedef struct Parse {
@@ -135,7 +148,7 @@ static const char *parse_member(Parse *parse, const char *at, uint32_t part) {
     }
     if (wanted) finder->found[part] = FOUND_VALUE;
     add_step(parse, at, part);
-    parse->fixed = json_take_value(finder, at, part, parse->row);
+    parse->fixed = take_value(finder, at, part, parse->row);
     return parse->fixed;
 }
 
@@ -163,10 +176,6 @@ static const char *parse_object(Parse *parse, const char *at, uint32_t first, ui
     return has_required(parse->finder, first, end) ? at + 1 : NULL;
 }
 
-static uint32_t *row_bounds(const JsonFinder *finder, uint32_t row) {
-    return finder->bounds + (size_t)row * finder->stride;
-}
-
 // Leaves the row's pattern in the finder, if it is plain.
 static bool parse_row(JsonFinder *finder, uint32_t row) {
     const char *line = finder->text.bytes + finder->starts[row], *at = pass_spaces(line);
@@ -184,7 +193,8 @@ static bool parse_row(JsonFinder *finder, uint32_t row) {
 // Gives rows of the present pattern the bounds that no step does: none for what is absent, and one byte for a record.
 static void accept_rows(JsonFinder *finder, const JsonCursor *cursors, uint32_t count) {
     for (uint32_t part = 0; part < finder->parts.count; part++) {
-        for (uint32_t i = 0; i < count && finder->found[part] != FOUND_VALUE; i++) {
+        if (finder->found[part] == FOUND_VALUE) continue;
+        for (uint32_t i = 0; i < count; i++) {
             const char *line = finder->text.bytes + finder->starts[cursors[i].row];
             set_bounds(finder, row_bounds(finder, cursors[i].row), part, line,
                        line + (finder->found[part] == FOUND_OBJECT));

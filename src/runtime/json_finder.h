@@ -54,7 +54,7 @@ struct JsonFinder {
 
     uint32_t count; // The window's lines.
     uint32_t starts[JSON_WINDOW_ROWS + 64 + 2];
-    bool plain[JSON_WINDOW_ROWS + 64];
+    bool plain[JSON_WINDOW_ROWS];
     uint32_t *bounds; // For each line, a pair for each part, and then the offset before the line.
     uint32_t stride, rows_max;
 };
@@ -64,9 +64,10 @@ void json_finder_start(JsonFinder *finder, const EndpointSettings *settings, Tex
 // Makes the window begin with the line at `offset`.
 void json_finder_fill(JsonFinder *finder, uint32_t offset);
 
-// Checks the value at `at`, and if it is for a part, that it suits; then puts its bounds in `row`. Gives its end, or
-// NULL if the row is not plain.
-const char *json_take_value(const JsonFinder *finder, const char *at, uint32_t part, uint32_t *row);
+// Checks the value at each cursor, and if it is for a part, that it suits and where its bounds are. Puts the cursors
+// that pass at `out`, moved past their values, and gives the end of those.
+JsonCursor *json_take_values(const JsonFinder *finder, uint32_t part, const JsonCursor *cursor, const JsonCursor *end,
+                             JsonCursor *out);
 
 #define JSON_MATCHERS_MAX 2
 // Lists the matchers that this processor can run, from the portable one to the fastest, and counts them.

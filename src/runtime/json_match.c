@@ -1,5 +1,5 @@
 // Matches rows of JSON with a pattern (see json_finder.h), 32 bytes at a time. Short strings of ASCII and plain
-// numbers are taken here, and all else by json_take_value.
+// numbers are taken here, and all else by json_take_values.
 #include "runtime/json_finder.h"
 
 #include "runtime/text_vectors.h"
@@ -24,7 +24,7 @@ ALWAYS_INLINE void find_lines_with(Tests tests, JsonFinder *finder, uint32_t sta
         uint64_t bits = tests.line_feeds(bytes + base) | (uint64_t)tests.line_feeds(bytes + base + 32) << 32;
         // With no bit, this writes rubbish past the count, which saves a branch.
         do {
-            ends[count] = (uint32_t)base + 1 + (uint32_t)(bits ? __builtin_ctzll(bits) : 64);
+            ends[count] = (uint32_t)base + 1 + (uint32_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
             count += bits != 0;
             bits &= bits - 1;
         } while (UNLIKELY(bits));
@@ -34,18 +34,23 @@ ALWAYS_INLINE void find_lines_with(Tests tests, JsonFinder *finder, uint32_t sta
     finder->count = (uint32_t)count;
 }
 
+ALWAYS_INLINE void put_pair(void *pair, size_t first, size_t second) {
+    uint64_t both = (uint32_t)first | (uint64_t)second << 32;
+    __builtin_memcpy(pair, &both, sizeof both);
+}
+
 ALWAYS_INLINE size_t run_length(uint64_t bits) { return (size_t)__builtin_ctzll(~bits); }
 
-// The length of a number that has no exponent and ends within the 32 bytes; else zero.
+// The length of a number that has no exponent and ends within the 32 bytes; else 32 or more.
 ALWAYS_INLINE size_t number_length(Tests tests, const char *at) {
     uint64_t digits = tests.digits(at);
     size_t sign = *at == '-', whole = run_length(digits >> sign), length = sign + whole;
-    if (UNLIKELY(whole == 0 || ((at[sign] == '0') & (whole > 1)))) return 0;
+    if (UNLIKELY(whole == 0 || ((at[sign] == '0') & (whole > 1)))) return 32;
     if (at[length] == '.') {
         size_t places = run_length(digits >> (length + 1));
         length = places ? length + 1 + places : 32;
     }
-    return length < 32 && (at[length] | 0x20) != 'e' ? length : 0;
+    return UNLIKELY((at[length] | 0x20) == 'e') ? 32 : length;
 }
 
 // The last 1 to 32 of the fixed bytes are `tail`. Only a pattern's last byte is a line feed, so this stops in the row.
@@ -56,64 +61,70 @@ ALWAYS_INLINE bool has_fixed_bytes(Tests tests, const char *at, const char *fixe
     return !(~tests.same(at + tail, copy) & mask);
 }
 
-typedef enum Taking { TAKING_NOTHING, TAKING_UNUSED, TAKING_SCALAR, TAKING_NESTED } Taking;
+typedef enum Expecting { EXPECTING_STRING, EXPECTING_NUMBER, EXPECTING_ANYTHING } Expecting;
 
-ALWAYS_INLINE const char *take_value(Tests tests, Taking taking, const JsonFinder *finder, const char *bytes,
-                                     const char *at, uint32_t part, uint32_t *pair) {
-    size_t length = 0, quoted = *at == '"';
-    bool simple = false;
-    if (taking != TAKING_NESTED && quoted) {
-        uint32_t stops = tests.stops(at + 1);
-        length = stops ? (size_t)__builtin_ctz(stops) : 32;
-        simple = at[1 + length] == '"';
-    } else if (taking != TAKING_NESTED) {
-        length = number_length(tests, at);
-        simple = length > 0;
-    }
-    if (UNLIKELY(!simple))
-        return json_take_value(finder, at, part, taking == TAKING_UNUSED ? NULL : pair - 2 * (size_t)part);
-    if (taking == TAKING_SCALAR) {
-        pair[0] = (uint32_t)(at - bytes) + (uint32_t)quoted - 1;
-        pair[1] = (uint32_t)(at - bytes) + (uint32_t)(quoted + length);
-    }
-    return at + length + 2 * quoted;
+// Of a value of the expected kind that needs no closer look, the length without quotes; else 32 or more.
+ALWAYS_INLINE size_t simple_length(Tests tests, Expecting expecting, const char *at) {
+    if (expecting != EXPECTING_STRING) return expecting == EXPECTING_NUMBER ? number_length(tests, at) : 32;
+    size_t length = (size_t)__builtin_ctzll(tests.stops(at + 1) | (uint64_t)1 << 32);
+    return UNLIKELY(*at != '"' || at[1 + length] != '"') ? 32 : length;
 }
 
-ALWAYS_INLINE uint32_t take_step(Tests tests, Taking taking, bool brief, const JsonFinder *finder, JsonStep step,
-                                 JsonCursor *cursors, uint32_t count) {
+// Those that a step has dealt with, and those whose value it has left for later.
+typedef struct Sorted {
+    JsonCursor *passed, *left;
+} Sorted;
+
+// It makes no calls, so that all it needs stays in registers.
+ALWAYS_INLINE Sorted take_step(Tests tests, Expecting expecting, bool used, const JsonFinder *finder, JsonStep step,
+                               Sorted sorted, const JsonCursor *end) {
     const char *bytes = finder->text.bytes, *fixed = bytes + step.start;
-    size_t tail = brief ? 0 : (step.length - 1) / 32 * (size_t)32, stride = finder->stride;
-    uint32_t mask = UINT32_MAX >> (32 - (step.length - tail));
-    uint32_t *pairs = finder->bounds + (step.part == PART_NONE ? 0 : 2 * (size_t)step.part);
+    size_t tail = expecting == EXPECTING_ANYTHING ? (step.length - 1) / 32 * (size_t)32 : 0, stride = finder->stride;
+    uint32_t mask = UINT32_MAX >> (32 - (step.length - tail)), quoted = expecting == EXPECTING_STRING;
+    uint32_t *pairs = finder->bounds + (used ? 2 * (size_t)step.part : 0);
     char copy[32];
     __builtin_memcpy(copy, fixed + tail, sizeof copy);
-    JsonCursor *kept = cursors;
-    for (const JsonCursor *cursor = cursors; cursor < cursors + count; cursor++) {
-        const char *at = bytes + cursor->at;
-        uint32_t row = cursor->row;
-        if (UNLIKELY(!has_fixed_bytes(tests, at, fixed, tail, copy, mask))) continue;
-        at += step.length;
-        if (taking != TAKING_NOTHING)
-            at = take_value(tests, taking, finder, bytes, at, step.part, pairs + row * stride);
-        if (!UNLIKELY(!at)) *kept++ = (JsonCursor){(uint32_t)(at - bytes), row};
+    for (const JsonCursor *cursor = sorted.passed; cursor < end; cursor++) {
+        size_t start = (size_t)cursor->at + step.length, row = cursor->row;
+        if (UNLIKELY(!has_fixed_bytes(tests, bytes + cursor->at, fixed, tail, copy, mask))) continue;
+        size_t length = simple_length(tests, expecting, bytes + start), after = start + quoted + length;
+        if (UNLIKELY(length >= 32)) {
+            put_pair(sorted.left++, start, row);
+            continue;
+        }
+        if (used) put_pair(pairs + row * stride, start + quoted - 1, after);
+        put_pair(sorted.passed++, after + quoted, row);
     }
-    return (uint32_t)(kept - cursors);
+    return sorted;
+}
+
+// Other rows are likely to hold the same kind of value as the pattern's own.
+static Expecting expecting_at(const JsonFinder *finder, JsonStep step) {
+    char first = finder->text.bytes[step.start + step.length];
+    if (step.length > 32 || (step.part != PART_NONE && !type_is_scalar(finder->parts.items[step.part].type)))
+        return EXPECTING_ANYTHING;
+    return first == '"' ? EXPECTING_STRING : first <= '9' || first == 'n' ? EXPECTING_NUMBER : EXPECTING_ANYTHING;
 }
 
 ALWAYS_INLINE uint32_t match_with(Tests tests, JsonFinder *finder, JsonCursor *cursors, uint32_t count) {
+    JsonCursor left[JSON_WINDOW_ROWS], *end = cursors + count;
     const JsonStep *step = finder->steps.items, *last = step + finder->steps.count - 1;
-    for (; step < last && count; step++) {
-        Taking taking = step->part == PART_NONE                                ? TAKING_UNUSED
-                        : type_is_scalar(finder->parts.items[step->part].type) ? TAKING_SCALAR
-                                                                               : TAKING_NESTED;
-        if (step->length > 32 || taking == TAKING_NESTED)
-            count = take_step(tests, taking, false, finder, *step, cursors, count);
-        else if (taking == TAKING_UNUSED)
-            count = take_step(tests, TAKING_UNUSED, true, finder, *step, cursors, count);
+    for (; step < last && end > cursors; step++) {
+        Sorted sorted = {cursors, left};
+        Expecting expecting = expecting_at(finder, *step);
+        bool used = step->part != PART_NONE;
+        if (expecting == EXPECTING_STRING)
+            sorted = used ? take_step(tests, EXPECTING_STRING, true, finder, *step, sorted, end)
+                          : take_step(tests, EXPECTING_STRING, false, finder, *step, sorted, end);
+        else if (expecting == EXPECTING_NUMBER)
+            sorted = used ? take_step(tests, EXPECTING_NUMBER, true, finder, *step, sorted, end)
+                          : take_step(tests, EXPECTING_NUMBER, false, finder, *step, sorted, end);
         else
-            count = take_step(tests, TAKING_SCALAR, true, finder, *step, cursors, count);
+            sorted = take_step(tests, EXPECTING_ANYTHING, false, finder, *step, sorted, end);
+        end = json_take_values(finder, step->part, left, sorted.left, sorted.passed);
     }
-    return take_step(tests, TAKING_NOTHING, false, finder, *last, cursors, count);
+    return (uint32_t)(take_step(tests, EXPECTING_ANYTHING, false, finder, *last, (Sorted){cursors, cursors}, end).left -
+                      cursors);
 }
 
 #define DEFINE_MATCHER(name, attributes)                                                                               \

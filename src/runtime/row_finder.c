@@ -12,6 +12,8 @@ void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chun
     if (!finder->scanner) {
         Scanner scanners[SCANNERS_MAX];
         finder->scanner = scanners[scanners_available(scanners) - 1];
+        ColumnReader readers[COLUMN_READERS_MAX];
+        finder->column_reader = readers[column_readers_available(readers) - 1];
     }
     finder->source = source;
     finder->text = buffer_text(&chunk->bytes);
@@ -167,17 +169,32 @@ static PlainRows next_json_rows(RowFinder *finder) {
                        true};
 }
 
-PlainRows row_finder_next(RowFinder *finder) {
+static PlainRows next_rows(RowFinder *finder) {
     if (finder->offset >= finder->text.length) return (PlainRows){0};
     Format format = finder->source->dialect.format;
     if (format == FORMAT_JSON_LINES) return next_json_rows(finder);
     return format == FORMAT_CSV || format == FORMAT_LINES ? next_delimited_rows(finder) : (PlainRows){0};
 }
 
+PlainRows row_finder_next(RowFinder *finder) {
+    arena_reset(&finder->columns);
+    return finder->latest = next_rows(finder);
+}
+
+const int64_t *row_finder_read_column(RowFinder *finder, Context *context, uint32_t part, const Type *type) {
+    const PlainRows *rows = &finder->latest;
+    int64_t *values = arena_allocate(&finder->columns, rows->count * sizeof *values);
+    ColumnText column = {rows->bytes, rows->bounds + rows->slots[part], rows->stride, rows->count,
+                         type,        &finder->source->times,           context,      NO_RECENT_MINUTE};
+    finder->column_reader(&column, values);
+    return values;
+}
+
 size_t row_finder_offset_of(const RowFinder *finder, const uint32_t *bounds) { return bounds[finder->start_slot] + 1U; }
 
 void row_finder_free(RowFinder *finder) {
     arena_free(&finder->json.arena);
+    arena_free(&finder->columns);
     buffer_free(&finder->positions);
     buffer_free(&finder->bounds);
     buffer_free(&finder->slots);

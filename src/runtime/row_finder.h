@@ -4,6 +4,7 @@
 #ifndef RUNTIME_ROW_FINDER_H
 #define RUNTIME_ROW_FINDER_H
 
+#include "runtime/column_reader.h"
 #include "runtime/endpoint.h"
 #include "runtime/json_finder.h"
 #include "runtime/scan.h"
@@ -17,6 +18,10 @@ typedef struct RowFinder {
 
     Scanner scanner;
     JsonFinder json;
+    ColumnReader column_reader;
+    PlainRows latest;
+    Arena columns; // What has been read of those rows.
+
     Buffer positions, bounds, slots; // Of uint32_t.
     uint32_t next, count;            // The window's positions that are still to be looked at.
     uint32_t start_slot;             // Which of the latest rows' bounds comes just before the row.
@@ -25,6 +30,8 @@ typedef struct RowFinder {
 void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chunk);
 // Valid until the next call. No rows means that the one at `offset`, if there is any, is not plain.
 PlainRows row_finder_next(RowFinder *finder);
+// As turn_read_column, of the latest rows.
+const int64_t *row_finder_read_column(RowFinder *finder, Context *context, uint32_t part, const Type *type);
 // Where the row with these bounds begins.
 size_t row_finder_offset_of(const RowFinder *finder, const uint32_t *bounds);
 void row_finder_free(RowFinder *finder);

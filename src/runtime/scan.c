@@ -9,43 +9,43 @@
 // A bit for each of 64 bytes: whether it is either of two.
 typedef uint64_t (*Matcher)(const char *bytes, char first, char second);
 
-// Past the last bit this writes rubbish, which saves a branch for each position.
-ALWAYS_INLINE uint64_t extract(uint64_t bits, uint32_t base, uint32_t *positions, int count) {
-#pragma GCC unroll 8
-    for (int i = 0; i < count; i++) {
-        positions[i] = base + (uint32_t)(bits ? __builtin_ctzll(bits) : 64);
-        __asm__("" ::: "memory"); // Gathering these stores into a vector would be slower.
-        bits &= bits - 1;
+// Writes `base` plus the place of each bit, and then rubbish. There are at most `most` bits.
+typedef void (*Extractor)(uint64_t bits, size_t most, uint32_t base, uint32_t *out);
+
+// Going on past the last bit lets the processor foresee the end of the loop.
+ALWAYS_INLINE void extract_singly(uint64_t bits, size_t most, uint32_t base, uint32_t *out) {
+    for (const uint32_t *end = out + most; out < end;) {
+#pragma GCC unroll 2
+        for (int i = 0; i < 2; i++, bits &= bits - 1) {
+            *out++ = base + (uint32_t)__builtin_ctzll(bits | (uint64_t)1 << 63);
+            __asm__("" ::: "memory"); // Gathering these stores into a vector would be slower.
+        }
     }
-    return bits;
 }
 
-ALWAYS_INLINE Scan scan_with(Matcher match, const char *bytes, uint32_t start, uint32_t end, char separator, char quote,
-                             uint32_t *positions) {
-    Scan scan = {0};
-    uint64_t specials = 0;
+ALWAYS_INLINE Scan scan_with(Matcher match, Extractor extract, const char *bytes, uint32_t start, uint32_t end,
+                             char separator, char quote, uint32_t *positions) {
+    uint64_t specials = 0, valid = UINT64_MAX;
+    size_t count = 0, line_feed_count = 0, most = 0;
     char special = (char)(quote == '\n' ? '\r' : quote);
-    for (uint32_t base = start; base < end; base += 64) {
-        uint64_t valid = end - base < 64 ? ((uint64_t)1 << (end - base)) - 1 : UINT64_MAX;
+    for (size_t base = start; base < end; base += 64) {
+        if (UNLIKELY(end - base < 64)) valid = ((uint64_t)1 << (end - base)) - 1;
         uint64_t line_feeds = match(bytes + base, '\n', '\n') & valid;
         uint64_t bits = (match(bytes + base, separator, quote) & valid) | line_feeds;
         specials |= match(bytes + base, special, '\r') & valid;
-        uint32_t *out = positions + scan.count;
-        scan.count += (uint32_t)__builtin_popcountll(bits);
-        scan.line_feeds += (uint32_t)__builtin_popcountll(line_feeds);
-        do {
-            bits = extract(bits, base, out, 5);
-            out += 5;
-        } while (bits);
+        line_feed_count += (size_t)__builtin_popcountll(line_feeds);
+        size_t found = (size_t)__builtin_popcountll(bits);
+        most = found > most ? found : most;
+        extract(bits, most, (uint32_t)base, positions + count);
+        count += found;
     }
-    scan.special = specials != 0;
-    return scan;
+    return (Scan){(uint32_t)count, (uint32_t)line_feed_count, specials != 0};
 }
 
-#define DEFINE_SCANNER(name, match)                                                                                    \
+#define DEFINE_SCANNER(name, match, extract)                                                                           \
     static Scan name(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,                      \
                      uint32_t *positions) {                                                                            \
-        return scan_with(match, bytes, start, end, separator, quote, positions);                                       \
+        return scan_with(match, extract, bytes, start, end, separator, quote, positions);                              \
     }
 
 ALWAYS_INLINE uint64_t match_portably(const char *bytes, char first, char second) {
@@ -54,7 +54,7 @@ ALWAYS_INLINE uint64_t match_portably(const char *bytes, char first, char second
     return bits;
 }
 
-DEFINE_SCANNER(scan_portably, match_portably)
+DEFINE_SCANNER(scan_portably, match_portably, extract_singly)
 
 #if defined(__x86_64__)
 
@@ -84,8 +84,33 @@ WITH_AVX2 ALWAYS_INLINE uint64_t match_avx2(const char *bytes, char first, char 
     return bits;
 }
 
-DEFINE_SCANNER(scan_sse2, match_sse2)
-WITH_AVX2 DEFINE_SCANNER(scan_avx2, match_avx2)
+// The places of a byte's bits, one to a byte.
+#define PLACE(byte, bit) ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
+#define PLACES_1(byte)                                                                                                 \
+    (PLACE(byte, 1) | PLACE(byte, 2) | PLACE(byte, 3) | PLACE(byte, 4) | PLACE(byte, 5) | PLACE(byte, 6) |             \
+     PLACE(byte, 7))
+#define PLACES_4(byte) PLACES_1(byte), PLACES_1((byte) + 1), PLACES_1((byte) + 2), PLACES_1((byte) + 3)
+#define PLACES_16(byte) PLACES_4(byte), PLACES_4((byte) + 4), PLACES_4((byte) + 8), PLACES_4((byte) + 12)
+#define PLACES_64(byte) PLACES_16(byte), PLACES_16((byte) + 16), PLACES_16((byte) + 32), PLACES_16((byte) + 48)
+static const uint64_t places_of[256] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+
+// The table takes the same time for any number of bits, which pays from about seven.
+WITH_AVX2 ALWAYS_INLINE void extract_avx2(uint64_t bits, size_t most, uint32_t base, uint32_t *out) {
+    if (most <= 6) {
+        extract_singly(bits, most, base, out);
+        return;
+    }
+    __m256i bases = _mm256_set1_epi32((int)base);
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++, bits >>= 8, bases = _mm256_add_epi32(bases, _mm256_set1_epi32(8))) {
+        __m256i places = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const void *)&places_of[bits & 0xFF]));
+        _mm256_storeu_si256((void *)out, _mm256_add_epi32(places, bases));
+        out += __builtin_popcountll(bits & 0xFF);
+    }
+}
+
+DEFINE_SCANNER(scan_sse2, match_sse2, extract_singly)
+WITH_AVX2 DEFINE_SCANNER(scan_avx2, match_avx2, extract_avx2)
 
 #elif defined(__aarch64__)
 
@@ -102,7 +127,7 @@ ALWAYS_INLINE uint64_t match_neon(const char *bytes, char first, char second) {
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 
-DEFINE_SCANNER(scan_neon, match_neon)
+DEFINE_SCANNER(scan_neon, match_neon, extract_singly)
 
 #endif
 

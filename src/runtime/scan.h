@@ -5,7 +5,7 @@
 #include "support/text.h"
 
 // A scan may write this many positions beyond those that it finds.
-#define SCAN_SLACK 16
+#define SCAN_SLACK 66
 
 typedef struct Scan {
     uint32_t count; // Of positions.

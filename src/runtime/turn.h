@@ -80,9 +80,13 @@ void turn_note_late(Turn *turn, Stamp stamp);
 
 // Of a group that begins with a source. The next run of plain rows; if it has none, turn_decode takes the next row.
 PlainRows turn_plain_rows(Turn *turn);
-// These convert a part that the inline readers have not, into a zeroed value. If they cannot, turn_decode says why.
+// Reads one part, an integer, an f64, a decimal or a time, of all those rows. Each gets the 64 bits of its value, or
+// PLAIN_UNREAD. They last until the next run.
+#define PLAIN_UNREAD INT64_MIN
+const int64_t *turn_read_column(Turn *turn, uint32_t part, const Type *type);
+// Converts a part in full generality, into a zeroed value. If it cannot, turn_decode says why.
 bool turn_convert(Turn *turn, const Type *type, Text part, void *value);
-bool turn_read_time(Turn *turn, Text part, RecentMinute *minute, int64_t *result);
+
 typedef enum RowReading { ROW_READ, ROW_REJECTED, ROW_NONE_LEFT } RowReading;
 // Reads a row in full generality: the one with these bounds, or else the next.
 RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *row);

@@ -1,7 +1,6 @@
 #include "runtime/worker.h"
 
 #include "runtime/thread.h"
-#include "runtime/time_style.h"
 #include "runtime/value.h"
 
 #include <stdlib.h>
@@ -54,8 +53,8 @@ bool turn_convert(Turn *turn, const Type *type, Text part, void *value) {
     return source->convert(source, &turn->context, type, part, value);
 }
 
-bool turn_read_time(Turn *turn, Text part, RecentMinute *minute, int64_t *result) {
-    return time_style_read_plainly(&worker_of(turn)->finder.source->times, &turn->context, part, minute, result);
+const int64_t *turn_read_column(Turn *turn, uint32_t part, const Type *type) {
+    return row_finder_read_column(&worker_of(turn)->finder, &turn->context, part, type);
 }
 
 RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *row) {

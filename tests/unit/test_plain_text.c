@@ -1,7 +1,10 @@
 // The quick readers and writers of numbers and times agree with slow ones that share no code with them.
 #include "unit.h"
 
+#include "il/types.h"
+#include "runtime/column_reader.h"
 #include "runtime/decimal.h"
+#include "runtime/scalars.h"
 #include "runtime/time_style.h"
 #include "runtime/time_text.h"
 
@@ -11,6 +14,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+
+enum { COLUMN_ROWS = 62 };
 
 typedef struct Sample {
     char bytes[2 * TEXT_PADDING];
@@ -94,26 +99,62 @@ static void spell_time(char *out, size_t room, int64_t second, char mark) {
              parts.tm_hour, parts.tm_min, parts.tm_sec);
 }
 
+// What each reader takes of the samples must be what value_parse makes of them. Returns how many the last one took.
+static uint32_t compare_column(const Type *type, Context *context, const Sample *samples, uint32_t count) {
+    ColumnReader readers[COLUMN_READERS_MAX];
+    uint32_t bounds[2 * COLUMN_ROWS], taken = 0, reader_count = column_readers_available(readers);
+    for (size_t row = 0; row < count; row++) {
+        bounds[2 * row] = (uint32_t)(row * sizeof(Sample)) - 1;
+        bounds[2 * row + 1] = (uint32_t)(row * sizeof(Sample) + samples[row].text.length);
+    }
+    for (uint32_t i = 0; i < reader_count; i++) {
+        int64_t values[COLUMN_ROWS];
+        readers[i](&(ColumnText){samples->bytes, bounds, 2, count, type, context->times, context, NO_RECENT_MINUTE},
+                   values);
+        for (uint32_t row = taken = 0; row < count; row++) {
+            Int128 wanted = 0;
+            if (values[row] == PLAIN_UNREAD) continue;
+            bool parsed = value_parse(context, type, samples[row].text, &wanted);
+            if (!parsed || values[row] != (type->kind == TYPE_DECIMAL ? wanted : (int64_t)wanted))
+                fail_msg("%.*s was read as %" PRId64, TEXT_ARGUMENTS(samples[row].text), values[row]);
+            taken++;
+        }
+    }
+    return taken;
+}
+
+static void test_columns_of_numbers(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Types types = {.arena = &arena};
+    Context context = {.arena = &arena};
+    uint64_t seed = 5, taken = 0;
+    for (uint32_t round = 0; round < 6000; round++) {
+        Sample samples[COLUMN_ROWS];
+        uint32_t count = random_below(&seed, COLUMN_ROWS), precision = 1 + random_below(&seed, 24);
+        for (uint32_t row = 0; row < count; row++) make_number(&seed, &samples[row]);
+        const Type *decimal = type_decimal(&types, (uint8_t)precision, (uint8_t)random_below(&seed, precision + 1));
+        taken += compare_column(round % 3 == 0   ? &type_i64
+                                : round % 3 == 1 ? &type_f64
+                                                 : decimal,
+                                &context, samples, count);
+    }
+    assert_true(taken > 70000);
+    arena_free(&arena);
+}
+
 // Runs of nearby times, some about changes of Amsterdam's clocks; that of 1937 was by 28 seconds.
-static void read_run_of_times(uint64_t *seed, const TimeStyle *style, Context *context, uint32_t *recalled) {
+static void make_times(uint64_t *seed, Sample *samples) {
     static const char *const zones[] = {"", "", "", "Z", "+01:00", "-23:59", "+24:00", "+0100", " UTC"};
     static const int64_t changes[] = {-1025740800, 1711850400, 1729998000, 951782400};
     const char *zone = zones[random_below(seed, COUNT_OF(zones))];
     int64_t second = random_below(seed, 2) ? changes[random_below(seed, COUNT_OF(changes))] - 100
                                            : (int64_t)(random_next(seed) % 315569000000) - 62167219200;
-    RecentMinute minute = NO_RECENT_MINUTE;
-    for (int i = 0; i < 60; i++, second += random_below(seed, 8)) {
-        Sample sample;
-        spell_time(sample.bytes, TEXT_PADDING, second, second / 200 % 2 ? ' ' : 'T');
-        snprintf(sample.bytes + TIME_SECOND_END, TEXT_PADDING, ".%08u", random_below(seed, 100000000));
-        snprintf(sample.bytes + TIME_SECOND_END + random_below(seed, 9), TEXT_PADDING, "%s", zone);
-        disturb(seed, &sample, "0123456789.-:TZ+ /\xB0");
-        int64_t quick = 0, wanted = 0;
-        bool in_minute = read_time_in_minute(sample.text, &minute, &quick);
-        *recalled += in_minute;
-        if (!in_minute && !time_style_read_plainly(style, context, sample.text, &minute, &quick)) continue;
-        if (!time_style_read(style, context, sample.text, &wanted) || quick != wanted)
-            fail_msg("%.*s was read as %" PRId64, TEXT_ARGUMENTS(sample.text), quick);
+    for (Sample *sample = samples; sample < samples + COLUMN_ROWS; sample++, second += random_below(seed, 6)) {
+        spell_time(sample->bytes, TEXT_PADDING, second, second / 200 % 2 ? ' ' : 'T');
+        snprintf(sample->bytes + TIME_SECOND_END, TEXT_PADDING, ".%08u", random_below(seed, 100000000));
+        snprintf(sample->bytes + TIME_SECOND_END + random_below(seed, 9), TEXT_PADDING, "%s", zone);
+        disturb(seed, sample, "0123456789.-:TZ+ /\xB0");
     }
 }
 
@@ -122,12 +163,15 @@ static void test_times_read_as_the_general_reader_reads_them(void **state) {
     Arena arena = {0};
     Context context = {.arena = &arena};
     uint64_t seed = 3;
-    uint32_t recalled = 0;
+    uint32_t taken = 0;
     for (int round = 0; round < 3000; round++) {
         TimeStyle style = time_style_of(round % 2 ? "Europe/Amsterdam" : NULL, NULL);
-        read_run_of_times(&seed, &style, &context, &recalled);
+        Sample samples[COLUMN_ROWS];
+        make_times(&seed, samples);
+        context.times = &style;
+        taken += compare_column(&type_time, &context, samples, COLUMN_ROWS);
     }
-    assert_true(recalled > 50000);
+    assert_true(taken > 70000);
     context_free(&context);
     arena_free(&arena);
 }
@@ -154,6 +198,7 @@ int main(void) {
         cmocka_unit_test(test_numbers_read_as_the_c_library_reads_them),
         cmocka_unit_test(test_decimals),
         cmocka_unit_test(test_bools),
+        cmocka_unit_test(test_columns_of_numbers),
         cmocka_unit_test(test_times_read_as_the_general_reader_reads_them),
         cmocka_unit_test(test_times_are_written_as_the_c_library_writes_them),
     };
