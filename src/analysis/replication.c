@@ -78,7 +78,8 @@ static Replication replication_of_state(Arena *arena, const Port *port) {
 }
 
 static Replication replication_of_code(Arena *arena, const Operator *node) {
-    if (node->inputs.count == 1 && node->outputs.count > 0 && !definition_has_state(node->definition))
+    if (node->inputs.count == 1 && node->outputs.count > 0 && !follows_progress(node) &&
+        !definition_has_state(node->definition))
         return (Replication){.kind = REPLICATION_STATELESS};
     if (node->inputs.count != 1 || node->outputs.count != 1) return declined("it has not one input and one output");
     if (follows_progress(node)) return declined("it follows the progress of all its rows");

@@ -149,7 +149,8 @@ const char *print_conversion(Body *body, const Expression *expression) {
     Module *module = body->module;
     const Type *from = expression->operands.items[0]->type, *to = expression->type;
     const char *value = print_value(body, expression->operands.items[0]);
-    if (type_is_integer(from) && to == &type_f64) return print_temporary(body, to, value);
+    if ((type_is_integer(from) && to == &type_f64) || (type_is_textual(from) && type_is_textual(to)))
+        return print_temporary(body, to, value);
     const char *result = print_temporary(body, to, NULL), *quick = quick_conversion(body, from, value, to, result);
     print(body->out, "%s{", quick ? C(module, "if (UNLIKELY(!%s)) ", quick) : "");
     // Copies, so that the quick path's values need no address and can stay in registers.
