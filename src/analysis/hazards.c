@@ -24,11 +24,23 @@ static const char *window_growth(const Window *window, ExpressionList keys, bool
     return window->per_key && keys.count && outlives_rows ? "keeps a window for every key that it has seen" : NULL;
 }
 
+static bool fold_keeps_rows(const Fold *fold) {
+    if (fold_is_distinct(fold)) return !fold_forgets_repeats(fold);
+    return (fold->kind == FOLD_COLLECT || fold->kind == FOLD_HISTOGRAM) && !fold->limit;
+}
+
 static bool aggregate_keeps_rows(const Aggregate *aggregate) {
     FOR_EACH(fold, aggregate->folds) {
-        if (fold->kind == FOLD_COLLECT || fold->kind == FOLD_DISTINCT || fold->kind == FOLD_COUNT_DISTINCT) return true;
+        if (fold_keeps_rows(fold)) return true;
     }
     return false;
+}
+
+// Where rows are retracted, the state follows the relation, and whatever makes that answers for its size.
+static const char *relation_growth(const Aggregate *aggregate, bool retracted) {
+    if (retracted) return NULL;
+    if (aggregate_keeps_rows(aggregate)) return "keeps values from all the rows that it has seen";
+    return aggregate->keys.count ? "keeps a group for every key that it has seen" : NULL;
 }
 
 typedef struct Growth {
@@ -65,10 +77,12 @@ static const char *code_growth(const Definition *definition) {
     return growth.grows && !growth.shrinks ? "adds to its state and never takes away" : NULL;
 }
 
-static const char *growth_cause(const Operator *node) {
+static const char *growth_cause(const Operator *node, const bool *retractable) {
     switch (node->kind) {
     case OPERATOR_CODE: return code_growth(node->definition);
     case OPERATOR_AGGREGATE:
+        if (policy_holds_relation(node->aggregate->window.size.kind))
+            return relation_growth(node->aggregate, retractable[node->inputs.items[0]]);
         return window_growth(&node->aggregate->window, node->aggregate->keys, aggregate_keeps_rows(node->aggregate));
     case OPERATOR_SORT: return window_growth(&node->sort->window, node->sort->keys, true);
     case OPERATOR_JOIN: {
@@ -105,12 +119,12 @@ static bool is_live(const EndpointSettings *settings) {
 }
 
 void warn_of_hazards(const Program *program, Diagnostics *diagnostics) {
-    const bool *progresses = queues_with_progress(program);
+    const bool *progresses = queues_with_progress(program), *retractable = graph_retractable(graph_create(program));
     FOR_EACH(node, program->operators) {
         const char *name = operator_name(program, node);
         const char *cause = unrepeatable_cause(program, node);
         if (cause) diagnose_warning(diagnostics, node->span, "%s %s, so runs may differ", name, cause);
-        cause = awaits_progress(node, progresses) ? "has no watermark to close its windows" : growth_cause(node);
+        cause = awaits_progress(node, progresses) ? "has no watermark to close its windows" : growth_cause(node, retractable);
         if (cause)
             diagnose_warning(diagnostics, node->span, "%s %s, so its memory can grow without bound", name, cause);
     }

@@ -64,6 +64,11 @@ void *map_find(const Map *map, const Type *type, const void *key) {
     return find_hashed(map, type, key, value_hash(type->key, key));
 }
 
+void map_move(Arena *arena, Map *map, const Type *type, uint32_t room) {
+    map->capacity = 0;
+    rebuild(arena, map, type, capacity_for(room));
+}
+
 void map_own(Arena *arena, Map *map, const Type *type) {
     if (!map->capacity) rebuild(arena, map, type, capacity_for(map->count));
 }

@@ -2,14 +2,24 @@
 #include "runtime/containers.h"
 #include "runtime/layout.h"
 
+#include <string.h>
+
 static void relocate_items(Arena *arena, const Type *element, char *items, uint32_t count) {
     if (element->flat) return;
     for (size_t i = 0; i < count; i++) value_relocate(arena, element, items + i * element->size);
 }
 
+// A container keeps the room that it had, up to twice its count. Were it cut to fit, its next item would make it
+// double, which would make the state move again: a long list would be copied for every block.
+static uint32_t kept_room(uint32_t count, uint32_t capacity) {
+    return capacity < count ? count : capacity < 2 * count ? capacity : 2 * count;
+}
+
 static void relocate_list(Arena *arena, const Type *element, List *list) {
-    list->items = list->count ? arena_copy(arena, list->items, (size_t)list->count * element->size) : NULL;
-    list->capacity = list->count;
+    list->capacity = kept_room(list->count, list->capacity);
+    list->items = list->count ? memcpy(arena_allocate(arena, (size_t)list->capacity * element->size), list->items,
+                                       (size_t)list->count * element->size)
+                              : NULL;
     relocate_items(arena, element, list->items, list->count);
 }
 
@@ -18,13 +28,12 @@ static void relocate_map(Arena *arena, const Type *type, Map *map) {
         *map = (Map){0};
         return;
     }
-    map->capacity = 0;
-    map_own(arena, map, type);
+    map_move(arena, map, type, kept_room(map->count, map->capacity));
     relocate_items(arena, type->entry, map->entries, map->count);
 }
 
 static void relocate_ring(Arena *arena, const Type *element, Ring *ring) {
-    ring_move(arena, ring, element->size, ring->count ? power_of_two_from(ring->count) : 0);
+    ring_move(arena, ring, element->size, ring->count ? power_of_two_from(kept_room(ring->count, ring->capacity)) : 0);
     if (element->flat) return;
     for (uint32_t i = 0; i < ring->count; i++) value_relocate(arena, element, ring_at(ring, element->size, i));
 }

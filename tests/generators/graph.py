@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from random import Random
 
 from generators.code import Coder, Name, Scope
-from generators.values import BOOL, F64, I64, INTEGERS, NUMBERS, SCALARS, TEXT, U64, Type, csv_text
+from generators.folds import Folder
+from generators.values import BOOL, F64, I64, SCALARS, TEXT, Type, csv_text
 
 # No operator reads a queue that is thought to carry more rows than this for each row of input.
 RATE_MAX = 6
-FOLDS = ["sum", "sum", "average", "min", "max", "first", "last", "collect", "distinct", "count_distinct"]
 
 
 @dataclass(frozen=True)
@@ -199,45 +199,60 @@ class Builder(Coder):
         other = self.expression(self.held_type([row], "closure"), [row], 1)
         return self.random.choice([["row.k"], ["row.k"], [other], ["row.k", other]])
 
-    def fold(self, row: Name, keys: list[str]) -> tuple[str, Type]:
-        kind = self.pick(*FOLDS)
-        type = self.held_type(self.readable([row])[1:], "closure", *["map"] * (kind in ("min", "max")))
-        if kind in ("sum", "average") and type.kind not in ("integer", "float"):
-            type = self.random.choice([other for other in NUMBERS if other.kind != "decimal"])
-        argument = self.trap("row", self.expression(type, [row], self.random.choice([0, 0, 1])))
-        if type == TEXT and "row.k" in keys and self.chance(0.5):
-            argument = "row.k"
-        if kind == "sum" and type in (I64, U64) and self.fatal is None:
-            argument = f"{argument} >> 20"
-        total = F64 if type not in INTEGERS else I64 if type.name[0] == "i" else U64
-        results = {"sum": total, "average": F64, "count_distinct": I64}
-        return f"{kind}({argument})", self.list_of(type) if kind in ("collect", "distinct") else results.get(kind, type)
+    def write_aggregate(self, source: Queue, window: str, keys: list[str], rate: float) -> None:
+        probes, empties = window.startswith("probe"), "eager" in window and "slide" not in window and not keys
+        folder = Folder(self, Name("row", source.row, False), keys, lambda value: self.trap("row", value),
+                        self.fatal is not None)
+        folds = [("count()", I64), *[folder.fold(probes or empties) for _ in range(self.random.randint(0, 6))]]
+        folds += [("window_start()", I64), ("window_end()", I64)] * window.startswith(("hop", "session", "span"))
+        names = [self.fresh("fold") for _ in folds]
+        out = self.row_type([type for _, type in folds])
+        lets = "".join(f"let {name} = {fold};\n" for name, (fold, _) in zip(names, folds))
+        n, k = ("row.n", "row.k") if probes else (names[0], '"k0"') if empties else ("newest", "oldest")
+        lets += "let newest = last(row.n);\nlet oldest = first(row.k);\n" * (n == "newest")
+        fields = ", ".join(f"{field}: {name}" for field, name in zip(out.fields, [n, k, *names]))
+        # What a long window collects is not passed on to code, which could loop over it.
+        rate *= RATE_MAX + 1 if out.holds("list") and "count" not in window[:5] else 1
+        self.graph.append(f"({self.add(out, rate, window.startswith('changes'))}) <- aggregate({source.name}) {{\n"
+                          f"window {window};\n" +
+                          (f"key {', '.join(self.trap('row', key) for key in keys)};\n" if keys else "") + lets +
+                          f"yield let made = {{{fields}}} in {self.trap('made', 'made')};\n}};")
 
     def add_aggregate(self, *given: Queue) -> None:
         source = given[0] if given else self.take()
         row = Name("row", source.row, False)
         keys = self.keys(row) * self.chance(0.75)
-        window = self.pick("punctuation", self.policy(row), self.policy(row),
+        window = self.pick("punctuation", self.policy(row), self.policy(row), self.pick("all", "all eager"),
                            *[f"{self.policy(row)} slide {self.pick('count(1)', self.policy(row))}"] * 3)
-        per_key, eager = bool(keys) and self.chance(0.5), "slide" in window and self.chance(0.25)
-        folds = [("last(row.n)", I64), ("first(row.k)", TEXT), ("count()", I64)]
-        folds += [self.fold(row, keys) for _ in range(self.random.randint(1, 5))]
-        self.add_folding(source, f"{window}{' per_key' * per_key}{' eager' * eager}", keys, folds,
-                         source.rate * (4 if keys and not per_key and "slide" in window else 1))
+        per_key = bool(keys) and self.chance(0.5) and not window.startswith("all")
+        rate = source.rate * (4 if keys and not per_key and "slide" in window else 1)
+        window += " per_key" * per_key + " eager" * ("slide" in window and self.chance(0.25))
+        self.write_aggregate(source, window, keys, rate)
 
-    def add_folding(self, source: Queue, window: str, keys: list[str], folds: list[tuple[str, Type]],
-                    rate: float) -> None:
-        """The first two folds are the output's `n` and `k`."""
-        names = [self.fresh("fold") for _ in folds]
-        out = self.row_type([type for _, type in folds[2:]])
-        fields = ", ".join(f"{field}: {name}" for field, name in zip(out.fields, names))
-        # What a long window collects is not passed on to code, which could loop over it.
-        rate *= RATE_MAX + 1 if out.holds("list") and "count" not in window[:5] else 1
-        self.graph.append(f"({self.add(out, rate)}) <- aggregate({source.name}) {{\n"
-                          f"window {window};\n" +
-                          (f"key {', '.join(self.trap('row', key) for key in keys)};\n" if keys else "") +
-                          "".join(f"let {name} = {fold};\n" for name, (fold, _) in zip(names, folds)) +
-                          f"yield let made = {{{fields}}} in {self.trap('made', 'made')};\n}};")
+    def add_relation(self) -> None:
+        """An aggregate of a relation, after an operator that inserts rows, may retract them later, and advances."""
+        source, retracts = self.take(), self.chance(0.8)
+        # The reference engine goes through a whole group for each row that it yields.
+        period = self.random.choice([1, 2, 7]) * (1 if self.rows < 1000 and retracts else 1 + self.rows // 60)
+        held, count = Name(self.fresh("$held"), self.list_of(source.row)), Name(self.fresh("$count"), I64)
+        self.graph += [f"var {held.text}: {held.type.name};", f"var {count.text}: i64;"]
+        asks = f"row.n % {period + 1} == 1"
+        window = self.pick("all", "changes", "changes", f"probe({self.trap('row', asks)})")
+        size = self.random.choice([1, 4, 40, 200])
+        retraction = (f"if !({asks}) {{ append({held.text}, row); }}\n"
+                      f"while length({held.text}) > {size} - {count.text} / 20 % 2 * {count.text} % {size + 1} {{\n"
+                      f"let place = {count.text} * 7919 % length({held.text});\nretract out <- {held.text}[place];\n"
+                      f"{held.text}[place] = {held.text}[0];\ndrop({held.text}, 1);\n}}\n")
+        body = (f"on rows(row) {{\n{count.text} = {count.text} + 1;\nadvance out <- {count.text} / {period};\n"
+                f"insert out <- row;\n{retraction * retracts}}}")
+        name = self.add(source.row, source.rate * 2, retracts)
+        self.add_definition({f"rows: {source.row.name}": source}, {f"out: {source.row.name}": name}, [held, count],
+                            body)
+        changing = self.queues[-1]
+        self.read.add(changing)
+        window += " eager" * (not window.startswith("probe") and self.chance(0.4)) + " fifo" * self.chance(0.4)
+        keys = self.keys(Name("row", source.row, False)) * self.chance(0.7)
+        self.write_aggregate(changing, window, keys, changing.rate)
 
     def add_watermark(self, source: Queue, time: str) -> Queue:
         """Sends progress some way behind the rows' times, before or after each, and perhaps only now and then."""
@@ -263,9 +278,7 @@ class Builder(Coder):
         window = self.pick(*[f"hop({time}, {step}, {size})"] * 3, *[f"session({time}, {step})"] * 2,
                            f"span({time} / {step} *% {step}, {time} / {size} *% {size} +% {size})")
         keys = self.keys(row) * self.chance(0.8)
-        folds = [("window_end()", I64), ("first(row.k)", TEXT), ("window_start()", I64), ("count()", I64)]
-        folds += [self.fold(row, keys) for _ in range(self.random.randint(0, 3))]
-        self.add_folding(source, window, keys, folds, source.rate * max(1, size / step))
+        self.write_aggregate(source, window, keys, source.rate * max(1, size / step))
 
     def add_sort(self, *given: Queue) -> None:
         source = given[0] if given else self.take()
@@ -326,6 +339,7 @@ def program_files(random: Random, rows: int, operators: int, bad_rate: float) ->
     for _ in range(random.choice([1, 1, 2, 3])):
         builder.add_input(bad_rate)
     makers = [builder.add_stateless] * 4 + [builder.add_aggregate] * 6 + [builder.add_stateful, builder.add_keyed] * 2
+    makers += [builder.add_relation] * 4
     makers += [builder.add_sort, builder.add_join, builder.add_merge] * 2
     makers += [builder.add_event_aggregate] * 4
     makers += [builder.add_rated, builder.add_marker, builder.add_cycle, builder.add_aliasing]

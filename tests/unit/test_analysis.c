@@ -31,6 +31,13 @@ static const struct {
     {AGGREGATE("window count(3); key row.k;"), REPLICATION_PARTIAL, NULL},
     {AGGREGATE("window punctuation per_key; key row.k;"), REPLICATION_PARTIAL, NULL},
 
+    {AGGREGATE("window all; key row.k;"), REPLICATION_PARTIAL, NULL},
+    {AGGREGATE("window probe(row.a > 0); key row.k;"), REPLICATION_KEYED, NULL},
+
+    {AGGREGATE("window probe(row.a > 0);"), REPLICATION_NONE, "one group"},
+    {AGGREGATE("window changes; key row.k;"), REPLICATION_NONE, "changes of all its groups"},
+    {"(some) <- aggregate(rows) { window changes; yield {n: 1}; }; (out) <- aggregate(some) { window all; yield {n: 1}; };",
+     REPLICATION_NONE, "retraction"},
     {PASS "@Frozen() (out) <- F(rows);", REPLICATION_NONE, "frozen"},
     {PASS "(x, y) <- split(rows) by block; (out) <- F(x); (z) <- F(y); (all) <- merge(out, z) by origin;",
      REPLICATION_NONE, "a replica already"},

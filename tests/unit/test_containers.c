@@ -203,12 +203,37 @@ static void maps_are_equal_in_any_order(void **state) {
     assert_int_not_equal(value_compare(type, &rising, &falling), 0);
 }
 
+// Else state that has just been compacted would double at its next row, and be compacted again.
+static void relocation_keeps_room_to_grow(void **state) {
+    Bench *bench = *state;
+    const Type *map_type = type_map(&bench->types, &type_i64, &type_i64);
+    List list = {0};
+    Ring ring = {0};
+    Map map = {0};
+    for (int64_t i = 0; i < 65; i++) {
+        list_reserve(&bench->arena, &list, &type_i64, list.count + 1);
+        ((int64_t *)list.items)[list.count++] = *(int64_t *)ring_push(&bench->arena, &ring, sizeof i) = i;
+        map_place(&bench->arena, &map, map_type, &i, false);
+    }
+    list_truncate(&list, 64);
+    ring_drop_first(&ring);
+    map_remove(&bench->arena, &map, map_type, &(int64_t){0});
+    value_relocate(&bench->arena, type_list(&bench->types, &type_i64), &list);
+    value_relocate(&bench->arena, type_ring(&bench->types, &type_i64), &ring);
+    value_relocate(&bench->arena, map_type, &map);
+    assert_true(list.capacity == 128 && ring.capacity == 128 && map.capacity == 128);
+    list_truncate(&list, 3);
+    value_relocate(&bench->arena, type_list(&bench->types, &type_i64), &list);
+    assert_int_equal(list.capacity, 6);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         BENCH_TEST(maps_follow_a_plain_model),
         BENCH_TEST(a_map_whose_keys_come_and_go_stays_small),
         BENCH_TEST(changing_a_shared_list_leaves_its_inner_lists_alone),
         BENCH_TEST(relocated_values_outlive_their_arena),
+        BENCH_TEST(relocation_keeps_room_to_grow),
         BENCH_TEST(rings_keep_their_order),
         BENCH_TEST(whole_lists),
         BENCH_TEST(order_and_hash_agree),
