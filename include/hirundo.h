@@ -52,6 +52,11 @@ void hirundo_job_free(HirundoJob *job);
 
 // Gives the next of SPADE's %1, %2 and so on. Call it before loading.
 void hirundo_add_parameter(HirundoJob *job, const char *value);
+// Whether the program at this path may be several files, as in StreamIt; if so, add the others before loading it.
+bool hirundo_takes_sources(const char *path);
+HirundoStatus hirundo_add_source(HirundoJob *job, const char *path);
+// Ends a StreamIt program's runs after this many rounds. Zero, as at first, is no limit.
+void hirundo_set_iterations(HirundoJob *job, uint64_t rounds);
 // Gives SQL's inferred inputs a watermark this far behind, such as "5s". Call it before loading. NULL is none.
 void hirundo_set_lateness(HirundoJob *job, const char *duration);
 // Loading reads the first rows of an input whose columns SQL infers. Before loading, this says where the input is going

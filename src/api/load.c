@@ -11,6 +11,25 @@ void hirundo_add_parameter(HirundoJob *job, const char *value) {
     VECTOR_PUSH(&job->arena, &job->recipe.parameters, kept);
 }
 
+bool hirundo_takes_sources(const char *path) { return language_has_further_sources(path); }
+
+static HirundoStatus read_source(HirundoJob *handle, SourceFile *file) {
+    Error error;
+    if (!file_read(&handle->arena, file->path, &file->text, &error)) return handle_refuse(handle, "%s", error.message);
+    return file->text.length > INT32_MAX ? handle_refuse(handle, "%s is too large to be a program", file->path)
+                                         : HIRUNDO_OK;
+}
+
+HirundoStatus hirundo_add_source(HirundoJob *job, const char *path) {
+    if (job->loaded) return handle_refuse(job, "the program is already loaded, so %s comes too late", path);
+    SourceFile file = {.path = handle_keep(job, path)};
+    HirundoStatus status = read_source(job, &file);
+    if (status == HIRUNDO_OK) VECTOR_PUSH(&job->arena, &job->recipe.further_sources, file);
+    return status;
+}
+
+void hirundo_set_iterations(HirundoJob *job, uint64_t rounds) { job->recipe.iterations = rounds; }
+
 void hirundo_set_lateness(HirundoJob *job, const char *duration) { job->recipe.lateness = handle_keep(job, duration); }
 
 void hirundo_sample_input_at(HirundoJob *job, const char *name, const char *where) {
@@ -34,9 +53,8 @@ static HirundoStatus load(HirundoJob *handle, const char *path, const char *exte
     *file = (SourceFile){handle_keep(handle, path), text_of(handle_keep(handle, text ? text : ""))};
     handle->recipe.extension = extension;
     Error error;
-    if (!language_is_known(extension ? extension : path, &error) ||
-        (!text && !file_read(&handle->arena, path, &file->text, &error)))
-        return handle_refuse(handle, "%s", error.message);
+    if (!language_is_known(extension ? extension : path, &error)) return handle_refuse(handle, "%s", error.message);
+    if (!text && read_source(handle, file) != HIRUNDO_OK) return HIRUNDO_REFUSED;
     if (file->text.length > INT32_MAX) return handle_refuse(handle, "%s is too large to be a program", path);
     Diagnostics diagnostics = {.arena = &handle->arena};
     const Program *program = recipe_make(&handle->arena, &handle->recipe, &diagnostics);
@@ -87,6 +105,9 @@ static HirundoStatus bind_endpoint(HirundoJob *handle, Side side, const char *na
     if (!*where) return handle_refuse(handle, "the path of an %s cannot be empty", side.noun);
     for (uint32_t i = 0; i < side.count; i++) {
         if (name ? strcmp(name, side.endpoints[i].settings.name) != 0 : side.count > 1) continue;
+        const char *own = side.endpoints[i].settings.path;
+        if (own && strcmp(own, TICKS_PATH) == 0)
+            return handle_refuse(handle, "the program reads no file, so there is none to replace");
         Binding binding = {i, handle_keep(handle, where)};
         VECTOR_PUSH(&handle->arena, side.bindings, binding);
         return HIRUNDO_OK;

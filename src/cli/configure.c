@@ -63,8 +63,17 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
     hirundo_set_batch_rows(job, argument_count(arguments, OPTION_BATCH));
     hirundo_set_block_bytes(job, argument_count(arguments, OPTION_BLOCK_BYTES));
     hirundo_set_lateness(job, argument_text(arguments, OPTION_LATENESS));
-    for (size_t i = 0; i < arguments->count; i++) announce(job, &arguments->items[i]);
+    const Argument *iterations = find_argument(arguments, OPTION_ITERATIONS);
+    hirundo_set_iterations(job, iterations ? iterations->number : 0);
+    bool sources = command != &sql_command && hirundo_takes_sources(arguments->program);
+    for (const Argument *argument = arguments->items; argument < arguments->items + arguments->count; argument++) {
+        if (!sources || argument->name != OPTION_FILE)
+            announce(job, argument);
+        else if (hirundo_add_source(job, argument->text) != HIRUNDO_OK)
+            return HIRUNDO_REFUSED;
+    }
     HirundoStatus status = (command == &sql_command ? hirundo_load_sql : hirundo_load_file)(job, arguments->program);
-    for (size_t i = 0; i < arguments->count && status == HIRUNDO_OK; i++) status = apply(job, &arguments->items[i]);
+    for (size_t i = 0; i < arguments->count && status == HIRUNDO_OK; i++)
+        if (!sources || arguments->items[i].name != OPTION_FILE) status = apply(job, &arguments->items[i]);
     return status;
 }

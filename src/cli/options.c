@@ -15,6 +15,8 @@ const Option options[OPTION_FILE] = {
     [OPTION_PARAMETER] = {"-p", "--parameter", VALUE_TEXT, FOR_ALL, "VALUE", "the next of SPADE's %1, %2, ..."},
     [OPTION_LATENESS] = {NULL, "--lateness", VALUE_TEXT, FOR_ALL, "TIME",
                          "SQL: give inferred inputs a watermark this far behind, as 5s"},
+    [OPTION_ITERATIONS] = {NULL, "--iterations", VALUE_COUNT, FOR_RUN | FOR_TUNE, "N",
+                           "StreamIt: stop after this many rounds"},
     [OPTION_REJECTS] = {NULL, "--rejects", VALUE_TEXT, FOR_RUN | FOR_TUNE, "FILE",
                         "go on past bad rows; a run writes them there as JSON lines"},
     [OPTION_STATS] = {NULL, "--stats", VALUE_TEXT, FOR_RUN, "FILE", "write the run's counts of rows there as JSON"},
@@ -43,9 +45,9 @@ const Option options[OPTION_FILE] = {
 };
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_options[] = {
-    "--fast-math", "--shed",       "--follow",       "--checkpoint",    "--checkpoint-every", "--suspend", "--hosts",
-    "--ranks",     "--iterations", "--table_output", "--ignore_undefs", "--noexecute",        NULL};
+static const char *const reserved_options[] = {"--fast-math",        "--shed",          "--follow",    "--checkpoint",
+                                               "--checkpoint-every", "--suspend",       "--hosts",     "--ranks",
+                                               "--table_output",     "--ignore_undefs", "--noexecute", NULL};
 
 static HirundoStatus refuse_option(const Command *command, const char *word) {
     char name[128], advice[64];
@@ -116,7 +118,7 @@ static HirundoStatus parse_option(const Command *command, char ***words, Argumen
 static HirundoStatus take_operand(const Command *command, const char *word, Arguments *arguments) {
     if (!arguments->program)
         arguments->program = word;
-    else if (command->takes_files)
+    else if (command->takes_files || hirundo_takes_sources(arguments->program))
         arguments->items[arguments->count++] = (Argument){.name = OPTION_FILE, .text = word};
     else
         return console_refuse("`%s` takes one program, and \"%s\" is a second", command->name, word);

@@ -3,6 +3,7 @@
 #include "analysis/checks.h"
 #include "frontend/spade/spade.h"
 #include "frontend/sql/sql.h"
+#include "frontend/streamit/streamit.h"
 #include "il/river.h"
 
 #include <string.h>
@@ -24,6 +25,11 @@ static Program *lower_sql(Arena *arena, const Recipe *recipe, Diagnostics *diagn
     return sql_lower(arena, &recipe->file, &(SqlSettings){recipe->lateness, recipe->survey}, diagnostics);
 }
 
+static Program *lower_streamit(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
+    if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a StreamIt program takes no parameters");
+    return streamit_lower(arena, &recipe->file, recipe->further_sources, diagnostics);
+}
+
 static Program *lower_river(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
     if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a River program takes no parameters");
     return river_parse(arena, &recipe->file, diagnostics);
@@ -34,7 +40,7 @@ static const Language languages[] = {
     {".river", "River", lower_river, NULL},
     {".sql", "SQL", lower_sql, NULL},
     {".cql", "CQL", lower_sql, NULL},
-    {".str", "StreamIt", NULL, NULL},
+    {".str", "StreamIt", lower_streamit, NULL},
     {".szl", "Sawzall", NULL, NULL},
 };
 
@@ -63,6 +69,24 @@ bool language_is_known(const char *path, Error *error) {
     return false;
 }
 
+bool language_has_further_sources(const char *path) {
+    const Language *language = find_language(path);
+    return language && language->lower == lower_streamit;
+}
+
+// False if no input is read in rounds.
+static bool limit_rounds(Program *program, uint64_t iterations) {
+    bool limited = false;
+    FOR_EACH(input, program->inputs) {
+        EndpointSettings *settings = &input->settings;
+        if (settings->round == 0) continue;
+        limited = true;
+        if (iterations <= (UINT64_MAX - settings->lead) / settings->round)
+            settings->row_limit = settings->lead + iterations * settings->round;
+    }
+    return limited;
+}
+
 static void bind_endpoints(Endpoint *endpoints, BindingList bindings) {
     FOR_EACH(binding, bindings) {
         endpoints[binding->endpoint].settings.path = binding->path;
@@ -74,7 +98,12 @@ Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostic
     const Language *language = language_of(recipe);
     if (recipe->lateness && !strstr(".sql .cql", language->extension))
         diagnose_error(diagnostics, (Span){0}, "--lateness is for SQL, and this program is %s", language->name);
+    if (recipe->further_sources.count && language->lower != lower_streamit)
+        diagnose_error(diagnostics, (Span){0}, "a %s program is one file", language->name);
     Program *program = language->lower(arena, recipe, diagnostics);
+    if (diagnostics->error_count == 0 && recipe->iterations && !limit_rounds(program, recipe->iterations))
+        diagnose_error(diagnostics, (Span){0},
+                       "--iterations counts the rounds of a StreamIt program, and this has none");
     if (diagnostics->error_count > 0 || !river_verify(program, diagnostics)) return NULL;
     bind_endpoints(program->inputs.items, recipe->inputs);
     bind_endpoints(program->outputs.items, recipe->outputs);

@@ -16,7 +16,9 @@ typedef VECTOR(Binding) BindingList;
 typedef struct Recipe {
     SourceFile file;
     const char *extension; // Names the language; NULL for that of the file's path.
+    SourceFileList further_sources;
     StringList parameters;
+    uint64_t iterations;         // Zero for no limit.
     const char *lateness;        // For SQL's inferred inputs, or NULL.
     Survey *survey;              // Infers columns, and holds what it has read of live inputs.
     BindingList inputs, outputs; // The later of two for one endpoint wins.
@@ -24,6 +26,9 @@ typedef struct Recipe {
 
 // Whether the extension names a language that can be compiled.
 bool language_is_known(const char *path, Error *error);
+
+// Whether the extension names a language whose programs may be several files.
+bool language_has_further_sources(const char *path);
 
 // Lowers, verifies and binds a program in a known language. NULL if it has faults. The recipe outlives it.
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics);

@@ -28,6 +28,7 @@ static const void *call(Frame *frame, const Expression *site, const Function *fu
     if (interpreter->context.call_depth == CALL_DEPTH_MAX ||
         interpreter->stack_start > (uintptr_t)__builtin_frame_address(0) + STACK_USED_MAX)
         return failed(frame, site, REASON_CALL_DEPTH);
+    if (!interpreter_take_turn(interpreter, site->span)) return NULL;
     void *result = temporary(interpreter, function->result->size);
     interpreter->context.call_depth++;
     bool succeeded = run_function(interpreter, function, NULL, arguments, result);

@@ -23,6 +23,11 @@ bool interpreter_fail(Interpreter *interpreter, Span span, const char *reason) {
     return interpreter_blame(interpreter, span);
 }
 
+bool interpreter_take_turn(Interpreter *interpreter, Span span) {
+    if (interpreter->turns_max == 0 || ++interpreter->turns <= interpreter->turns_max) return true;
+    return interpreter_fail(interpreter, span, "this takes too long to work out at compile time; is it endless?");
+}
+
 void *temporary(Interpreter *interpreter, size_t size) {
     if (interpreter->temporary_count == interpreter->temporaries.count)
         VECTOR_PUSH(interpreter->types.arena, &interpreter->temporaries, (Buffer){0});

@@ -18,6 +18,8 @@ typedef struct Interpreter {
     VECTOR(Buffer) temporaries;
     uint32_t temporary_count;
     uintptr_t stack_start; // Of the thread.
+    // Turns of `while` loops, and calls. Code that runs at compile time has a limit; zero is none.
+    uint64_t turns, turns_max;
 } Interpreter;
 
 // The operator that a handler belongs to.
@@ -44,6 +46,9 @@ void interpreter_free(Interpreter *interpreter);
 bool interpreter_blame(Interpreter *interpreter, Span span);
 bool interpreter_fail(Interpreter *interpreter, Span span, const char *reason);
 
+// Counts a turn, and fails if that is one too many.
+bool interpreter_take_turn(Interpreter *interpreter, Span span);
+
 // A temporary of zeros.
 void *temporary(Interpreter *interpreter, size_t size) __attribute__((returns_nonnull));
 // Copies the value to `place`, with lists and maps of its own, and returns `place`.
@@ -63,6 +68,8 @@ void *evaluate_tuple(Frame *frame, ExpressionList expressions, const Type *type)
 
 // Where a local or variable lies, with lists and maps that are its own.
 void *root_for_changing(Frame *frame, const Expression *root);
+// Runs statements that do not return. False on failure.
+bool run_statements(Frame *frame, StatementList statements);
 // `result` has room for the function's, and is zero.
 bool run_function(Interpreter *interpreter, const Function *function, Actor *actor, const void *const *arguments,
                   void *result);

@@ -86,6 +86,7 @@ static bool change_place(Frame *frame, const Statement *statement) {
 
 static Flow run_while(Frame *frame, const Statement *statement) {
     for (uint32_t mark = frame->interpreter->temporary_count;; frame->interpreter->temporary_count = mark) {
+        if (!interpreter_take_turn(frame->interpreter, statement->span)) return FLOW_FAILED;
         const bool *holds = evaluate(frame, statement->value);
         Flow flow = !holds ? FLOW_FAILED : *holds ? run_block(frame, statement->body) : FLOW_BREAK;
         if (flow == FLOW_BREAK) return FLOW_NEXT;
@@ -174,6 +175,8 @@ static Flow run_block(Frame *frame, StatementList block) {
     interpreter->temporary_count = block_mark;
     return flow;
 }
+
+bool run_statements(Frame *frame, StatementList statements) { return run_block(frame, statements) != FLOW_FAILED; }
 
 bool run_function(Interpreter *interpreter, const Function *function, Actor *actor, const void *const *arguments,
                   void *result) {

@@ -11,6 +11,8 @@ typedef struct SourceFile {
     Text text;
 } SourceFile;
 
+typedef VECTOR(SourceFile) SourceFileList;
+
 // All zeros is "nowhere".
 typedef struct Span {
     const SourceFile *file;

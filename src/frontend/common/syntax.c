@@ -87,12 +87,22 @@ static const Syntax *parse_operand(Cursor *cursor, const Grammar *grammar) {
     return syntax_finish(cursor, node.token, node);
 }
 
-// expression := operand {infix expression}
+// NULL if there is none.
+static const Syntax *parse_suffix(Cursor *cursor, const Grammar *grammar, uint32_t precedence, const Token *first,
+                                  const Syntax *left) {
+    if (!grammar->suffix) return NULL;
+    Syntax node = {.kind = SYNTAX_SPECIAL, .token = cursor_peek(cursor, 0)};
+    add_child(cursor, &node, left);
+    return grammar->suffix(cursor, precedence, &node) ? syntax_finish(cursor, first, node) : NULL;
+}
+
+// expression := operand {suffix | infix expression}
 const Syntax *syntax_parse_above(Cursor *cursor, const Grammar *grammar, uint32_t precedence) {
     cursor_descend(cursor);
     const Token *first = cursor_peek(cursor, 0);
     const Syntax *left = parse_operand(cursor, grammar);
     for (;;) {
+        for (const Syntax *longer; (longer = parse_suffix(cursor, grammar, precedence, first, left));) left = longer;
         const OperatorRule *rule = find_rule(cursor, grammar->infixes);
         if (!rule || rule->precedence <= precedence || (grammar->ends && grammar->ends(cursor))) break;
         Syntax node = {.kind = SYNTAX_INFIX, .token = cursor_take(cursor), .rule = rule};

@@ -46,6 +46,9 @@ struct Grammar {
     const Syntax *(*special)(Cursor *cursor, const Grammar *grammar);
     // Whether the expression ends here, although an infix operator follows. May be NULL.
     bool (*ends)(const Cursor *cursor);
+    // Reads the rest of a SYNTAX_SPECIAL that starts with an expression, which is the node's first child; or gives
+    // false. `precedence` is as in syntax_parse_above. May be NULL.
+    bool (*suffix)(Cursor *cursor, uint32_t precedence, Syntax *node);
 };
 
 // No result is NULL, but it means nothing if the cursor is lost.
