@@ -3,6 +3,10 @@
 #include "codegen/body.h"
 
 #include "il/operations.h"
+#include "runtime/decimal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
 
 // With one operand, it is both.
 typedef struct Terms {
@@ -42,16 +46,33 @@ static const char *float_operation(const Terms *terms) {
     }
 }
 
+static const char *c_power_of_ten(Module *module, unsigned exponent) {
+    return C(module, "((Int128)%" PRIu64 "U * %" PRIu64 "U)", (uint64_t)power_of_ten(exponent / 2),
+             (uint64_t)power_of_ten(exponent - exponent / 2));
+}
+
+static const char *within_digits(Module *module, const char *number, unsigned digits) {
+    const char *limit = c_power_of_ten(module, digits);
+    return C(module, "%s < %s && %s > -%s", number, limit, number, limit);
+}
+
+// Numbers of 64 bits cannot overflow 128, and are by far the most common.
 static const char *decimal_operation(const Terms *terms) {
     Module *module = terms->body->module;
     const Expression *expression = terms->expression;
     if (expression->kind == EXPRESSION_NEGATE) return C(module, "-%s", terms->left);
     if (expression->kind == EXPRESSION_ABSOLUTE)
         return C(module, "%s < 0 ? -%s : %s", terms->left, terms->left, terms->left);
-    const char *result = print_temporary(terms->body, expression->type, NULL);
+    const char *left = terms->left, *right = terms->right;
+    const char *result = print_temporary(terms->body, expression->type,
+                                         C(module, "(Int128)(int64_t)%s %s (int64_t)%s", left, spelling(terms), right));
+    print(terms->body->out, "if (UNLIKELY(!((int64_t)%s == %s && (int64_t)%s == %s && %s))) {", left, left, right,
+          right, within_digits(module, result, expression->type->precision));
+    const char *wide = print_temporary(terms->body, expression->type, NULL);
     print_attempt(terms->body, expression->span,
                   C(module, "decimal_compute(&turn->context, '%s', %s, %s, %s, &%s)", spelling(terms),
-                    c_descriptor(module, expression->type), terms->left, terms->right, result));
+                    c_descriptor(module, expression->type), left, right, wide));
+    print(terms->body->out, "%s = %s;\n}", result, wide);
     return result;
 }
 
@@ -121,6 +142,19 @@ const char *print_arithmetic(Body *body, const Expression *expression) {
     return terms.type->kind == TYPE_DECIMAL ? decimal_operation(&terms) : integer_operation(&terms);
 }
 
+// From an integer or a decimal, where the unscaled number has 64 bits. Halves round away from zero.
+static const char *quick_rescaling(Module *module, const Type *from, const char *value, const Type *to,
+                                   const char *result) {
+    int shift = to->scale - from->scale;
+    if (shift > 18 || shift < -18 || from == &type_u64) return NULL;
+    const char *narrow = C(module, "(int64_t)%s", value),
+               *unit = C(module, "(int64_t)%s", c_power_of_ten(module, (unsigned)abs(shift)));
+    const char *scaled = shift >= 0 ? C(module, "(Int128)%s * %s", narrow, unit)
+                                    : C(module, "%s / %s + %s %% %s / (%s / 2)", narrow, unit, narrow, unit, unit);
+    return C(module, "(%s == %s && (%s = %s, %s))", narrow, value, result, scaled,
+             within_digits(module, result, to->precision));
+}
+
 // A condition that converts the common values, and is false for value_convert to deal with the rest.
 static const char *quick_conversion(Body *body, const Type *from, const char *value, const Type *to,
                                     const char *result) {
@@ -133,6 +167,12 @@ static const char *quick_conversion(Body *body, const Type *from, const char *va
                  result);
     if (to_float && (from->kind == TYPE_FLOAT || (type_is_integer(from) && (to->size == 8 || from->size < 8))))
         return C(module, "__builtin_isfinite(%s = %s)", result, value);
+    if (to->kind == TYPE_DECIMAL && (from->kind == TYPE_DECIMAL || type_is_integer(from)))
+        return quick_rescaling(module, from, value, to, result);
+    // Both numbers are exact as doubles, so the quotient is rounded once.
+    if (to == &type_f64 && from->kind == TYPE_DECIMAL && from->scale <= 22)
+        return C(module, "(%s && (%s = (double)(int64_t)%s / 1e%d, true))", within_digits(module, value, 15), result,
+                 value, from->scale);
     return from == &type_text ? c_quick_read(body, to, value, result) : NULL;
 }
 
@@ -149,8 +189,9 @@ const char *print_conversion(Body *body, const Expression *expression) {
     Module *module = body->module;
     const Type *from = expression->operands.items[0]->type, *to = expression->type;
     const char *value = print_value(body, expression->operands.items[0]);
-    if ((type_is_integer(from) && to == &type_f64) || (type_is_textual(from) && type_is_textual(to)))
-        return print_temporary(body, to, value);
+    bool keeps_bits = (type_is_textual(from) && type_is_textual(to)) || (from == &type_time && to == &type_i64) ||
+                      (from == &type_i64 && to == &type_time);
+    if (keeps_bits || (type_is_integer(from) && to == &type_f64)) return print_temporary(body, to, value);
     const char *result = print_temporary(body, to, NULL), *quick = quick_conversion(body, from, value, to, result);
     print(body->out, "%s{", quick ? C(module, "if (UNLIKELY(!%s)) ", quick) : "");
     // Copies, so that the quick path's values need no address and can stay in registers.

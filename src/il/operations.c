@@ -186,7 +186,10 @@ const Type *operation_type(Types *types, ExpressionKind kind, const Expression *
 }
 
 static bool is_readable(const Type *type) {
-    while (type->kind == TYPE_LIST || type->kind == TYPE_ARRAY) type = type->element;
+    while (type->kind == TYPE_LIST || type->kind == TYPE_ARRAY) {
+        type = type->element;
+        if (type->kind == TYPE_OPTIONAL) type = type->element;
+    }
     return type_is_scalar(type);
 }
 
@@ -268,15 +271,16 @@ const char *policy_name(PolicyKind kind) {
 }
 
 const char *statement_word(StatementKind kind) {
-    static const char *const words[] = {[STATEMENT_DECLARE] = "let",        [STATEMENT_DROP] = "drop",
-                                        [STATEMENT_TRUNCATE] = "truncate",  [STATEMENT_APPEND] = "append",
-                                        [STATEMENT_REMOVE] = "remove",      [STATEMENT_IF] = "if",
-                                        [STATEMENT_WHILE] = "while",        [STATEMENT_FOR] = "for",
-                                        [STATEMENT_BREAK] = "break",        [STATEMENT_CONTINUE] = "continue",
-                                        [STATEMENT_RETURN] = "return",      [STATEMENT_TRY] = "try",
-                                        [STATEMENT_FAIL] = "fail",          [STATEMENT_EMIT] = "emit",
-                                        [STATEMENT_INSERT] = "insert",      [STATEMENT_RETRACT] = "retract",
-                                        [STATEMENT_ADVANCE] = "advance", [STATEMENT_REJECT] = "reject", [STATEMENT_LATE] = "late", [STATEMENT_PUNCTUATE] = "punctuate"};
+    static const char *const words[] = {[STATEMENT_DECLARE] = "let",       [STATEMENT_DROP] = "drop",
+                                        [STATEMENT_TRUNCATE] = "truncate", [STATEMENT_APPEND] = "append",
+                                        [STATEMENT_REMOVE] = "remove",     [STATEMENT_IF] = "if",
+                                        [STATEMENT_WHILE] = "while",       [STATEMENT_FOR] = "for",
+                                        [STATEMENT_BREAK] = "break",       [STATEMENT_CONTINUE] = "continue",
+                                        [STATEMENT_RETURN] = "return",     [STATEMENT_TRY] = "try",
+                                        [STATEMENT_FAIL] = "fail",         [STATEMENT_EMIT] = "emit",
+                                        [STATEMENT_INSERT] = "insert",     [STATEMENT_RETRACT] = "retract",
+                                        [STATEMENT_ADVANCE] = "advance",   [STATEMENT_REJECT] = "reject",
+                                        [STATEMENT_LATE] = "late",         [STATEMENT_PUNCTUATE] = "punctuate"};
     return words[kind];
 }
 
