@@ -20,7 +20,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from generators.graph import program_files
+from generators.event_time import TimedBuilder
+from generators.graph import Builder, program_files
 
 SWITCHES = ["fusion", "load-balancing", "placement", "batching", "algorithm-selection"]
 COUNTED_KINDS = ["source", "code", "aggregate", "sort", "join"]
@@ -112,7 +113,8 @@ def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
     rows = LARGE_ROWS if seed % 5 == 0 else random.choice([3, 60, 300, 900])
     rejects = ["--rejects", "out_rejects"] * (random.random() < 0.4)
     bad_rate = 0.05 if rejects else random.choice([0, 0, 0, 0, 2 / rows])
-    for name, text in program_files(random, rows, 6 if rows == LARGE_ROWS else 14, bad_rate).items():
+    builder = (TimedBuilder if seed % 2 == 0 else Builder)(random, rows)
+    for name, text in program_files(builder, 6 if rows == LARGE_ROWS else 14, bad_rate).items():
         (folder / name).write_bytes(text.encode(errors="surrogateescape"))
     case = Case(hirundo, folder, random, rows)
     reference, native = ["--engine", "reference", *rejects], ["--engine", "native", *rejects]

@@ -67,36 +67,61 @@ static void note_handler_growth(const Function *handler, void *data) {
     statements_walk(handler->body, note_growth, NULL, data);
 }
 
-static const char *code_growth(const Definition *definition) {
+static const char *code_growth(const Definition *definition, bool by_time) {
     // What is filled once, at the start, is bounded.
     Definition running = *definition;
     running.on_start = running.on_end = NULL;
     Growth growth = {0};
     definition_each_handler(&running, note_handler_growth, &growth);
-    if (growth.grows && definition->inputs.count > 1) return "holds the rows of one input while it waits for another";
+    if (growth.grows && definition->inputs.count > 1 && !by_time)
+        return "holds the rows of one input while it waits for another";
     return growth.grows && !growth.shrinks ? "adds to its state and never takes away" : NULL;
 }
 
-static const char *growth_cause(const Operator *node, const bool *retractable) {
-    switch (node->kind) {
-    case OPERATOR_CODE: return code_growth(node->definition);
-    case OPERATOR_AGGREGATE:
-        if (policy_holds_relation(node->aggregate->window.size.kind))
-            return relation_growth(node->aggregate, retractable[node->inputs.items[0]]);
-        return window_growth(&node->aggregate->window, node->aggregate->keys, aggregate_keeps_rows(node->aggregate));
-    case OPERATOR_SORT: return window_growth(&node->sort->window, node->sort->keys, true);
-    case OPERATOR_JOIN: {
-        const JoinSide *sides = node->join->sides;
-        const char *left = window_growth(&sides[0].window, sides[0].keys, true);
-        return left ? left : window_growth(&sides[1].window, sides[1].keys, true);
-    }
-    default: return NULL;
+// What is known of each queue.
+typedef struct Queues {
+    const Graph *graph;
+    const bool *retractable, *progresses;
+} Queues;
+
+// A table is as large as it is; only what follows a stream can grow without bound.
+static bool is_table(const Graph *graph, uint32_t queue) {
+    return graph->components.items[graph->component_of[graph->queues[queue].writer]].early;
+}
+
+#define NO_PROGRESS "waits for a watermark that never comes"
+
+static const char *aggregate_growth(const Queues *queues, const Aggregate *aggregate, uint32_t queue) {
+    PolicyKind size = aggregate->window.size.kind;
+    if (policy_in_event_time(size)) return queues->progresses[queue] ? NULL : "has no watermark to close its windows";
+    if (!policy_holds_relation(size)) return window_growth(&aggregate->window, aggregate->keys, aggregate_keeps_rows(aggregate));
+    return relation_growth(aggregate, queues->retractable[queue]);
+}
+
+static const char *side_growth(const Queues *queues, const Operator *node, uint32_t port) {
+    const JoinSide *side = &node->join->sides[port];
+    uint32_t queue = node->inputs.items[port];
+    if (is_table(queues->graph, queue)) return NULL;
+    switch (side->window.size.kind) {
+    case POLICY_ALL: return queues->retractable[queue] ? NULL : "keeps every row of a stream";
+    case POLICY_UNTIL: return queues->progresses[node->inputs.items[0]] ? NULL : NO_PROGRESS;
+    default: return window_growth(&side->window, side->keys, true);
     }
 }
 
-static bool awaits_progress(const Operator *node, const bool *progresses) {
-    return node->kind == OPERATOR_AGGREGATE && policy_in_event_time(node->aggregate->window.size.kind) &&
-           !progresses[node->inputs.items[0]];
+static const char *growth_cause(const Queues *queues, const Operator *node) {
+    for (uint32_t port = 0; node->by_time && node->inputs.count > 1 && port < node->inputs.count; port++)
+        if (!queues->progresses[node->inputs.items[port]]) return NO_PROGRESS;
+    switch (node->kind) {
+    case OPERATOR_CODE: return code_growth(node->definition, node->by_time);
+    case OPERATOR_AGGREGATE: return aggregate_growth(queues, node->aggregate, node->inputs.items[0]);
+    case OPERATOR_SORT: return window_growth(&node->sort->window, node->sort->keys, true);
+    case OPERATOR_JOIN: {
+        const char *left = side_growth(queues, node, 0);
+        return left ? left : side_growth(queues, node, 1);
+    }
+    default: return NULL;
+    }
 }
 
 static void warn_of_shared_variables(const Program *program, Diagnostics *diagnostics) {
@@ -118,19 +143,38 @@ static bool is_live(const EndpointSettings *settings) {
     return text_is(text_of(path), "-") || text_is(text_of(path), "/dev/stdin") || __builtin_strstr(path, "://");
 }
 
+// Whether streams meet only in operators by time, which do not care how their rows fall into ticks.
+static bool streams_meet_by_time(const Graph *graph) {
+    FOR_EACH(component, graph->components) {
+        const Operator *node = &graph->program->operators.items[component->members.items[0]];
+        uint32_t streams = 0;
+        FOR_EACH(queue, node->inputs) streams += !is_table(graph, *queue);
+        if (component->cyclic || (streams > 1 && !node->by_time && node->kind != OPERATOR_GATHER)) return false;
+    }
+    return graph->program->outputs.count == 1;
+}
+
+static bool races(const Graph *graph, const Endpoint *input) {
+    uint32_t rivals = 0;
+    FOR_EACH(other, graph->program->inputs) rivals += other != input && other->settings.first == input->settings.first;
+    return rivals && is_live(&input->settings) && !(input->time_of && streams_meet_by_time(graph));
+}
+
 void warn_of_hazards(const Program *program, Diagnostics *diagnostics) {
-    const bool *progresses = queues_with_progress(program), *retractable = graph_retractable(graph_create(program));
+    const Graph *graph = graph_create(program);
+    Queues queues = {graph, graph_retractable(graph), queues_with_progress(program)};
     FOR_EACH(node, program->operators) {
         const char *name = operator_name(program, node);
         const char *cause = unrepeatable_cause(program, node);
         if (cause) diagnose_warning(diagnostics, node->span, "%s %s, so runs may differ", name, cause);
-        cause = awaits_progress(node, progresses) ? "has no watermark to close its windows" : growth_cause(node, retractable);
+        bool early = graph->components.items[graph->component_of[node - program->operators.items]].early;
+        cause = early ? NULL : growth_cause(&queues, node);
         if (cause)
             diagnose_warning(diagnostics, node->span, "%s %s, so its memory can grow without bound", name, cause);
     }
     warn_of_shared_variables(program, diagnostics);
     FOR_EACH(input, program->inputs) {
-        if (program->inputs.count > 1 && is_live(&input->settings))
+        if (races(graph, input))
             diagnose_warning(diagnostics, input->span, "%s is live and races with the other inputs, so runs may differ",
                              input->settings.name);
     }

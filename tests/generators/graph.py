@@ -1,5 +1,6 @@
 """Random graphs of operators. Every row has an `n` that mostly rises and a `k` that repeats, for windows to use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
@@ -9,6 +10,8 @@ from generators.values import BOOL, F64, I64, SCALARS, TEXT, Type, csv_text
 
 # No operator reads a queue that is thought to carry more rows than this for each row of input.
 RATE_MAX = 6
+
+Maker = Callable[[], None]
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,10 @@ class Builder(Coder):
         name = self.add(row, 1)
         count = self.rows if len(self.queues) == 1 else self.random.choice([0, self.rows // 2, self.rows + 7])
         self.files[f"{name}.csv"] = csv_text(self.random, row, count, bad_rate)
-        self.graph.append(f'input {name}: {row.name} with (path = "{name}.csv");')
+        self.graph.append(f'input {name}: {row.name} with (path = "{name}.csv"{self.input_options(name, row.name)});')
+
+    def input_options(self, name: str, row: str) -> str:
+        return ""
 
     def add_output(self, queue: Queue) -> None:
         path = self.pick("-", *[f"out_{queue.name}.{format}" for format in ("csv", "csv", "csv", "tsv", "jsonl")])
@@ -332,19 +338,20 @@ class Builder(Coder):
                 f"on end {{ {fuel.text} = 5; emit out <- {self.row_value(back.row, [], None)}; punctuate out; }}")
         self.add_definition({f"rows: {results.row.name}": results}, {f"out: {back.row.name}": back.name}, [fuel], body)
 
+    def makers(self) -> list[Maker]:
+        makers: list[Maker] = [self.add_stateless] * 4 + [self.add_aggregate] * 6 + [self.add_stateful, self.add_keyed] * 2
+        makers += [self.add_sort, self.add_join, self.add_merge] * 2
+        makers += [self.add_rated, self.add_marker, self.add_cycle, self.add_aliasing]
+        makers += [self.add_event_aggregate, self.add_relation] * 4
+        return makers
 
-def program_files(random: Random, rows: int, operators: int, bad_rate: float) -> dict[str, str]:
+
+def program_files(builder: Builder, operators: int, bad_rate: float) -> dict[str, str]:
     """The text of p.river and of its inputs."""
-    builder = Builder(random, rows)
-    for _ in range(random.choice([1, 1, 2, 3])):
+    for _ in range(builder.random.choice([1, 1, 2, 3])):
         builder.add_input(bad_rate)
-    makers = [builder.add_stateless] * 4 + [builder.add_aggregate] * 6 + [builder.add_stateful, builder.add_keyed] * 2
-    makers += [builder.add_relation] * 4
-    makers += [builder.add_sort, builder.add_join, builder.add_merge] * 2
-    makers += [builder.add_event_aggregate] * 4
-    makers += [builder.add_rated, builder.add_marker, builder.add_cycle, builder.add_aliasing]
     for _ in range(operators):
-        random.choice(makers)()
+        builder.random.choice(builder.makers())()
     for queue in builder.queues:
         if queue not in builder.read or (builder.chance(0.6) and f"{queue.name}.csv" not in builder.files):
             builder.add_output(queue)
