@@ -17,7 +17,7 @@ void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
     arena_reset(&block->arena);
     block->ends_early = false;
     for (uint32_t i = 0; i < input_count; i++) {
-        block->chunks[i].bytes.length = 0;
+        block->chunks[i].bytes.length = block->chunks[i].lines = block->chunks[i].counted_bytes = 0;
         block->chunks[i].ends_time = false;
         block->rows_read[i] = 0;
     }

@@ -86,6 +86,8 @@ static uint64_t line_of(Commit *commit, const Block *block, uint32_t input, uint
 static void pass_block(Commit *commit, const Block *block) {
     for (uint32_t i = 0; i < commit->surroundings.input_count; i++) {
         Position *position = &commit->positions[i];
+        if (position->offset == 0)
+            *position = (Position){position->passed + block->chunks[i].lines, block->chunks[i].counted_bytes};
         if (commit->surroundings.sources[i]->textual)
             count_lines_to(position, &block->chunks[i], block->chunks[i].bytes.length);
         else

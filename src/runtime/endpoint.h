@@ -65,7 +65,8 @@ typedef struct EndpointSettings {
 // ends with a line feed, even the input's last. A chunk stays under 2 GiB.
 typedef struct Chunk {
     Buffer bytes;
-    bool ends_time; // It has no rows, and its timed input has ended.
+    bool ends_time;              // It has no rows, and its timed input has ended.
+    size_t lines, counted_bytes; // An engine that has counted the lines in so many bytes spares the commit that work.
 } Chunk;
 
 // What generated code needs in order to read a chunk of delimited text by itself. It is settled before the first

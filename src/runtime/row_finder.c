@@ -17,10 +17,18 @@ void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chun
     }
     finder->source = source;
     finder->text = buffer_text(&chunk->bytes);
-    finder->offset = finder->next = finder->count = 0;
+    finder->offset = finder->lines = finder->counted_bytes = finder->next = finder->count = 0;
     // The dialect may still be changing while chunks are empty.
     if (finder->text.length && source->dialect.format == FORMAT_JSON_LINES)
         json_finder_start(&finder->json, source->settings, finder->text);
+}
+
+static void pass_lines(RowFinder *finder, uint32_t count, size_t end) {
+    if (finder->counted_bytes == finder->offset) {
+        finder->lines += count;
+        finder->counted_bytes = end;
+    }
+    finder->offset = end;
 }
 
 static uint32_t column_count(const Dialect *dialect) {
@@ -56,7 +64,7 @@ static bool is_regular(const RowFinder *finder, const uint32_t *positions, Scan 
 static PlainRows take_regular_rows(RowFinder *finder, const uint32_t *positions, Scan scan) {
     uint32_t columns = column_count(&finder->source->dialect);
     finder->next = finder->count = 0;
-    finder->offset = (size_t)positions[(size_t)scan.line_feeds * columns] + 1;
+    pass_lines(finder, scan.line_feeds, (size_t)positions[(size_t)scan.line_feeds * columns] + 1);
     if (!scan.special) return rows_at(finder, positions, scan.line_feeds, 1, columns);
     uint32_t *bounds = room_for(&finder->bounds, (size_t)scan.line_feeds * (columns + 1) + SCAN_SLACK), *out = bounds;
     for (uint32_t row = 0; row < scan.line_feeds; row++, positions += columns, out += columns + 1) {
@@ -158,7 +166,7 @@ static PlainRows next_json_rows(RowFinder *finder) {
     uint32_t first = finder->next, *slots = room_for(&finder->slots, json->parts.count);
     const bool *odd = memchr(json->plain + first, false, json->count - first);
     finder->next = odd ? (uint32_t)(odd - json->plain) : json->count;
-    finder->offset = json->starts[finder->next];
+    pass_lines(finder, finder->next - first, json->starts[finder->next]);
     finder->start_slot = json->stride - 1;
     for (uint32_t part = 0; part < json->parts.count; part++) slots[part] = 2 * part;
     return (PlainRows){finder->text.bytes,

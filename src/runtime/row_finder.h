@@ -16,6 +16,8 @@ typedef struct RowFinder {
     Text text;
     size_t offset; // Of the first row that has not been handed out. Whoever decodes that row moves this on.
 
+    size_t lines, counted_bytes; // In a stretch from the chunk's start where each row was one line.
+
     Scanner scanner;
     JsonFinder json;
     ColumnReader column_reader;

@@ -72,7 +72,10 @@ RowReading turn_decode(Turn *turn, uint32_t tick, const uint32_t *bounds, void *
 
 void turn_note_rows_read(Turn *turn, uint32_t count) {
     Worker *worker = worker_of(turn);
+    Chunk *chunk = &worker->load->block.chunks[worker->stage->input];
     worker->load->block.rows_read[worker->stage->input] = count;
+    chunk->lines = worker->finder.lines;
+    chunk->counted_bytes = worker->finder.counted_bytes;
 }
 
 void turn_encode(Turn *turn, uint32_t member, const void *row, Stamp stamp) {
