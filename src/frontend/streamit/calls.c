@@ -79,8 +79,9 @@ const Expression *streamit_lower_call(Coder *coder, const Syntax *call) {
     const Token *name = call->token;
     uint32_t count = call->children.count;
     Suggestion suggestion = {.wanted = name->text};
-    const Member *helper =
-        coder->owner.filter ? streamit_find_member(coder->owner.filter->helpers, name->text, &suggestion) : NULL;
+    const Stream *filter = coder->owner.filter;
+    const Member *helper = filter ? streamit_find_member(filter->helpers, name->text, &suggestion) : NULL;
+    if (filter && !helper) helper = streamit_find_member(filter->handlers, name->text, &suggestion);
     if (helper) return streamit_call_helper(coder, coder->owner, helper, name, call->children.items, count);
     if (token_is(name, "println") && count == 0) return lower_print(coder, call);
     for (size_t i = 0; i < COUNT_OF(builtins); i++)

@@ -50,8 +50,10 @@ ExpressionList streamit_lower_values(Coder *coder, const Syntax *const *syntaxes
     for (uint32_t frozen = 0; values.count < count;) {
         StatementList aside = {0};
         const Expression *value = streamit_lower_aside(coder, syntaxes[values.count], &aside);
-        for (; aside.count && frozen < values.count; frozen++)
-            values.items[frozen] = streamit_freeze(coder, values.items[frozen]);
+        for (; aside.count && frozen < values.count; frozen++) {
+            const Expression **earlier = &values.items[frozen];
+            *earlier = ((*earlier)->type->kind == TYPE_ARRAY ? streamit_pin_place : streamit_freeze)(coder, *earlier);
+        }
         streamit_append_statements(coder, aside);
         VECTOR_PUSH(coder->builder.program->arena, &values, value);
     }
@@ -204,6 +206,15 @@ static const Expression *lower_infix(Coder *coder, const Syntax *syntax) {
     return streamit_apply_infix(coder, syntax->rule, operands.items[0], operands.items[1]);
 }
 
+static const Expression *lower_prefix(Coder *coder, const Syntax *syntax) {
+    const Syntax *operand = syntax_child(syntax, 0);
+    // The least int is no int's negative.
+    if (syntax->rule->meaning == EXPRESSION_NEGATE && operand->kind == SYNTAX_NUMBER &&
+        text_is(text_of(operand->token->text), "2147483648"))
+        return build_int(coder, INT32_MIN);
+    return streamit_apply_prefix(coder, syntax->rule, streamit_lower_value(coder, operand));
+}
+
 static const Expression *lower_cast(Coder *coder, const Syntax *syntax) {
     const Type *type = streamit_resolve_type(coder, (TypeSyntax){.name = syntax->token});
     const Expression *value = streamit_lower_value(coder, syntax_child(syntax, 0));
@@ -226,8 +237,7 @@ static const Expression *lower_form(Coder *coder, const Syntax *syntax, bool wan
     case SYNTAX_STRING:
         return build_text(builder, token_string(builder->program->arena, &streamit_lexer, syntax->token));
     case SYNTAX_NAME: return lower_name(coder, syntax->token);
-    case SYNTAX_PREFIX:
-        return streamit_apply_prefix(coder, syntax->rule, streamit_lower_value(coder, syntax_child(syntax, 0)));
+    case SYNTAX_PREFIX: return lower_prefix(coder, syntax);
     case SYNTAX_INFIX: return lower_infix(coder, syntax);
     case SYNTAX_CALL: return streamit_lower_call(coder, syntax);
     case SYNTAX_FIELD: return lower_field(coder, syntax);

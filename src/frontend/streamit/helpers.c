@@ -18,6 +18,12 @@ struct Expansion {
     const Function *function;   // Set if this is the body of that function.
 };
 
+static bool has_result(const Member *member) { return member->result.name && !token_is(member->result.name, "void"); }
+
+static const Type *result_type(Coder *coder, const Member *member) {
+    return has_result(member) ? streamit_resolve_type(coder, member->result) : &type_void;
+}
+
 static bool returns_early(const Step *body) {
     for (uint32_t i = 0; i < body->steps.count; i++) {
         const Step *step = body->steps.items[i];
@@ -61,8 +67,7 @@ static const Expression *expand(const Coder *caller, const Member *member, const
                            .caller = caller->expansion,
                            .function = function,
                            .depth = caller->expansion ? caller->expansion->depth + 1 : 0,
-                           .type = member->result.name ? streamit_resolve_channel_type(&coder, member->result)
-                                                       : &type_void};
+                           .type = result_type(&coder, member)};
     if (expansion.depth > EXPANSION_DEPTH_MAX || ++coder.unit->expansions > EXPANSIONS_MAX)
         streamit_fault(coder.unit, builder->span, "helpers call one another too deeply or too often to be expanded");
     coder.expansion = &expansion;
@@ -110,18 +115,34 @@ static bool can_share(const Call *call, uint32_t index) {
            (symbol->kind != SYMBOL_FIELD || symbol->fixed);
 }
 
+// MIT's specification copies every argument, but its compilers and its programs let a void helper fill an array.
+static bool lends_array(const Call *call, uint32_t index) {
+    const Syntax *root = call->syntaxes[index];
+    while (root->kind == SYNTAX_FIELD || root->kind == SYNTAX_INDEX) root = syntax_child(root, 0);
+    Symbol *symbol = root->kind == SYNTAX_NAME ? streamit_scope_find(call->coder->scope, root->token->text) : NULL;
+    if (!symbol || symbol->kind == SYMBOL_PARAMETER || symbol->kind == SYMBOL_STATIC || symbol->borrowed) return false;
+    if (has_result(call->helper) || call->values.items[index]->type->kind != TYPE_ARRAY ||
+        !call->helper->parameters.items[index]->changed)
+        return false;
+    symbol->fixed = false;
+    return true;
+}
+
 static const Expression *expand_call(const Call *call, Coder callee) {
     for (uint32_t i = 0; i < call->values.count; i++) {
         const Declarator *parameter = call->helper->parameters.items[i];
         const Expression *value = convert_argument(call, &callee, i);
-        streamit_scope_add(
-            callee.unit, &callee.scope,
-            (Symbol){.name = parameter->name->text,
-                     .type = value->type,
-                     .place = can_share(call, i) ? value : streamit_hold(&callee, parameter->name->text, value),
-                     .fixed = !parameter->changed,
-                     .origin = call->syntaxes[i],
-                     .origin_scope = call->coder->scope});
+        if (lends_array(call, i))
+            value = streamit_pin_place(&callee, value);
+        else if (!can_share(call, i))
+            value = streamit_hold(&callee, parameter->name->text, value);
+        streamit_scope_add(callee.unit, &callee.scope,
+                           (Symbol){.name = parameter->name->text,
+                                    .type = value->type,
+                                    .place = value,
+                                    .fixed = !parameter->changed,
+                                    .origin = call->syntaxes[i],
+                                    .origin_scope = call->coder->scope});
     }
     return expand(&callee, call->helper, NULL);
 }
@@ -153,7 +174,7 @@ static const Function *make_function(const Call *call, Coder callee) {
         add_parameter(&callee, function,
                       (Symbol){.name = call->helper->parameters.items[i]->name->text,
                                .type = convert_argument(call, &callee, i)->type});
-    function->result = streamit_resolve_channel_type(&callee, call->helper->result);
+    function->result = result_type(&callee, call->helper);
     const Expression *result = expand(&callee, call->helper, function);
     if (result) build_statement(&callee.builder, (Statement){.kind = STATEMENT_RETURN, .value = result});
     return function;

@@ -9,23 +9,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Expression *lower_integer(Coder *coder, const Token *token, const char *digits, int base) {
-    // The least int is written as minus this much.
-    unsigned long long number = strtoull(digits, NULL, base), most = base == 16 ? UINT32_MAX : (uint32_t)INT32_MAX + 1;
-    if (number > most)
+static const Expression *lower_hexadecimal(Coder *coder, const Token *token) {
+    unsigned long long number = strtoull(token->text, NULL, 16);
+    if (number > UINT32_MAX)
         streamit_fault(coder->unit, token->span, "%s does not fit an int, which has 32 bits", token->text);
     return build_int(coder, (int32_t)(uint32_t)number);
 }
 
 static bool consists_of(const char *text, const char *set) { return *text && !text[strspn(text, set)]; }
 
-// number := digits | "0x" hexadecimal | float ["f"] ["i"]
+// number := digits | "0x" hexadecimal | float ["f"] ["i"]. Digits that an int cannot hold are a float.
 const Expression *streamit_lower_number(Coder *coder, const Token *token) {
     Builder *builder = &coder->builder;
     Text text = text_of(token->text);
-    if (consists_of(text.bytes, "0123456789")) return lower_integer(coder, token, text.bytes, 10);
+    if (consists_of(text.bytes, "0123456789") && strtoull(text.bytes, NULL, 10) <= INT32_MAX)
+        return build_int(coder, strtol(text.bytes, NULL, 10));
     if (text_starts_with(text, "0x") && consists_of(text.bytes + 2, "0123456789abcdefABCDEF"))
-        return lower_integer(coder, token, text.bytes + 2, 16);
+        return lower_hexadecimal(coder, token);
     bool imaginary = text.bytes[text.length - 1] == 'i';
     text.length -= imaginary;
     text.length -= text.bytes[text.length - 1] == 'f' || text.bytes[text.length - 1] == 'F';
