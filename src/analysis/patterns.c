@@ -132,3 +132,43 @@ Shortcut shortcut_for(Arena *arena, const Expression *expression) {
     default: return (Shortcut){0};
     }
 }
+
+static bool is_local(const Expression *expression, const Local *local) {
+    return expression->kind == EXPRESSION_LOCAL && expression->local == local;
+}
+
+// Of `whole == "..."`, where `whole` may be a slice from the start.
+static int lead_of_equality(const Expression *whole, const Expression *literal, const Local *piece) {
+    const Expression *const *parts = whole->operands.items;
+    if (whole->kind == EXPRESSION_SLICE && parts[1]->kind == EXPRESSION_INTEGER && parts[1]->integer == 0 &&
+        parts[2]->kind == EXPRESSION_INTEGER)
+        whole = parts[0];
+    bool known = is_local(whole, piece) && literal->kind == EXPRESSION_TEXT && literal->text.length;
+    return known ? (uint8_t)literal->text.bytes[0] : -1;
+}
+
+// A byte that the piece must begin with, or else the condition is false and cannot fail.
+static int lead_of(Arena *arena, const Expression *condition, const Local *piece) {
+    while (condition->kind == EXPRESSION_AND) condition = condition->operands.items[0];
+    Shortcut shortcut = shortcut_for(arena, condition);
+    if (shortcut.kind == SHORTCUT_PREFIX && !shortcut.negated && is_local(shortcut.subject, piece)) {
+        shortcut.sets.count = shortcut.sets.count != 0;
+        return shortcut.sets.count && spell_literal(arena, &shortcut) ? shortcut.literal.bytes[0] : -1;
+    }
+    if (condition->kind != EXPRESSION_EQUAL) return -1;
+    return lead_of_equality(condition->operands.items[0], condition->operands.items[1], piece);
+}
+
+Cutting cutting_for(Arena *arena, const Statement *loop, const Expression *items) {
+    bool tokens = is_builtin(items, BUILTIN_ID_tokenize);
+    if (!tokens && !is_builtin(items, BUILTIN_ID_split_text)) return (Cutting){0};
+    const Expression *const *parts = items->operands.items;
+    if (parts[1]->kind != EXPRESSION_TEXT || parts[1]->text.length != 1 ||
+        (uint8_t)parts[1]->text.bytes[0] >= sizeof(ByteSet) || (tokens && parts[2]->kind != EXPRESSION_INTEGER))
+        return (Cutting){0};
+    const Statement *only = loop->body.count == 1 ? loop->body.items[0] : NULL;
+    bool filters = only && only->kind == STATEMENT_IF && !only->otherwise.count;
+    int lead = filters ? lead_of(arena, only->value, loop->local) : -1;
+    char separator = parts[1]->text.bytes[0];
+    return (Cutting){parts[0], separator, !tokens || parts[2]->integer, lead == separator ? -1 : lead};
+}

@@ -29,4 +29,15 @@ typedef struct Shortcut {
 // A cheaper way to evaluate this very expression, with the same results and failures.
 Shortcut shortcut_for(Arena *arena, const Expression *expression);
 
+// A loop over the pieces of a text between bytes of one value, which needs no list of them.
+typedef struct Cutting {
+    const Expression *subject; // NULL if the loop is of another kind.
+    char separator;
+    bool keeps_empty;
+    int lead; // The body does nothing for a piece that does not begin with this byte; or -1.
+} Cutting;
+
+// Of a `for` statement, whose list is `items`.
+Cutting cutting_for(Arena *arena, const Statement *loop, const Expression *items);
+
 #endif

@@ -44,6 +44,8 @@ const char *print_closure(Body *body, const Expression *expression);
 const char *print_builtin(Body *body, const Expression *expression);
 // NULL if the expression has no shortcut (see analysis/patterns.h).
 const char *print_shortcut(Body *body, const Expression *expression);
+// Opens the loop of a `for` over the pieces of a text, and gives the piece; or NULL if `items` is another kind of list.
+const char *open_cutting(Body *body, const Statement *loop, const Expression *items);
 // Prints every function that has been called, and those that they call.
 void print_functions(Module *module);
 

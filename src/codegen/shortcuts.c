@@ -1,4 +1,4 @@
-// The code for regular expressions that need no engine.
+// The code for regular expressions that need no engine, and for loops over pieces of text that need no list.
 #include "codegen/body.h"
 
 #include "analysis/patterns.h"
@@ -73,4 +73,25 @@ const char *print_shortcut(Body *body, const Expression *expression) {
     if (shortcut.kind == SHORTCUT_REPLACE) return print_replacement(body, &shortcut, text);
     return print_temporary(body, &type_bool,
                            C(module, "%s(%s)", shortcut.negated ? "!" : "", print_test(body, &shortcut, text)));
+}
+
+// Where the body wants only pieces that begin with one byte, that is looked for instead of the separators.
+const char *open_cutting(Body *body, const Statement *loop, const Expression *items) {
+    Module *module = body->module;
+    Cutting cutting = cutting_for(module->arena, loop, items);
+    if (!cutting.subject || module->optimised->plan.disabled[OPTIMISATION_ALGORITHM_SELECTION]) return NULL;
+    const char *text = print_temporary(body, &type_text, print_value(body, cutting.subject));
+    const char *search = C(module, "search%u", body->names++);
+    print(body->out, "ByteSearch %s = {%s, %d};", search, text, cutting.lead < 0 ? cutting.separator : cutting.lead);
+    if (cutting.lead >= 0) {
+        print(body->out,
+              "for (size_t start; (start = byte_search_next(&%s)) < %s.length;) {\n"
+              "if (%s.bytes[start - (start != 0)] != (start ? %d : (char)%d)) continue;",
+              search, text, text, cutting.separator, cutting.lead);
+        return C(module, "text_piece_at(%s, start, %d)", text, cutting.separator);
+    }
+    print(body->out, "for (size_t start = 0, end; start <= %s.length; start = end + 1) {\nend = byte_search_next(&%s);",
+          text, search);
+    if (!cutting.keeps_empty) print(body->out, "if (end == start) continue;");
+    return C(module, "(Text){%s.length ? %s.bytes + start : %s.bytes, end - start}", text, text, text);
 }

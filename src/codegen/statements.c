@@ -92,14 +92,32 @@ static void print_while(Body *body, const Statement *statement) {
     print(body->out, "}");
 }
 
-static void print_for(Body *body, const Statement *statement) {
+// Opens the loop, and gives the item.
+static const char *open_loop(Body *body, const Statement *statement, const Expression *list) {
+    const char *piece = open_cutting(body, statement, list);
+    if (piece) return piece;
     Module *module = body->module;
-    const Type *type = statement->value->type;
-    const char *items = print_temporary(body, type, print_value(body, statement->value));
+    const char *items = print_temporary(body, list->type, print_value(body, list));
     const char *index = C(module, "i%u", body->names++);
-    print(body->out, "for (uint32_t %s = 0; %s < %s; %s++) {", index, index, c_length(module, type, items), index);
-    print_binding(body, statement->local, c_element(module, type, items, index));
-    print_statements(body, statement->body);
+    print(body->out, "for (uint32_t %s = 0; %s < %s; %s++) {", index, index, c_length(module, list->type, items),
+          index);
+    return c_element(module, list->type, items, index);
+}
+
+static void print_for(Body *body, const Statement *statement, const Expression *list) {
+    const Expression *const *parts = list->operands.items;
+    if (list->kind == EXPRESSION_LET) {
+        print_binding(body, list->local, print_value(body, parts[0]));
+        print_for(body, statement, parts[1]);
+        return;
+    }
+    if (list->kind == EXPRESSION_SELECT && list->type->kind == TYPE_LIST && parts[2]->kind == EXPRESSION_ZERO) {
+        print(body->out, "if (%s) {", print_value(body, parts[0]));
+        print_for(body, statement, parts[1]);
+    } else {
+        print_binding(body, statement->local, open_loop(body, statement, list));
+        print_statements(body, statement->body);
+    }
     print(body->out, "}");
 }
 
@@ -138,7 +156,7 @@ static void print_statement(Body *body, const Statement *statement) {
     case STATEMENT_EVALUATE: print_view(body, statement->value); break;
     case STATEMENT_IF: print_if(body, statement); break;
     case STATEMENT_WHILE: print_while(body, statement); break;
-    case STATEMENT_FOR: print_for(body, statement); break;
+    case STATEMENT_FOR: print_for(body, statement, statement->value); break;
     case STATEMENT_BREAK: print(body->out, "break;"); break;
     case STATEMENT_CONTINUE: print(body->out, "continue;"); break;
     case STATEMENT_RETURN:

@@ -80,4 +80,42 @@ ALWAYS_INLINE char *write_json_text(char *out, Text text) {
     return out + text.length + 2;
 }
 
+// The places of one byte in a text, found 64 at a time so that a short text needs no loop. Start with {text, byte}.
+typedef struct ByteSearch {
+    Text text;
+    unsigned char byte;
+    size_t reached; // The end of what has been looked through.
+    uint64_t found; // A bit for each of the 64 bytes before that, of the places that have not been given yet.
+} ByteSearch;
+
+// The next place, or the text's length once there is none.
+ALWAYS_INLINE size_t byte_search_next(ByteSearch *search) {
+    for (size_t length = search->text.length; !search->found; search->reached += 64) {
+        if (search->reached >= length) return length;
+        size_t rest = length - search->reached;
+#pragma GCC unroll 4
+        for (size_t offset = 0; offset < 64; offset += 16) {
+            // Only the bytes just after a text are sure to be its own.
+            Sixteen bytes = sixteen_load(search->text.bytes + search->reached + (offset < rest ? offset : 0));
+            search->found |= (uint64_t)sixteen_bits((Sixteen)(bytes == search->byte)) << offset;
+        }
+        search->found &= UINT64_MAX >> (rest < 64 ? 64 - rest : 0);
+    }
+    size_t place = search->reached - 64 + (size_t)__builtin_ctzll(search->found);
+    search->found &= search->found - 1;
+    return place;
+}
+
+// The text from `start` up to the next such byte, or to its end.
+ALWAYS_INLINE Text text_piece_at(Text text, size_t start, unsigned char separator) {
+    size_t end = start;
+    for (; end < text.length; end += 16) {
+        uint32_t found = sixteen_bits((Sixteen)(sixteen_load(text.bytes + end) == separator));
+        if (!found) continue;
+        end += (size_t)__builtin_ctz(found);
+        break;
+    }
+    return (Text){text.bytes + start, (end < text.length ? end : text.length) - start};
+}
+
 #endif

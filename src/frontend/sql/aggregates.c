@@ -170,13 +170,18 @@ static const Expression *lower_joined(Call *call) {
 
 enum { DISCRETE, CONTINUOUS, MEDIAN };
 
+static bool read_fraction(const Call *call, const Node *written, double *fraction) {
+    if (written->kind == NODE_NUMBER &&
+        read_f64_fully(arena_text(call->builder->program->arena, text_of(written->text)), fraction) && *fraction <= 1)
+        return true;
+    return refuse(call, "a constant fraction from 0 to 1");
+}
+
 static const Expression *lower_quantile(Call *call) {
     const Node *written =
         call->variant == MEDIAN ? &(Node){.kind = NODE_NUMBER, .text = "0.5"} : call->node->children.items[1];
     double fraction = -1;
-    if (written->kind != NODE_NUMBER ||
-        !read_f64_fully(arena_text(call->builder->program->arena, text_of(written->text)), &fraction) || fraction > 1)
-        return refuse(call, "a constant fraction from 0 to 1");
+    if (!read_fraction(call, written, &fraction)) return NULL;
     bool between = call->variant == CONTINUOUS || (call->variant == MEDIAN && type_is_number(call->value->type));
     const Expression *value = between ? as_double(call) : call->value;
     if (!value) return NULL;
@@ -186,6 +191,51 @@ static const Expression *lower_quantile(Call *call) {
     const Expression *arguments[] = {add_fold(call->builder, call->into, fold),
                                      build_float(call->builder, &type_f64, fraction)};
     return library_call(call, between ? "interpolated" : "item_at", value->type, arguments, 2);
+}
+
+// The hashes or bars that an estimate keeps.
+enum { ESTIMATE_SIZE = 4096 };
+
+static const Expression *lower_approximate_count(Call *call) {
+    const Expression *hash = build_unary(call->builder, EXPRESSION_HASH, call->value);
+    Fold fold = {FOLD_COLLECT, hash, .filter = call->filter, .distinct = true, .limit = ESTIMATE_SIZE};
+    VECTOR_PUSH(call->builder->program->arena, &fold.order, (SortKey){hash, false});
+    const Expression *arguments[] = {add_fold(call->builder, call->into, fold),
+                                     build_i64(call->builder, ESTIMATE_SIZE)};
+    return library_call(call, "estimated_count", &type_u64, arguments, 2);
+}
+
+static const Expression *histogram_of(const Call *call, const Expression *value, int64_t limit) {
+    if (call->node->distinct || call->node->order.count) return refuse(call, "no DISTINCT or ORDER BY");
+    return add_fold(call->builder, call->into, (Fold){FOLD_HISTOGRAM, value, .filter = call->filter, .limit = limit});
+}
+
+static const Expression *lower_approximate_quantile(Call *call) {
+    const Type *type = call->value->type;
+    bool is_whole = type == &type_time || (type_is_integer(type) && type != &type_u64);
+    if (!is_whole && !type_is_number(type)) return refuse_type(call, "a number or a TIMESTAMP");
+    double fraction = -1;
+    if (!read_fraction(call, call->node->children.items[1], &fraction)) return NULL;
+    const Expression *value = build_convert(call->builder, call->value, is_whole ? &type_i64 : &type_f64);
+    const Expression *arguments[] = {histogram_of(call, value, ESTIMATE_SIZE),
+                                     build_float(call->builder, &type_f64, fraction)};
+    if (!arguments[0]) return NULL;
+    const Function *function =
+        snippet_function(call->builder, embedded_sql_aggregates, "bar_at",
+                         HOLES({"Item", .type = value->type}, {"Result", .type = is_whole ? type : &type_f64}));
+    return build_call(call->builder, function, arguments, 2);
+}
+
+static const Expression *lower_most_frequent(Call *call) {
+    const Node *written = call->node->children.items[1];
+    int64_t count = 0;
+    if (written->kind != NODE_NUMBER ||
+        !read_i64_fully(arena_text(call->builder->program->arena, text_of(written->text)), &count) || count < 1)
+        return refuse(call, "a constant whole number above zero as its count");
+    if (!fold_type(call->builder->program->types, FOLD_HISTOGRAM, call->value->type))
+        return refuse_type(call, "no array or ROW with a floating-point part");
+    const Expression *arguments[] = {histogram_of(call, call->value, 0), build_i64(call->builder, count)};
+    return library_call(call, "most_frequent", call->value->type, arguments, 2);
 }
 
 typedef struct AggregateFunction {
@@ -219,13 +269,42 @@ static const AggregateFunction functions[] = {
     {"median ", 1, 1, lower_quantile, .variant = MEDIAN},
     {"quantile_cont percentile_cont ", 2, 2, lower_quantile, .variant = CONTINUOUS},
     {"quantile_disc percentile_disc quantile ", 2, 2, lower_quantile, .variant = DISCRETE},
+    {"approx_count_distinct ", 1, 1, .lower = lower_approximate_count},
+    {"approx_quantile ", 2, 2, .lower = lower_approximate_quantile},
+    {"approx_top_k ", 2, 2, .lower = lower_most_frequent},
 };
 
-const char *const sql_relational_functions[] = {
-    "count",   "count_if",   "sum",        "avg",    "min",           "max",           "bool_and",
-    "bool_or", "variance",   "stddev",     "first",  "last",          "any_value",     "arg_min",
-    "arg_max", "array_agg",  "string_agg", "median", "quantile_cont", "quantile_disc", "row_number",
-    "rank",    "dense_rank", "lag",        "lead",   "ntile",         "unnest",        NULL};
+const char *const sql_relational_functions[] = {"count",
+                                                "count_if",
+                                                "sum",
+                                                "avg",
+                                                "min",
+                                                "max",
+                                                "bool_and",
+                                                "bool_or",
+                                                "variance",
+                                                "stddev",
+                                                "first",
+                                                "last",
+                                                "any_value",
+                                                "arg_min",
+                                                "arg_max",
+                                                "array_agg",
+                                                "string_agg",
+                                                "median",
+                                                "quantile_cont",
+                                                "quantile_disc",
+                                                "row_number",
+                                                "rank",
+                                                "dense_rank",
+                                                "lag",
+                                                "lead",
+                                                "ntile",
+                                                "unnest",
+                                                "approx_count_distinct",
+                                                "approx_quantile",
+                                                "approx_top_k",
+                                                NULL};
 
 static const AggregateFunction *find_aggregate(const char *name) {
     size_t length = strlen(name);

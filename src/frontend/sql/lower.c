@@ -25,13 +25,26 @@ static Nest *nest_all(Sight *step, NodeList conditions) {
     return nest_open_if(step->builder, all);
 }
 
+// It goes inside the tests for NULL, so that the engine can see which function makes the list that it loops over.
+static const Expression *empty_if_null(Builder *builder, const Expression *list) {
+    const Expression *const *parts = list->operands.items;
+    switch (list->kind) {
+    case EXPRESSION_SOME: return parts[0];
+    case EXPRESSION_ZERO: return build_zero(builder, list->type->element);
+    case EXPRESSION_LET: return build_let(builder, list->local, parts[0], empty_if_null(builder, parts[1]));
+    case EXPRESSION_SELECT:
+        return build_select(builder, parts[0], empty_if_null(builder, parts[1]), empty_if_null(builder, parts[2]));
+    default:
+        return snippet_expression(builder, "let items = list in present(items) ? unwrap(items) : zero(List)",
+                                  HOLES({"list", .value = list}, {"List", .type = list->type->element}));
+    }
+}
+
 static Nest *nest_elements(Sight *step, const Relation *unnest) {
     Builder *builder = step->builder;
     const Column *element = unnest->columns.items[0], *position = unnest->columns.items[1];
     const Expression *list = scalar_value(&step->scalars, unnest->value);
-    if (list->type->kind == TYPE_OPTIONAL)
-        list = snippet_expression(builder, "let items = list in present(items) ? unwrap(items) : zero(List)",
-                                  HOLES({"list", .value = list}, {"List", .type = list->type->element}));
+    if (list->type->kind == TYPE_OPTIONAL) list = empty_if_null(builder, list);
     const Expression *count =
         columns_have(unnest->needed, position) ? build_let_statement(builder, "position", build_i64(builder, 0)) : NULL;
     Nest *loop = nest_open_for(builder, list);
