@@ -90,12 +90,14 @@ static HirundoStatus execute(Run *run, bool native) {
 }
 
 static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
+    if (tally->warning.message[0]) handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%s", tally->warning.message);
     if (tally->rows_rejected)
         handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%" PRIu64 " row%s rejected; see %s", tally->rows_rejected,
                    tally->rows_rejected == 1 ? "" : "s", handle->rejects_path);
     if (tally->rows_late)
         handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%" PRIu64 " row%s late; %s%s", tally->rows_late,
-                   tally->rows_late == 1 ? "" : "s", handle->rejects_path ? "see " : "to keep late rows, add --rejects FILE",
+                   tally->rows_late == 1 ? "" : "s",
+                   handle->rejects_path ? "see " : "to keep late rows, add --rejects FILE",
                    handle->rejects_path ? handle->rejects_path : "");
     if (tally->rows_left)
         handle_say(handle, HIRUNDO_MESSAGE_NOTE, "%" PRIu64 " row%s left in unfilled windows at the end of input",

@@ -182,6 +182,8 @@ static void print_statement(Body *body, const Statement *statement) {
         break;
     case STATEMENT_REJECT: print_rejection(body, statement); break;
     case STATEMENT_LATE: print_late(body); break;
+    case STATEMENT_HALT: print(body->out, "turn_stop(turn, stamp);"); break;
+    case STATEMENT_WARN: print(body->out, "turn_warn(turn, stamp, %s);", print_view(body, statement->value)); break;
     }
 }
 

@@ -146,6 +146,8 @@ typedef enum StatementKind {
     STATEMENT_ADVANCE,   // Sends the i64 `value` to output `port` as progress.
     STATEMENT_REJECT,    // The source row in hand is bad, with the text `value` as the reason.
     STATEMENT_LATE,      // This tick's row of a timed input is late.
+    STATEMENT_HALT,      // The run ends with this tick.
+    STATEMENT_WARN,      // With the text `value`.
     STATEMENT_PUNCTUATE, // Output `port`.
 } StatementKind;
 

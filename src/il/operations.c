@@ -271,16 +271,15 @@ const char *policy_name(PolicyKind kind) {
 }
 
 const char *statement_word(StatementKind kind) {
-    static const char *const words[] = {[STATEMENT_DECLARE] = "let",       [STATEMENT_DROP] = "drop",
-                                        [STATEMENT_TRUNCATE] = "truncate", [STATEMENT_APPEND] = "append",
-                                        [STATEMENT_REMOVE] = "remove",     [STATEMENT_IF] = "if",
-                                        [STATEMENT_WHILE] = "while",       [STATEMENT_FOR] = "for",
-                                        [STATEMENT_BREAK] = "break",       [STATEMENT_CONTINUE] = "continue",
-                                        [STATEMENT_RETURN] = "return",     [STATEMENT_TRY] = "try",
-                                        [STATEMENT_FAIL] = "fail",         [STATEMENT_EMIT] = "emit",
-                                        [STATEMENT_INSERT] = "insert",     [STATEMENT_RETRACT] = "retract",
-                                        [STATEMENT_ADVANCE] = "advance",   [STATEMENT_REJECT] = "reject",
-                                        [STATEMENT_LATE] = "late",         [STATEMENT_PUNCTUATE] = "punctuate"};
+    static const char *const words[] = {
+        [STATEMENT_DECLARE] = "let",        [STATEMENT_DROP] = "drop",       [STATEMENT_TRUNCATE] = "truncate",
+        [STATEMENT_APPEND] = "append",      [STATEMENT_REMOVE] = "remove",   [STATEMENT_IF] = "if",
+        [STATEMENT_WHILE] = "while",        [STATEMENT_FOR] = "for",         [STATEMENT_BREAK] = "break",
+        [STATEMENT_CONTINUE] = "continue",  [STATEMENT_RETURN] = "return",   [STATEMENT_TRY] = "try",
+        [STATEMENT_FAIL] = "fail",          [STATEMENT_EMIT] = "emit",       [STATEMENT_INSERT] = "insert",
+        [STATEMENT_RETRACT] = "retract",    [STATEMENT_ADVANCE] = "advance", [STATEMENT_REJECT] = "reject",
+        [STATEMENT_LATE] = "late",          [STATEMENT_HALT] = "halt",       [STATEMENT_WARN] = "warn",
+        [STATEMENT_PUNCTUATE] = "punctuate"};
     return words[kind];
 }
 

@@ -104,7 +104,9 @@ static void parse_parts(Parser *parser, Statement *statement) {
     case STATEMENT_RETURN:
     case STATEMENT_FAIL:
     case STATEMENT_REJECT:
-        if (statement->kind == STATEMENT_REJECT || !parser_sees(parser, ";")) statement->value = parse_expression(parser);
+    case STATEMENT_WARN:
+        if (statement->kind != STATEMENT_RETURN || !parser_sees(parser, ";"))
+            statement->value = parse_expression(parser);
         break;
     case STATEMENT_EMIT:
     case STATEMENT_INSERT:
@@ -117,6 +119,7 @@ static void parse_parts(Parser *parser, Statement *statement) {
         break;
     case STATEMENT_BREAK:
     case STATEMENT_LATE:
+    case STATEMENT_HALT:
     case STATEMENT_CONTINUE: break;
     }
 }

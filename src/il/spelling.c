@@ -3,10 +3,11 @@
 #include <string.h>
 #include <utf8proc.h>
 
-static const char *const keywords[] = {
-    "append", "array",   "as",   "break",    "continue",  "else",   "emit", "fail", "false",  "firing",
-    "for",    "if",      "in",   "inf",      "inf_f32",   "insert", "let",  "map",  "nan",    "nan_f32",
-    "remove", "retract", "drop", "truncate", "punctuate", "return", "true", "try", "weight", "while", "advance", "reject", "late"};
+static const char *const keywords[] = {"append",  "array",  "as",       "break",     "continue", "else",    "emit",
+                                       "fail",    "false",  "firing",   "for",       "if",       "in",      "inf",
+                                       "inf_f32", "insert", "let",      "map",       "nan",      "nan_f32", "remove",
+                                       "retract", "drop",   "truncate", "punctuate", "return",   "true",    "try",
+                                       "weight",  "while",  "advance",  "reject",    "late",     "halt",    "warn"};
 
 bool is_keyword(const char *word) {
     for (size_t i = 0; i < COUNT_OF(keywords); i++)

@@ -244,7 +244,7 @@ static void verify_output(Body *body, const Statement *statement) {
                     "\"%s\" needs an output of an operator", statement_word(statement->kind)) &&
         statement->value)
         verify_typed(body, statement->value, advances ? &type_i64 : definition->outputs.items[statement->port].type,
- advances ? "the time" : "the row");
+                     advances ? "the time" : "the row");
 }
 
 static void verify_rejection(Body *body, const Statement *statement) {
@@ -277,8 +277,8 @@ static void verify_loop(Body *body, const Statement *loop) {
 
 static bool has_its_parts(const Statement *statement) {
     StatementKind kind = statement->kind;
-    bool bare =
-        kind == STATEMENT_BREAK || kind == STATEMENT_CONTINUE || kind == STATEMENT_TRY || kind == STATEMENT_PUNCTUATE || kind == STATEMENT_LATE;
+    bool bare = kind == STATEMENT_BREAK || kind == STATEMENT_CONTINUE || kind == STATEMENT_TRY ||
+                kind == STATEMENT_PUNCTUATE || kind == STATEMENT_LATE || kind == STATEMENT_HALT;
     bool changes =
         kind == STATEMENT_ASSIGN || kind == STATEMENT_APPEND || kind == STATEMENT_REMOVE || statement_shortens(kind);
     bool branches = kind == STATEMENT_IF || kind == STATEMENT_TRY,
@@ -332,7 +332,11 @@ static void verify_statement(Body *body, const Statement *statement) {
     case STATEMENT_PUNCTUATE: verify_output(body, statement); break;
     case STATEMENT_REJECT: verify_rejection(body, statement); break;
     case STATEMENT_LATE:
-        VERIFY_THAT(body->verifier, body->definition, statement->span, "\"late\" may stand only in an operator's handlers");
+    case STATEMENT_HALT:
+    case STATEMENT_WARN:
+        VERIFY_THAT(body->verifier, body->definition, statement->span,
+                    "\"%s\" may stand only in an operator's handlers", statement_word(statement->kind));
+        if (statement->value) verify_typed(body, statement->value, &type_text, "the warning");
         break;
     }
 }

@@ -97,6 +97,7 @@ static void *run_engine(void *argument) {
                                : reference_run(program, launch->surroundings, foreigns, launch->tally, launch->error);
     // How many operators have counted theirs when one fails depends on the plan.
     if (!launch->done) launch->tally->rows_left = 0;
+    launch->done |= launch->tally->stopped;
     for (uint32_t node = 0; node < program->operators.count; node++)
         if (foreigns[node]) foreign_free(foreigns[node]);
     free(foreigns);

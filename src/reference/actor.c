@@ -45,6 +45,12 @@ void actor_advance(Actor *actor, uint32_t port, int64_t time) { node_advance(act
 
 void actor_note_late(Actor *actor) { node_late(actor->node); }
 
+void actor_stop(Actor *actor) { block_note_stop(actor->node->engine->block, actor->node->engine->tick); }
+
+void actor_warn(Actor *actor, Text warning) {
+    block_note_warning(actor->node->engine->block, actor->node->engine->tick, warning);
+}
+
 void actor_reject(Actor *actor) {
     Engine *engine = actor->node->engine;
     Block *block = engine->block;
@@ -162,5 +168,10 @@ static void relocate(Node *node) {
         line_relocate(node->engine, &actor->lines[port], node_input_type(node, port));
 }
 
-const Behaviour behaviour_code = {
-    .prepare = prepare, .start = start, .clock = watch_clock, .take = take, .progress = take_progress, .end = end, .relocate = relocate};
+const Behaviour behaviour_code = {.prepare = prepare,
+                                  .start = start,
+                                  .clock = watch_clock,
+                                  .take = take,
+                                  .progress = take_progress,
+                                  .end = end,
+                                  .relocate = relocate};

@@ -84,6 +84,8 @@ const void *actor_pop(Actor *actor, uint32_t port);
 void actor_emit(Actor *actor, uint32_t port, const void *row, int64_t weight);
 void actor_advance(Actor *actor, uint32_t port, int64_t time);
 void actor_note_late(Actor *actor);
+void actor_stop(Actor *actor);
+void actor_warn(Actor *actor, Text warning);
 // The row in hand is bad, for the context's reason.
 void actor_reject(Actor *actor);
 

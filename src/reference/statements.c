@@ -129,6 +129,7 @@ static Flow run_with_value(Frame *frame, const Statement *statement) {
     case STATEMENT_INSERT: actor_emit(frame->actor, statement->port, value, 1); break;
     case STATEMENT_RETRACT: actor_emit(frame->actor, statement->port, value, -1); break;
     case STATEMENT_ADVANCE: actor_advance(frame->actor, statement->port, *(const int64_t *)value); break;
+    case STATEMENT_WARN: actor_warn(frame->actor, *(const Text *)value); break;
     case STATEMENT_REJECT:
         context_fail_text(&frame->interpreter->context, *(const Text *)value);
         actor_reject(frame->actor);
@@ -152,6 +153,7 @@ static Flow run_statement(Frame *frame, const Statement *statement) {
     case STATEMENT_CONTINUE: return FLOW_CONTINUE;
     case STATEMENT_PUNCTUATE: actor_emit(frame->actor, statement->port, NULL, 1); return FLOW_NEXT;
     case STATEMENT_LATE: actor_note_late(frame->actor); return FLOW_NEXT;
+    case STATEMENT_HALT: actor_stop(frame->actor); return FLOW_NEXT;
     case STATEMENT_FAIL: return statement->value ? run_with_value(frame, statement) : FLOW_FAILED;
     case STATEMENT_RETURN: return statement->value ? run_with_value(frame, statement) : FLOW_RETURN;
     default: return run_with_value(frame, statement);

@@ -9,6 +9,8 @@ void block_initialize(Block *block, uint32_t input_count, uint32_t output_count)
         .chunks = memory_zeroed(input_count, sizeof(Chunk)),
         .rows_read = memory_zeroed(input_count, sizeof(uint32_t)),
         .pages = memory_zeroed(output_count, sizeof(Page)),
+        .stop_tick = TICK_NONE,
+        .warning_tick = TICK_NONE,
         .failure = {.tick = TICK_NONE},
     };
 }
@@ -26,6 +28,7 @@ void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
     block->rejects.items = NULL;
     block->rejects.count = block->rejects.capacity = 0;
     block->failure = (Failure){.tick = TICK_NONE};
+    block->stop_tick = block->warning_tick = TICK_NONE;
 }
 
 void block_note_late(Block *block, uint32_t tick) {
@@ -43,4 +46,14 @@ void block_free(Block *block, uint32_t input_count, uint32_t output_count) {
     free(block->rows_read);
     free(block->pages);
     arena_free(&block->arena);
+}
+
+void block_note_stop(Block *block, uint32_t tick) {
+    if (tick < block->stop_tick) block->stop_tick = tick;
+}
+
+void block_note_warning(Block *block, uint32_t tick, Text warning) {
+    if (tick >= block->warning_tick) return;
+    block->warning_tick = tick;
+    block->warning = arena_string(&block->arena, warning);
 }

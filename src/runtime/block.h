@@ -36,7 +36,10 @@ typedef struct Block {
     Page *pages;         // For each output.
     // In any order. Unless the run diverts them, the earliest stops it, and wins over a failure in the same tick.
     VECTOR(Reject) rejects;
-    IndexList late_ticks; // In any order, and perhaps repeated.
+    IndexList late_ticks;  // In any order, and perhaps repeated.
+    uint32_t stop_tick;    // The earliest after which the program asked to stop, or TICK_NONE.
+    uint32_t warning_tick; // Likewise, of the earliest warning.
+    const char *warning;
     // The earliest. An engine need not stop at it: the commit leaves out whatever came of that tick and later ones.
     Failure failure;
 } Block;
@@ -45,6 +48,8 @@ void block_initialize(Block *block, uint32_t input_count, uint32_t output_count)
 // Empties it for the next rows, keeping its buffers.
 void block_reset(Block *block, uint32_t input_count, uint32_t output_count);
 void block_note_late(Block *block, uint32_t tick);
+void block_note_stop(Block *block, uint32_t tick);
+void block_note_warning(Block *block, uint32_t tick, Text warning);
 void block_free(Block *block, uint32_t input_count, uint32_t output_count);
 
 #endif

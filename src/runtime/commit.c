@@ -235,15 +235,21 @@ bool commit_block(Commit *commit, Block *block, Error *error) {
     if (!commit->begun && !write_headers(commit, error)) return false;
     bool diverted = commit->surroundings.rejects != NULL;
     rejects_settle(block, commit->surroundings.sources, commit->surroundings.input_count, diverted);
-    bool stopped = !diverted && block->rejects.count && block->rejects.items[0].tick <= block->failure.tick;
-    uint32_t cut = stopped ? block->rejects.items[0].tick : block->failure.tick;
+    bool refused = !diverted && block->rejects.count && block->rejects.items[0].tick <= block->failure.tick;
+    uint32_t cut = refused ? block->rejects.items[0].tick : block->failure.tick;
+    bool stops = block->stop_tick < cut;
+    if (stops) cut = block->stop_tick + 1;
+    if (block->warning_tick < cut && !commit->tally->warning.message[0])
+        error_format(&commit->tally->warning, "%s", block->warning);
 
     for (uint32_t i = 0; i < commit->surroundings.input_count; i++)
         commit->tally->rows_read += block->rows_read[i] < cut ? block->rows_read[i] : cut;
     FOR_EACH(tick, block->late_ticks) commit->tally->rows_late += *tick < cut;
     if (diverted) divert_rejects(commit, block, cut);
     if (!write_pages(commit, block, cut, error)) return false;
-    if (stopped) return fail_on_bad_row(commit, block, &block->rejects.items[0], error);
+    commit->tally->stopped = stops;
+    if (stops) return false;
+    if (refused) return fail_on_bad_row(commit, block, &block->rejects.items[0], error);
     if (cut != TICK_NONE) return fail_on_failure(commit, block, error);
     pass_block(commit, block);
     return true;

@@ -19,13 +19,15 @@ typedef struct Tally {
     uint64_t rows_read, rows_written, rows_rejected, rows_late;
     uint64_t rows_left;   // In unfilled windows at the end. The engine counts this and the next.
     uint64_t *queue_rows; // For each queue of the program, the rows put on it.
+    bool stopped;         // The program ended the run.
+    Error warning;        // The program's first, or empty.
 } Tally;
 
 typedef struct Commit Commit;
 
 Commit *commit_create(const Surroundings *surroundings, Tally *tally);
-// False if the run ends here: the block held a failure or a bad row, or a write failed. The message is complete,
-// with the place in the program or the input.
+// False if the run ends here: the block held a failure or a bad row, a write failed, or the program stopped. The
+// message is complete, with the place in the program or the input.
 bool commit_block(Commit *commit, Block *block, Error *error);
 void commit_free(Commit *commit);
 

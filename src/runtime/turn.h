@@ -77,6 +77,8 @@ void turn_fail(Turn *turn, uint32_t member, Stamp stamp);
 // The row of this input in the stamp's tick is bad, for the context's reason.
 void turn_reject(Turn *turn, uint32_t input, Stamp stamp);
 void turn_note_late(Turn *turn, Stamp stamp);
+void turn_stop(Turn *turn, Stamp stamp);
+void turn_warn(Turn *turn, Stamp stamp, Text warning);
 
 // Of a group that begins with a source. The next run of plain rows; if it has none, turn_decode takes the next row.
 PlainRows turn_plain_rows(Turn *turn);

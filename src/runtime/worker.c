@@ -46,6 +46,12 @@ void turn_reject(Turn *turn, uint32_t input, Stamp stamp) {
 
 void turn_note_late(Turn *turn, Stamp stamp) { block_note_late(&worker_of(turn)->load->block, stamp_tick(stamp)); }
 
+void turn_stop(Turn *turn, Stamp stamp) { block_note_stop(&worker_of(turn)->load->block, stamp_tick(stamp)); }
+
+void turn_warn(Turn *turn, Stamp stamp, Text warning) {
+    block_note_warning(&worker_of(turn)->load->block, stamp_tick(stamp), warning);
+}
+
 PlainRows turn_plain_rows(Turn *turn) { return row_finder_next(&worker_of(turn)->finder); }
 
 bool turn_convert(Turn *turn, const Type *type, Text part, void *value) {

@@ -42,6 +42,7 @@ typedef struct Lowering {
     Diagnostics *diagnostics;
     const char *timezone;
     bool has_rstream;
+    const Relation *last; // Whose rows are all that the program writes, if there is one.
     VECTOR(Clock *) clocks;
 } Lowering;
 

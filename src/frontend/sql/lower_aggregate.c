@@ -149,6 +149,7 @@ static Flow lower_limit(Lowering *lowering, const Relation *sort, Flow input) {
     return add_library_step(
         lowering, embedded_sql_relations, "Limited", input, input.columns, sort->span,
         HOLES(
+            {"stops", .value = build_bool(&builder, sort == lowering->last)},
             {"skipped", .value = build_i64(&builder, sort->offset)},
             {"last", .value = build_i64(&builder, sort->limit == NO_LIMIT ? INT64_MAX : sort->offset + sort->limit)}));
 }

@@ -52,12 +52,14 @@ static const Function *bound_test(Lowering *lowering, const Relation *relation, 
     const Expression *other = function_add_parameter(builder, sight->function, "other", type);
     if (bound.kind == BOUND_UNBOUNDED_PRECEDING || bound.kind == BOUND_UNBOUNDED_FOLLOWING)
         return returning(sight, build_bool(builder, false));
-    if (type == &type_i64)
-        own = build_binary(builder, EXPRESSION_ADD, own, build_i64(builder, whole_offset(relation->over, bound)));
-    else if (has_offset(bound))
-        own = build_binary(builder, bound.kind == BOUND_PRECEDING ? EXPRESSION_SUBTRACT : EXPRESSION_ADD, own,
-                           value_as(sight, bound.offset, type));
-    return returning(sight, build_binary(builder, beyond, other, own));
+    if (!has_offset(bound)) return returning(sight, build_binary(builder, beyond, other, own));
+    const Expression *offset = type == &type_i64 ? build_i64(builder, whole_offset(relation->over, bound))
+                                                 : value_as(sight, bound.offset, type);
+    if (type != &type_i64 && bound.kind == BOUND_PRECEDING) offset = build_unary(builder, EXPRESSION_NEGATE, offset);
+    const Expression *edge = snippet_expression(builder, "abs(own) == null ? own : own + offset",
+                                                HOLES({"own", .value = own}, {"offset", .value = offset},
+                                                      {"null", .value = null_measure(builder, type, false)}));
+    return returning(sight, build_binary(builder, beyond, other, edge));
 }
 
 // A RANGE with no offset only tells peers apart, and their dense rank does that for keys of any number and type.

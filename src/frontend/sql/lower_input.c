@@ -114,6 +114,19 @@ static void write_watermark(Sight *step, const Input *input) {
                              {"delay", .value = build_i64(builder, input->delay)}));
 }
 
+// As seconds, 10^11 is past the year 5000; as milliseconds it is 1973.
+static void warn_of_milliseconds(Sight *step, const Column *time) {
+    Builder *builder = step->builder;
+    if (!type_is_integer(without_null(time->type))) return;
+    const char *warning =
+        arena_format(builder->program->arena,
+                     "the times in \"%s\" look like milliseconds, but are taken as seconds; use EPOCH_MS(%s)",
+                     time->name, time->name);
+    snippet_statements(builder, step->definition, "if instant > 100000000000 { warn warning; }",
+                       HOLES({"instant", .value = time_value(step, time)},
+                             {"warning", .value = build_text(builder, text_of(warning))}));
+}
+
 static Flow lower_rows(Lowering *lowering, const Relation *relation) {
     Arena *arena = lowering->arena;
     Input *input = relation->input;
@@ -131,6 +144,8 @@ static Flow lower_rows(Lowering *lowering, const Relation *relation) {
     step_declare_output(lowering, step, columns);
     see_columns(step, input, with_sources(arena, input, columns));
     write_checks(step, input, columns);
+    FOR_EACH(time, input->required)
+        if (columns_have(columns, *time)) warn_of_milliseconds(step, *time);
     if (input->watermarked) write_watermark(step, input);
     step_emit(lowering, step, columns);
     flow = step_close(lowering, step, flow, arena_format(arena, "%s_rows", input->settings.name));

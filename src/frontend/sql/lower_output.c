@@ -101,6 +101,8 @@ static void lower_output(Lowering *lowering, const Output *output) {
 }
 
 void lower_outputs(Lowering *lowering, OutputList outputs) {
+    if (outputs.count == 1 && !outputs.items[0].emit_changes) lowering->last = outputs.items[0].relation;
+    while (lowering->last && lowering->last->kind == RELATION_COMPUTE) lowering->last = lowering->last->left;
     FOR_EACH(output, outputs) lower_output(lowering, output);
     join_clocks(lowering);
 }
