@@ -96,6 +96,8 @@ void hirundo_set_variant(HirundoJob *job, const char *label);
 void hirundo_set_threads(HirundoJob *job, uint32_t threads);
 void hirundo_set_batch_rows(HirundoJob *job, size_t rows);
 void hirundo_set_block_bytes(HirundoJob *job, size_t bytes);
+// Allows floating point to be re-associated, which can change the last digits of the output.
+void hirundo_set_fast_math(HirundoJob *job, bool allowed);
 // Switches off the optimisations in a list such as "fusion,fission".
 HirundoStatus hirundo_disable(HirundoJob *job, const char *names);
 

@@ -22,8 +22,9 @@ from random import Random
 
 from generators.event_time import TimedBuilder
 from generators.graph import Builder, program_files
+from generators.rates import rate_program_files
 
-SWITCHES = ["fusion", "load-balancing", "placement", "batching", "algorithm-selection"]
+SWITCHES = ["fusion", "load-balancing", "placement", "batching", "algorithm-selection", "redundancy"]
 COUNTED_KINDS = ["source", "code", "aggregate", "sort", "join"]
 TIMEOUT_SECONDS = 120
 LARGE_ROWS = 20000  # Enough for an operator's state to be compacted several times.
@@ -41,6 +42,10 @@ class Case:
     folder: Path
     random: Random
     rows: int
+
+    @property
+    def has_rates(self) -> bool:
+        return b"on work" in (self.folder / "p.river").read_bytes()
 
     def call(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         command = [str(self.hirundo), *arguments]
@@ -75,8 +80,7 @@ class Case:
     def variant(self) -> str:
         """A label with random widths for the blocks that can be replicated."""
         plan = json.loads(self.ask("explain", "p.river", "--json", "--threads", "1"))
-        remarks = [remark for remark in plan["remarks"] if remark["optimisation"] == "fission"]
-        safe = [remark["reason"].startswith("safe") for remark in remarks]
+        safe = [block["obstacle"] is None for block in plan["blocks"]]
         widths = self.random.choice([["", "2", "3", "4"], ["", "2", "2", "2"], ["3"]])
         return "_".join(self.random.choice(widths) * can + kind
                         for kind, can in zip(plan["variant"].split("_"), safe, strict=True))
@@ -90,6 +94,8 @@ class Case:
     def graph_options(self) -> list[str]:
         switches = [switch for switch in SWITCHES if self.random.random() < 0.2]
         options = [option for option in ("-O0", f"--variant={self.variant()}") if self.random.random() < 0.5]
+        if self.has_rates and ("-O0" in options or "fusion" in switches):  # Only fused filters can be replicated.
+            options = [option for option in options if option == "-O0"]
         return [*options, "--disable", ",".join(switches)] if switches else options
 
 
@@ -108,13 +114,17 @@ def without_failure_site(results: Results) -> Results:
     return {**results, "stderr": re.sub(site, b"", results["stderr"])}
 
 
-def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
+def run_case(hirundo: Path, folder: Path, seed: int, plans: int, rates: bool) -> None:
     random = Random(seed)
     rows = LARGE_ROWS if seed % 5 == 0 else random.choice([3, 60, 300, 900])
     rejects = ["--rejects", "out_rejects"] * (random.random() < 0.4)
     bad_rate = 0.05 if rejects else random.choice([0, 0, 0, 0, 2 / rows])
-    builder = (TimedBuilder if seed % 2 == 0 else Builder)(random, rows)
-    for name, text in program_files(builder, 6 if rows == LARGE_ROWS else 14, bad_rate).items():
+    if rates:
+        files = rate_program_files(random, rows)
+    else:
+        builder = (TimedBuilder if seed % 2 == 0 else Builder)(random, rows)
+        files = program_files(builder, 6 if rows == LARGE_ROWS else 14, bad_rate)
+    for name, text in files.items():
         (folder / name).write_bytes(text.encode(errors="surrogateescape"))
     case = Case(hirundo, folder, random, rows)
     reference, native = ["--engine", "reference", *rejects], ["--engine", "native", *rejects]
@@ -123,6 +133,8 @@ def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
     for options in [variant, *[case.graph_options() for _ in range(plans - 1)]]:
         for _ in range(3):  # These share a compile.
             compare(expected, case.run("p.river", native + options + case.sizes()))
+    if rates:  # Their replicas are no part of the graph.
+        return
     (folder / "lowered.river").write_bytes(case.ask("lower", "p.river", *variant))
     lowered = case.run("lowered.river", reference)
     compare(without_failure_site(expected), without_failure_site(lowered))
@@ -136,6 +148,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1, help="the first case's seed; the others count up from it")
     parser.add_argument("--count", type=int, default=10, help="how many cases to run")
     parser.add_argument("--plans", type=int, default=2, help="how many graphs to compile for each")
+    parser.add_argument("--rates", action="store_true", help="make graphs with static rates")
     arguments = parser.parse_args()
     failed = 0
     with tempfile.TemporaryDirectory(prefix="hirundo-cache-") as cache:
@@ -143,7 +156,7 @@ def main() -> int:
         for seed in range(arguments.seed, arguments.seed + arguments.count):
             folder = Path(tempfile.mkdtemp(prefix=f"hirundo-differential-{seed}-"))
             try:
-                run_case(arguments.hirundo.resolve(), folder, seed, arguments.plans)
+                run_case(arguments.hirundo.resolve(), folder, seed, arguments.plans, arguments.rates)
                 shutil.rmtree(folder)
             except Failure as failure:
                 failed += 1

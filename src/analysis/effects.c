@@ -71,41 +71,12 @@ void operator_walk(const Operator *node, ExpressionVisitor visit, void *data) {
     }
 }
 
-typedef struct Search {
-    Arena *arena;
-    VECTOR(const Function *) reached;
-    bool erratic;
-} Search;
-
-static void search_node(const Expression *expression, void *data) {
-    Search *search = data;
-    // Counting leftover rows is an effect, but one that only adds up.
-    if (expression->kind == EXPRESSION_BUILTIN && expression->builtin != BUILTIN_ID_leave_rows)
-        search->erratic |= builtin_effect(expression->builtin) == EFFECT_CLOCK;
-    if (expression->kind != EXPRESSION_CALL && expression->kind != EXPRESSION_BIND) return;
-    FOR_EACH(function, search->reached) {
-        if (*function == expression->function) return;
-    }
-    VECTOR_PUSH(search->arena, &search->reached, expression->function);
-}
-
-static bool search_functions(Search *search) {
-    for (uint32_t i = 0; i < search->reached.count; i++)
-        statements_walk(search->reached.items[i]->body, NULL, search_node, search);
-    return search->erratic;
-}
-
-bool expression_is_erratic(Arena *arena, const Expression *expression) {
-    Search search = {.arena = arena};
-    expression_walk(expression, search_node, &search);
-    return search_functions(&search);
-}
-
 bool operator_is_erratic(const Program *program, const Operator *node) {
-    Search search = {.arena = program->arena};
-    operator_walk(node, search_node, &search);
-    FOR_EACH(index, node->variables) walk_one(&(Walk){search_node, &search}, program->variables.items[*index].initial);
-    return search_functions(&search);
+    ErraticSearch search = {.arena = program->arena};
+    operator_walk(node, erratic_visit, &search);
+    FOR_EACH(index, node->variables)
+        walk_one(&(Walk){erratic_visit, &search}, program->variables.items[*index].initial);
+    return erratic_answer(&search);
 }
 
 bool expression_only_copies(const Expression *expression) {

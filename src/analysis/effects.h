@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_EFFECTS_H
 #define ANALYSIS_EFFECTS_H
 
+#include "il/erratic.h"
 #include "il/program.h"
 
 // Calls `visit` on every expression of the operator's handlers or template, but not of the functions that they call.
@@ -10,9 +11,7 @@ void operator_walk(const Operator *node, ExpressionVisitor visit, void *data);
 void definition_each_handler(const Definition *definition, void (*visit)(const Function *handler, void *data),
                              void *data);
 
-// Whether two evaluations on the same values may differ, through the clock or random numbers, here or in a function
-// that it reaches. A closure counts where it is made.
-bool expression_is_erratic(Arena *arena, const Expression *expression);
+// See il/erratic.h.
 bool operator_is_erratic(const Program *program, const Operator *node);
 // Whether it only picks out and regroups parts of local 0, the row, and so is quick and cannot fail.
 bool expression_only_copies(const Expression *expression);

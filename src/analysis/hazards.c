@@ -126,10 +126,11 @@ static const char *growth_cause(const Queues *queues, const Operator *node) {
 
 static void warn_of_shared_variables(const Program *program, Diagnostics *diagnostics) {
     uint32_t *users = ARENA_ARRAY(program->arena, uint32_t, program->variables.count);
+    const bool *constant = graph_create(program)->constant;
     FOR_EACH(node, program->operators) {
         FOR_EACH(index, node->variables) {
             const Variable *variable = &program->variables.items[*index];
-            if (++users[*index] == 2)
+            if (++users[*index] == 2 && !constant[*index])
                 diagnose_warning(diagnostics, variable->span,
                                  "$%s is shared, so the output depends on the order in which its operators fire",
                                  variable->name);

@@ -13,6 +13,8 @@ void hirundo_set_batch_rows(HirundoJob *job, size_t rows) { job->overrides.batch
 
 void hirundo_set_block_bytes(HirundoJob *job, size_t bytes) { job->overrides.block_bytes = bytes; }
 
+void hirundo_set_fast_math(HirundoJob *job, bool allowed) { job->overrides.fast_math = allowed; }
+
 HirundoStatus hirundo_disable(HirundoJob *job, const char *names) {
     Plan changed = job->overrides;
     Error error;

@@ -1,5 +1,6 @@
 #include "api/explain.h"
 
+#include "rewrite/variants.h"
 #include "support/json.h"
 
 #define EXPLANATION_VERSION 1
@@ -8,6 +9,7 @@ static void print_choices(const Plan *plan, Buffer *out) {
     buffer_format(out, "Variant   %s\nThreads   %u\nBlocks    %zu bytes", plan->variant, plan->threads,
                   plan->block_bytes);
     if (plan->batch_rows) buffer_format(out, ", at most %zu row%s", plan->batch_rows, plan->batch_rows == 1 ? "" : "s");
+    if (plan->fast_math) buffer_format(out, "\nFloats    may be re-associated");
     const char *before = "\nDisabled  ";
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) {
         if (!plan->disabled[each]) continue;
@@ -34,6 +36,7 @@ void explain_print(const Optimised *optimised, Buffer *out) {
             if (member > group->members.items) buffer_format(out, ", ");
             print_member(optimised, *member, out);
         }
+        if (group->width > 1) buffer_format(out, "; %u replicas", group->width);
         buffer_append_byte(out, '\n');
     }
     if (optimised->remarks.count > 0) buffer_format(out, "\nOptimisations\n");
@@ -65,6 +68,18 @@ static json_t *describe_remark(const Remark *remark) {
                      json_any_string(remark->reason));
 }
 
+// The parts of the variant's label.
+static json_t *describe_blocks(const Optimised *optimised) {
+    json_t *described = json_array();
+    OperatorBlocks blocks = operator_blocks_of(&optimised->regions, &optimised->plan);
+    FOR_EACH(block, blocks) {
+        const char *name = operator_name(optimised->written, &optimised->written->operators.items[block->node]);
+        json_array_append_new(described, json_pack("{so ss ss?}", "operator", json_any_string(name), "kind",
+                                                   block->kind, "obstacle", block->obstacle));
+    }
+    return described;
+}
+
 void explain_print_json(const Optimised *optimised, Buffer *out) {
     const Plan *plan = &optimised->plan;
     json_t *groups = json_array(), *remarks = json_array();
@@ -72,6 +87,7 @@ void explain_print_json(const Optimised *optimised, Buffer *out) {
     FOR_EACH(remark, optimised->remarks) json_array_append_new(remarks, describe_remark(remark));
     json_t *document = json_pack("{si}", "version", EXPLANATION_VERSION);
     plan_put_json(plan, document);
+    json_object_set_new(document, "blocks", describe_blocks(optimised));
     json_object_set_new(document, "groups", groups);
     json_object_set_new(document, "remarks", remarks);
     json_print_and_release(document, out);

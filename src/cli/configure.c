@@ -58,6 +58,7 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
     hirundo_set_rejects_file(job, argument_text(arguments, OPTION_REJECTS));
     hirundo_set_statistics_file(job, argument_text(arguments, OPTION_STATS));
     hirundo_set_as_written(job, find_argument(arguments, OPTION_AS_WRITTEN) != NULL);
+    hirundo_set_fast_math(job, find_argument(arguments, OPTION_FAST_MATH) != NULL);
     hirundo_set_variant(job, argument_text(arguments, OPTION_VARIANT));
     hirundo_set_threads(job, argument_count(arguments, OPTION_THREADS));
     hirundo_set_batch_rows(job, argument_count(arguments, OPTION_BATCH));

@@ -32,6 +32,8 @@ const Option options[OPTION_FILE] = {
                             "about how much input makes a block"},
     [OPTION_DISABLE] = {NULL, "--disable", VALUE_TEXT, FOR_ALL, "NAME,...",
                         "switch off optimisations, such as fusion or fission"},
+    [OPTION_FAST_MATH] = {NULL, "--fast-math", VALUE_NONE, FOR_ALL, NULL,
+                          "allow floating point to be re-associated, so that linear filters collapse"},
     [OPTION_C] = {NULL, "--c", VALUE_NONE, FOR_LOWER, NULL, "print the generated C, not River"},
     [OPTION_DEPTH] = {NULL, "--depth", VALUE_COUNT, FOR_VARIANTS | FOR_TUNE, "D", "the greatest width (4)"},
     [OPTION_BUDGET] = {NULL, "--budget", VALUE_DURATION, FOR_TUNE, "TIME", "how long to take, as 500ms or 2m (20s)"},

@@ -23,6 +23,7 @@ typedef enum OptionName {
     OPTION_BATCH,
     OPTION_BLOCK_BYTES,
     OPTION_DISABLE,
+    OPTION_FAST_MATH,
     OPTION_C,
     OPTION_DEPTH,
     OPTION_BUDGET,

@@ -18,6 +18,7 @@ typedef struct Body {
     Printer *out;
     const Instance *instance; // NULL in a function.
     const char *failure;      // The label to jump to.
+    const char *finish;       // If set, `return` jumps to this label.
     uint32_t names;           // Temporaries and labels so far.
     bool *mutable;            // For each local, whether a part of it is ever changed in place.
     const Local *lent;        // The function's `inout` parameter, or NULL.

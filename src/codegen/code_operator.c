@@ -7,7 +7,8 @@ static void place_variables(Instance *instance) {
     instance->variables = ARENA_ARRAY(module->arena, const char *, instance->node->variables.count);
     for (uint32_t i = 0; i < instance->node->variables.count; i++) {
         uint32_t variable = instance->node->variables.items[i];
-        if (!workshop->variables[variable])
+        // Each reader of a constant has its own copy, so that none depends on another's having started.
+        if (!workshop->variables[variable] || module->optimised->graph->constant[variable])
             workshop->variables[variable] =
                 C(module, "(*%s)", workshop_allot(workshop, module->program->variables.items[variable].type));
         instance->variables[i] = workshop->variables[variable];
@@ -124,7 +125,9 @@ static void print_start(Instance *instance) {
     for (uint32_t i = 0; i < instance->node->variables.count; i++) {
         uint32_t index = instance->node->variables.items[i];
         const Variable *variable = &module->program->variables.items[index];
-        if (!variable->initial || instance->workshop->first_users[index] != instance->member) continue;
+        bool own =
+            module->optimised->graph->constant[index] || instance->workshop->first_users[index] == instance->member;
+        if (!variable->initial || !own) continue;
         VECTOR_PUSH(module->arena, &steps, C(module, "initialise%u", i));
         Body body = open_function(instance, steps.items[steps.count - 1], "");
         body_start(&body, variable->scope, (StatementList){0});

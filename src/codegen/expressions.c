@@ -205,9 +205,11 @@ static const char *print_computation(Body *body, const Expression *expression) {
         return print_value(body, operand(expression, 1));
     case EXPRESSION_WRAP: return print_value(body, first);
     case EXPRESSION_WEIGHT: return "stamp_kind(stamp) == ITEM_RETRACTION ? -1 : 1";
-    case EXPRESSION_FIRING: return body->instance->state ? "state->firings_" : "0";
+    case EXPRESSION_FIRING:
+        if (body->instance->burst) return "burst->firing + (int64_t)done";
+        return body->instance->state ? "state->firings_" : "0";
     case EXPRESSION_PEEK:
-    case EXPRESSION_POP: return print_waiting_row(body, expression);
+    case EXPRESSION_POP: return (body->instance->burst ? print_burst_row : print_waiting_row)(body, expression);
     case EXPRESSION_SOME: return print_some(body, expression);
     case EXPRESSION_PRESENT: return C(module, "%s.present", print_view(body, first));
     case EXPRESSION_UNWRAP: {

@@ -94,6 +94,12 @@ const char *print_closure(Body *body, const Expression *expression) {
 }
 
 const char *print_builtin(Body *body, const Expression *expression) {
+    // These have one right answer, which the processor knows.
+    BuiltinId builtin = expression->builtin;
+    if (builtin == BUILTIN_ID_sqrt || builtin == BUILTIN_ID_floor || builtin == BUILTIN_ID_ceil)
+        return print_temporary(body, expression->type,
+                               C(body->module, "__builtin_%s(%s)", builtin_name(builtin),
+                                 print_value(body, expression->operands.items[0])));
     const char *arguments = print_arguments(body, expression, 0),
                *result = print_temporary(body, expression->type, NULL);
     print_attempt(

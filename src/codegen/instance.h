@@ -36,6 +36,8 @@ struct Instance {
     const char *prefix;
     const char *state;      // Declares `state`, if there is any.
     const char **variables; // The place of each of the definition's.
+    const Function *burst;  // If this handler is being printed as a kernel of bursts.h, where little else is set.
+
     bool heeds[EVENT_COUNT];
     // If it has expect(turn, stamp, row, step), which fetches the state that a coming row will need: when that pays.
     const char *looks_ahead;
@@ -69,6 +71,9 @@ void print_punctuate(Body *body, uint32_t port);
 void print_late(Body *body);
 // EXPRESSION_PEEK and EXPRESSION_POP.
 const char *print_waiting_row(Body *body, const Expression *expression);
+// The same in a burst, and `emit`.
+const char *print_burst_row(Body *body, const Expression *expression);
+void print_burst_emission(Body *body, const Statement *statement);
 
 // progress.c
 // The latest time that the input has had; at first the least.

@@ -4,8 +4,7 @@
 
 #include <inttypes.h>
 
-// Stands for the kernel's name until it is known to be new. No other generated text has this character.
-#define NAME "@"
+#define NAME KERNEL_NAME
 
 typedef struct Assembly {
     Workshop workshop;
@@ -268,7 +267,7 @@ static void add_instance(Assembly *assembly, uint32_t member) {
     }
 }
 
-static uint32_t name_kernel(Module *module, Text text) {
+uint32_t name_kernel(Module *module, Text text) {
     uint32_t index = 0;
     while (index < module->kernels.count && !text_equal(module->kernels.items[index], text)) index++;
     if (index < module->kernels.count) return index;

@@ -23,6 +23,7 @@ typedef struct Module {
     VECTOR(const Function *) functions; // Called so far; some may be yet to print.
     StringList helpers;                 // The names of those declared so far.
     VECTOR(Text) kernels;
+    bool uses_vectors; // It needs runtime/wide_vectors.h.
 } Module;
 
 void module_start(Module *module, const Optimised *optimised);

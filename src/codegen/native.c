@@ -18,7 +18,7 @@
 // Changes whenever the table of exports or the meaning of a turn does.
 enum { MODULE_VERSION = 1 };
 
-extern const char embedded_module_header[];
+extern const char embedded_module_header[], embedded_wide_header[];
 
 static const char *const export_names[] = {
 #define EXPORT(name) #name,
@@ -45,6 +45,7 @@ static Pipeline generate(const Optimised *optimised, IndexList *kernels, Buffer 
     print_functions(&module);
     pipeline.types = module.type_table.items;
     pipeline.sites = module.sites.items;
+    if (module.uses_vectors) buffer_append(out, text_of(embedded_wide_header));
     buffer_format(out, "%s\n%s%s", buffer_string(&module.declarations.text), buffer_string(&module.functions_text.text),
                   buffer_string(&module.kernels_text.text));
     buffer_format(out, "static const Kernel kernels[] = {");
@@ -105,6 +106,7 @@ Native *native_load(const Optimised *optimised, Error *error) {
         native_free(native);
         return NULL;
     }
+    native->pipeline.kernels = kernels;
     for (uint32_t i = 0; i < indexes.count; i++)
         if (indexes.items[i] != NO_INDEX) native->pipeline.stages.items[i].kernel = kernels[indexes.items[i]];
     return native;

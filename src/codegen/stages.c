@@ -2,6 +2,7 @@
 
 #include "analysis/effects.h"
 #include "analysis/replication.h"
+#include "codegen/circuits.h"
 #include "codegen/instance.h"
 #include "codegen/kernel.h"
 #include "runtime/thread.h"
@@ -135,6 +136,42 @@ static void add_group(Layout *layout, const Group *group) {
     VECTOR_PUSH(layout->module->arena, &stage->outlets, head->outputs);
 }
 
+static void add_section_stage(Layout *layout, StageKind kind, const Section *section) {
+    Stage *stage = add_stage(layout, kind);
+    stage->access = kind == STAGE_REPLICA ? ACCESS_EXCLUSIVE : ACCESS_ORDERED;
+    stage->section = section;
+}
+
+static void add_section(Layout *layout, const Group *group, const Section *section) {
+    bool ordered = group->segment->kind == SEGMENT_ORDERED;
+    add_section_stage(layout, ordered ? STAGE_SECTION : STAGE_RECALL, section);
+    if (ordered) return;
+    uint32_t deal = layout->pipeline.stages.count;
+    add_stage(layout, STAGE_DEAL)->lane_count = group->width;
+    for (uint32_t lane = 0; lane < group->width; lane++) {
+        add_section_stage(layout, STAGE_REPLICA, section);
+        Stage *replica = &layout->pipeline.stages.items[layout->pipeline.stages.count - 1];
+        replica->deal = deal;
+        replica->lane = lane;
+        replica->ends_lane = true;
+    }
+}
+
+// Takes all the groups of the first one's region, and returns how many they are.
+static uint32_t add_region(Layout *layout, const Group *groups, uint32_t available) {
+    uint32_t count = 1;
+    while (count < available && groups[count].region == groups->region) count++;
+    Tables tables = tables_of_region(layout->module, groups, count);
+    Stage *opening = add_stage(layout, STAGE_OPEN);
+    opening->access = ACCESS_ORDERED;
+    opening->circuit = tables.circuit;
+    for (uint32_t i = 0; i < count; i++) add_section(layout, &groups[i], &tables.sections[i]);
+    Stage *closing = add_stage(layout, STAGE_CLOSE);
+    FOR_EACH(filter, tables.operators) add_member(layout, closing, *filter);
+    closing->access = ACCESS_FREE;
+    return count;
+}
+
 Pipeline stages_lay_out(Module *module, IndexList *kernels) {
     const Optimised *optimised = module->optimised;
     const Plan *plan = &optimised->plan;
@@ -152,6 +189,10 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                                   .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]},
                      .kernels = kernels};
     assign_batches(&layout);
-    FOR_EACH(group, optimised->groups) add_group(&layout, group);
+    for (uint32_t i = 0; i < optimised->groups.count;) {
+        const Group *group = &optimised->groups.items[i];
+        if (!group->region) add_group(&layout, group);
+        i += group->region ? add_region(&layout, group, optimised->groups.count - i) : 1;
+    }
     return layout.pipeline;
 }

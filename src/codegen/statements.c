@@ -133,6 +133,10 @@ static void print_try(Body *body, const Statement *statement) {
 }
 
 static void print_emission(Body *body, const Statement *statement, const char *stamp) {
+    if (body->instance->burst) {
+        print_burst_emission(body, statement);
+        return;
+    }
     print_emit(body, statement->port, statement->value, stamp);
     const Instance *instance = body->instance;
     if (instance->node->definition->outputs.items[statement->port].push)
@@ -161,7 +165,7 @@ static void print_statement(Body *body, const Statement *statement) {
     case STATEMENT_CONTINUE: print(body->out, "continue;"); break;
     case STATEMENT_RETURN:
         if (statement->value) print(body->out, "*result = %s;", print_value(body, statement->value));
-        print(body->out, "return true;");
+        print(body->out, "%s;", body->finish ? C(body->module, "goto %s", body->finish) : "return true");
         break;
     case STATEMENT_TRY: print_try(body, statement); break;
     case STATEMENT_FAIL:

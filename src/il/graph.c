@@ -2,6 +2,8 @@
 // longest chain of operators costs no stack.
 #include "il/graph.h"
 
+#include "il/erratic.h"
+
 #include <assert.h>
 
 typedef struct Search {
@@ -23,6 +25,19 @@ static void wire_queues(Graph *graph) {
     }
 }
 
+static void find_constants(Search *search, Graph *graph) {
+    const Program *program = graph->program;
+    graph->constant = ARENA_ARRAY(program->arena, bool, program->variables.count);
+    for (uint32_t i = 0; i < program->variables.count; i++) {
+        const Expression *initial = program->variables.items[i].initial;
+        graph->constant[i] = !initial || !expression_is_erratic(&search->scratch, initial);
+    }
+    FOR_EACH(node, program->operators) {
+        for (uint32_t i = 0; i < node->variables.count; i++)
+            graph->constant[node->variables.items[i]] &= !node->definition->variables.items[i].written;
+    }
+}
+
 static void add_edge(Search *search, uint32_t from, uint32_t to) {
     VECTOR_PUSH(&search->scratch, &search->forward[from], to);
     VECTOR_PUSH(&search->scratch, &search->backward[to], from);
@@ -39,7 +54,7 @@ static void add_edges(Search *search, const Graph *graph) {
         FOR_EACH(variable, program->operators.items[i].variables) {
             uint32_t other = latest_user[*variable];
             latest_user[*variable] = i + 1;
-            if (other == 0 || other == i + 1) continue;
+            if (other == 0 || other == i + 1 || graph->constant[*variable]) continue;
             add_edge(search, other - 1, i);
             add_edge(search, i, other - 1);
         }
@@ -166,6 +181,7 @@ const Graph *graph_create(const Program *program) {
     graph->component_of = ARENA_ARRAY(program->arena, uint32_t, program->operators.count);
     wire_queues(graph);
     Search search = {.count = program->operators.count};
+    find_constants(&search, graph);
     add_edges(&search, graph);
     find_leaders(&search);
     order_components(&search, graph);

@@ -29,7 +29,9 @@ typedef struct Graph {
     // program.
     VECTOR(Component) components;
     uint32_t *component_of; // For each operator.
-    IndexList order;        // Every operator, component by component.
+    // For each variable: no operator writes it and its value is repeatable, so its readers need not act together.
+    bool *constant;
+    IndexList order; // Every operator, component by component.
 } Graph;
 
 // Lives in the program's arena, and is out of date once operators or queues are added.

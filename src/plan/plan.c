@@ -33,6 +33,7 @@ void plan_override(Plan *plan, const Plan *overrides) {
     if (overrides->threads) plan->threads = overrides->threads;
     if (overrides->batch_rows) plan->batch_rows = overrides->batch_rows;
     if (overrides->block_bytes) plan->block_bytes = overrides->block_bytes;
+    plan->fast_math |= overrides->fast_math;
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) plan->disabled[each] |= overrides->disabled[each];
     keep_within_limits(plan);
 }
@@ -72,6 +73,7 @@ void plan_print(const Plan *plan, Buffer *out) {
     if (plan->threads) buffer_format(out, "threads=%u ", plan->threads);
     if (plan->batch_rows) buffer_format(out, "batch=%zu ", plan->batch_rows);
     if (plan->block_bytes) buffer_format(out, "block-bytes=%zu ", plan->block_bytes);
+    if (plan->fast_math) buffer_format(out, "fast-math=true ");
     const char *before = "disable=";
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) {
         if (!plan->disabled[each]) continue;
@@ -87,7 +89,8 @@ static bool parse_amount(const char *key, const char *value, size_t *amount, Err
     return *amount > 0 || FAIL(error, "%s must be a whole number above zero, not \"%s\"", key, value);
 }
 
-// choice := "variant=" label | "threads=" n | "batch=" n | "block-bytes=" n | "disable=" name { "," name }
+// choice := "variant=" label | "threads=" n | "batch=" n | "block-bytes=" n | "fast-math=" ("true" | "false")
+//         | "disable=" name { "," name }
 static bool parse_choice(char *key, Plan *plan, Error *error) {
     char *value = strchr(key, '=');
     if (!value || !value[1]) return FAIL(error, "\"%s\" is not of the form choice=value", key);
@@ -105,7 +108,14 @@ static bool parse_choice(char *key, Plan *plan, Error *error) {
     if (strcmp(key, "batch") == 0) return parse_amount(key, value, &plan->batch_rows, error);
     if (strcmp(key, "block-bytes") == 0) return parse_amount(key, value, &plan->block_bytes, error);
     if (strcmp(key, "disable") == 0) return plan_disable(plan, value, error);
-    return FAIL(error, "a plan has no choice \"%s\"; they are variant, threads, batch, block-bytes and disable", key);
+    if (strcmp(key, "fast-math") == 0) {
+        plan->fast_math = strcmp(value, "true") == 0;
+        return plan->fast_math || strcmp(value, "false") == 0 ||
+               FAIL(error, "fast-math must be true or false, not \"%s\"", value);
+    }
+    return FAIL(error,
+                "a plan has no choice \"%s\"; they are variant, threads, batch, block-bytes, fast-math and disable",
+                key);
 }
 
 bool plan_parse(Arena *arena, const char *line, Plan *plan, Error *error) {

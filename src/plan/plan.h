@@ -36,6 +36,7 @@ typedef struct Plan {
     size_t batch_rows; // At most this many rows of an input in a block.
     size_t block_bytes;
     bool disabled[OPTIMISATION_COUNT];
+    bool fast_math; // Floating point may be re-associated. This is the one choice that can change the output.
 } Plan;
 
 // The graph as written (-O0): everything but batching is off.

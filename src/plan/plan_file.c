@@ -18,6 +18,7 @@ void plan_put_json(const Plan *plan, json_t *document) {
     put_amount(document, "threads", plan->threads);
     put_amount(document, "batch", plan->batch_rows);
     put_amount(document, "block_bytes", plan->block_bytes);
+    if (plan->fast_math) json_object_set_new(document, "fast_math", json_true());
     json_t *disabled = json_array();
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++)
         if (plan->disabled[each]) json_array_append_new(disabled, json_string(optimisation_name(each)));
@@ -63,12 +64,13 @@ static bool take_disabled(const json_t *names, Plan *plan, Error *error) {
 static bool take_plan(Arena *arena, json_t *document, Plan *plan, Error *error) {
     json_t *other = NULL, *disabled = NULL;
     const char *variant = NULL;
+    int fast_math = 0;
     json_error_t fault;
-    if (json_unpack_ex(document, &fault, JSON_STRICT, "{so so s?s s?o s?o s?o s?o}", "format", &other, "version",
+    if (json_unpack_ex(document, &fault, JSON_STRICT, "{so so s?s s?o s?o s?o s?o s?b}", "format", &other, "version",
                        &other, "variant", &variant, "threads", &other, "batch", &other, "block_bytes", &other,
-                       "disable", &disabled) != 0)
+                       "disable", &disabled, "fast_math", &fast_math) != 0)
         return FAIL(error, "%s", fault.text);
-    *plan = (Plan){.variant = variant ? arena_string(arena, text_of(variant)) : NULL};
+    *plan = (Plan){.variant = variant ? arena_string(arena, text_of(variant)) : NULL, .fast_math = fast_math};
     size_t threads = 0;
     if (!take_amount(document, "threads", WIDTH_MAX, &threads, error)) return false;
     plan->threads = (uint32_t)threads;

@@ -23,6 +23,13 @@ static bool moves_batches(const Operator *node) {
     return node->kind == OPERATOR_SPLIT_BLOCKS || node->kind == OPERATOR_GATHER;
 }
 
+// Without fusion there are no regions.
+static uint32_t level_of(const Optimised *optimised, uint32_t index) {
+    return optimised->plan.disabled[OPTIMISATION_FUSION]
+               ? 0
+               : optimised->regions.standings[optimised->origins[index].node].level;
+}
+
 static const char *fusion_obstacle(const Fusion *fusion, uint32_t index) {
     const Graph *graph = fusion->optimised->graph;
     const Operator *node = &graph->program->operators.items[index];
@@ -36,6 +43,7 @@ static const char *fusion_obstacle(const Fusion *fusion, uint32_t index) {
         graph->components.items[graph->component_of[index]].early)
         return "it follows the clock after its input has ended";
     if (fusion->optimised->plan.disabled[OPTIMISATION_FUSION]) return "fusion is switched off";
+    if (level_of(fusion->optimised, writer) % 2) return "it is fed in bulk, by operators with static rates";
     const char *own = label_of(graph->program, node), *other = fusion->labels[fusion->group_of[writer]];
     return own && other && strcmp(own, other) != 0 ? "it is placed in another partition" : NULL;
 }
@@ -44,6 +52,9 @@ static void remark_on_fusion(Optimised *optimised, uint32_t index, const char *o
     const Program *program = optimised->program;
     const Operator *node = &program->operators.items[index];
     Origin origin = optimised->origins[index];
+    const char *apart = optimised->regions.standings[origin.node].obstacle;
+    if (apart)
+        remark(optimised, OPTIMISATION_FUSION, false, origin.node, "it takes items one at a time, since %s", apart);
     if (origin.replica || !node->inputs.count || node->kind != optimised->written->operators.items[origin.node].kind)
         return;
     if (obstacle) {
@@ -62,20 +73,35 @@ static void join_group(Fusion *fusion, uint32_t index, uint32_t group) {
     if (!fusion->labels[group]) fusion->labels[group] = label_of(program, &program->operators.items[index]);
 }
 
+static void fuse_component(Fusion *fusion, const Component *component) {
+    Optimised *optimised = fusion->optimised;
+    const Program *program = optimised->program;
+    uint32_t first = component->members.items[0];
+    const char *obstacle = fusion_obstacle(fusion, first);
+    FOR_EACH(member, component->members) remark_on_fusion(optimised, *member, obstacle);
+    if (obstacle) {
+        VECTOR_PUSH(program->arena, &optimised->groups, (Group){.head_count = component->members.count});
+        FOR_EACH(member, component->members) join_group(fusion, *member, optimised->groups.count - 1);
+    } else {
+        uint32_t queue = program->operators.items[first].inputs.items[0];
+        join_group(fusion, first, fusion->group_of[optimised->graph->queues[queue].writer]);
+    }
+}
+
 void apply_fusion(Optimised *optimised) {
     const Program *program = optimised->program;
     Fusion fusion = {optimised, ARENA_ARRAY(program->arena, uint32_t, program->operators.count),
                      ARENA_ARRAY(program->arena, const char *, program->operators.count)};
-    FOR_EACH(component, optimised->graph->components) {
-        uint32_t first = component->members.items[0];
-        const char *obstacle = fusion_obstacle(&fusion, first);
-        FOR_EACH(member, component->members) remark_on_fusion(optimised, *member, obstacle);
-        if (obstacle) {
-            VECTOR_PUSH(program->arena, &optimised->groups, (Group){.head_count = component->members.count});
-            FOR_EACH(member, component->members) join_group(&fusion, *member, optimised->groups.count - 1);
-        } else {
-            uint32_t queue = program->operators.items[first].inputs.items[0];
-            join_group(&fusion, first, fusion.group_of[optimised->graph->queues[queue].writer]);
+    optimised->places = ARENA_ARRAY(program->arena, uint32_t, optimised->written->operators.count);
+    for (uint32_t i = 0; i < program->operators.count; i++) optimised->places[optimised->origins[i].node] = i;
+    optimised->originals = ARENA_ARRAY(program->arena, uint32_t, program->queues.count);
+    for (uint32_t i = 0; i < program->queues.count; i++) optimised->originals[i] = i;
+
+    uint32_t region_count = optimised->plan.disabled[OPTIMISATION_FUSION] ? 0 : optimised->regions.all.count;
+    for (uint32_t region = 0; region <= region_count; region++) {
+        FOR_EACH(component, optimised->graph->components) {
+            if (level_of(optimised, component->members.items[0]) == 2 * region) fuse_component(&fusion, component);
         }
+        if (region < region_count) fuse_region(optimised, &optimised->regions.all.items[region]);
     }
 }

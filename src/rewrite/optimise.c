@@ -23,9 +23,10 @@ void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint3
     VECTOR_PUSH(written->arena, &optimised->remarks, made);
 }
 
-static Plan settled(Plan plan) {
+static Plan settled(Plan plan, const Regions *regions) {
     if (!plan.threads) plan.threads = processor_count() < WIDTH_MAX ? processor_count() : WIDTH_MAX;
-    if (!plan.block_bytes) plan.block_bytes = BLOCK_BYTES_DEFAULT;
+    size_t least = block_bytes_for_regions(regions);
+    if (!plan.block_bytes) plan.block_bytes = least > BLOCK_BYTES_DEFAULT ? least : BLOCK_BYTES_DEFAULT;
     if (plan.disabled[OPTIMISATION_BATCHING]) plan.batch_rows = 1;
     return plan;
 }
@@ -38,7 +39,8 @@ static bool verify_after(const char *pass, const Program *program, Error *error)
 
 const Optimised *optimise(const Program *program, const Plan *plan, Error *error) {
     Optimised *optimised = ARENA_NEW(program->arena, Optimised);
-    *optimised = (Optimised){.written = program, .plan = settled(*plan)};
+    *optimised = (Optimised){.written = program, .regions = find_regions(graph_create(program), plan->fast_math)};
+    optimised->plan = settled(*plan, &optimised->regions);
     const uint32_t *widths = choose_widths(optimised, error);
     if (!widths) return NULL;
     apply_fission(optimised, widths);

@@ -2,7 +2,7 @@
 #ifndef REWRITE_OPTIMISE_H
 #define REWRITE_OPTIMISE_H
 
-#include "il/graph.h"
+#include "analysis/regions.h"
 #include "plan/plan.h"
 
 // What one optimisation did to an operator of the program as written, or why it did nothing.
@@ -18,6 +18,13 @@ typedef struct Remark {
 typedef struct Group {
     IndexList members;
     uint32_t head_count;
+
+    // Or else operators with static rates, which take turns at flat buffers: all or part of a segment.
+    const Region *region;
+    const Segment *segment;
+    uint64_t periods; // See periods_of.
+    uint32_t width;   // Blocks that it may work on at once.
+    bool wide;        // It runs in vectors.
 } Group;
 
 // The operator of the program as written from which another was made.
@@ -34,7 +41,18 @@ typedef struct Optimised {
     VECTOR(Group) groups;  // Each after those that feed it.
     Plan plan;             // With the variant, threads and block size filled in.
     VECTOR(Remark) remarks;
+
+    Regions regions;          // Of the program as written.
+    uint32_t *segment_widths; // For the first member of each.
+    uint32_t *places;         // For each operator as written that is in a region, its index in `program`.
+    uint32_t *originals; // For each queue of `program`: an earlier one that carries the same items, or else itself.
 } Optimised;
+
+// Whether another operator does this one's work.
+static inline bool is_redundant(const Optimised *optimised, uint32_t node) {
+    IndexList outputs = optimised->program->operators.items[node].outputs;
+    return outputs.count && optimised->originals[outputs.items[0]] != outputs.items[0];
+}
 
 // The result lives in the program's arena, and shares its inputs and outputs. NULL if the plan does not fit it.
 const Optimised *optimise(const Program *program, const Plan *plan, Error *error);

@@ -11,6 +11,10 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error);
 void apply_fission(Optimised *optimised, const uint32_t *widths);
 // Sets the groups.
 void apply_fusion(Optimised *optimised);
+// The part of it that adds a region's groups.
+void fuse_region(Optimised *optimised, const Region *region);
+// The least block in which the regions run well.
+size_t block_bytes_for_regions(const Regions *regions);
 // These only remark: code generation and the pool act on the plan's switches themselves.
 void remark_on_algorithms(Optimised *optimised);
 void remark_on_batching(Optimised *optimised);

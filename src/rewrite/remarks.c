@@ -45,7 +45,8 @@ void remark_on_batching(Optimised *optimised) {
 void remark_on_placement(Optimised *optimised) {
     bool placed = !optimised->plan.disabled[OPTIMISATION_PLACEMENT];
     for (uint32_t i = 0; optimised->plan.threads > 1 && i < optimised->written->operators.count; i++)
-        if (operator_has_state(&optimised->written->operators.items[i]))
+        if (in_region(&optimised->regions, i) ? optimised->regions.standings[i].reason != NULL
+                                              : operator_has_state(&optimised->written->operators.items[i]))
             remark(optimised, OPTIMISATION_PLACEMENT, placed, i, "%s",
                    placed ? "it stays with one thread, whose cache holds its state"
                           : "switched off, so any thread runs it");

@@ -30,17 +30,40 @@ static const char *plan_obstacle(const Plan *plan, Replication replication) {
     return NULL;
 }
 
-OperatorBlocks operator_blocks(const Program *program, const Plan *plan) {
-    const Graph *graph = graph_create(program);
+static const char *segment_obstacle(const Regions *regions, const Plan *plan, const Segment *segment) {
+    if (segment->kind == SEGMENT_ORDERED) return regions->standings[segment->members.items[0]].reason;
+    if (plan->disabled[OPTIMISATION_FUSION])
+        return "only fused operators with rates can be replicated, and fusion is switched off";
+    return plan_obstacle(plan, (Replication){.kind = REPLICATION_STATELESS});
+}
+
+OperatorBlocks operator_blocks_of(const Regions *regions, const Plan *plan) {
+    const Graph *graph = regions->graph;
+    const Program *program = graph->program;
     const Lane *lanes = lanes_of(graph);
+    const Segment **begun = ARENA_ARRAY(program->arena, const Segment *, program->operators.count);
+    FOR_EACH(region, regions->all)
+        FOR_EACH(segment, region->segments) begun[segment->members.items[0]] = segment;
     OperatorBlocks blocks = {0};
     FOR_EACH(index, graph->order) {
-        const char *kind = block_kind(program, &program->operators.items[*index]);
-        if (!kind) continue;
-        const char *obstacle = plan_obstacle(plan, replication_of(graph, lanes, *index));
-        VECTOR_PUSH(program->arena, &blocks, (OperatorBlock){*index, kind, obstacle});
+        const Operator *node = &program->operators.items[*index];
+        OperatorBlock block = {*index, block_kind(program, node), "it has no work of its own", begun[*index]};
+        if (block.segment) {
+            block.kind = "R";
+            block.obstacle = segment_obstacle(regions, plan, block.segment);
+        } else if (!block.kind || (in_region(regions, *index) && node->kind == OPERATOR_CODE)) {
+            continue;
+        } else if (!in_region(regions, *index)) {
+            block.obstacle = plan_obstacle(plan, replication_of(graph, lanes, *index));
+        }
+        VECTOR_PUSH(program->arena, &blocks, block);
     }
     return blocks;
+}
+
+OperatorBlocks operator_blocks(const Program *program, const Plan *plan) {
+    Regions regions = find_regions(graph_create(program), plan->fast_math);
+    return operator_blocks_of(&regions, plan);
 }
 
 const char *variant_label(Arena *arena, OperatorBlocks blocks, const uint32_t *widths) {

@@ -2,20 +2,23 @@
 #ifndef REWRITE_VARIANTS_H
 #define REWRITE_VARIANTS_H
 
+#include "analysis/regions.h"
 #include "il/program.h"
 #include "plan/plan.h"
 
 // An operator of the program as written that has a place in the label. Splits and merges have none.
 typedef struct OperatorBlock {
     uint32_t node;
-    const char *kind;     // "SCSV", "F", "AG"...
-    const char *obstacle; // Why it must stay at one replica, or NULL.
+    const char *kind;       // "SCSV", "F", "AG"...
+    const char *obstacle;   // Why it must stay at one replica, or NULL.
+    const Segment *segment; // If the block is a whole segment with static rates; `node` is then its first member.
 } OperatorBlock;
 
 typedef VECTOR(OperatorBlock) OperatorBlocks;
 
 // In the label's order, in the program's arena. Fission and separation follow the plan's switches.
 OperatorBlocks operator_blocks(const Program *program, const Plan *plan);
+OperatorBlocks operator_blocks_of(const Regions *regions, const Plan *plan);
 
 // `widths` has one for each block.
 const char *variant_label(Arena *arena, OperatorBlocks blocks, const uint32_t *widths);

@@ -47,7 +47,9 @@ static void remark_on_width(Optimised *optimised, const OperatorBlock *block, Re
                optimised->plan.threads == 1 ? "" : "s");
     }
     if (width > 1 && kind == REPLICATION_PARTIAL)
-        remark(optimised, OPTIMISATION_SEPARATION, true, block->node, "into %spartials and a final", partials_need_marker(optimised->written->operators.items[block->node].aggregate) ? "a window marker, " : "");
+        remark(optimised, OPTIMISATION_SEPARATION, true, block->node, "into %spartials and a final",
+               partials_need_marker(optimised->written->operators.items[block->node].aggregate) ? "a window marker, "
+                                                                                                : "");
     if (width > 1 && kind != REPLICATION_KEYED) {
         bool balanced = !optimised->plan.disabled[OPTIMISATION_LOAD_BALANCING];
         remark(optimised, OPTIMISATION_LOAD_BALANCING, balanced, block->node, "%s",
@@ -55,23 +57,41 @@ static void remark_on_width(Optimised *optimised, const OperatorBlock *block, Re
     }
 }
 
+// A segment's replicas are no part of the graph: they are threads that run the same tables, on overlapping blocks.
+static uint32_t choose_segment_width(Optimised *optimised, const OperatorBlock *block, uint32_t width) {
+    if (!optimised->plan.variant) width = block->obstacle ? 1 : optimised->plan.threads;
+    FOR_EACH(member, block->segment->members) {
+        const char *reason = optimised->regions.standings[*member].reason;
+        remark_on_width(optimised, &(OperatorBlock){.node = *member, .obstacle = reason ? reason : block->obstacle},
+                        REPLICATION_STATELESS, width);
+    }
+    return optimised->segment_widths[block->node] = width;
+}
+
 const uint32_t *choose_widths(Optimised *optimised, Error *error) {
     const Program *program = optimised->written;
     Plan *plan = &optimised->plan;
-    OperatorBlocks blocks = operator_blocks(program, plan);
+    OperatorBlocks blocks = operator_blocks_of(&optimised->regions, plan);
     uint32_t *chosen = ARENA_ARRAY(program->arena, uint32_t, blocks.count);
     if (plan->variant && !variant_parse(program, blocks, plan->variant, chosen, error)) return NULL;
 
-    const Graph *graph = graph_create(program);
+    const Graph *graph = optimised->regions.graph;
+    optimised->segment_widths = ARENA_ARRAY(program->arena, uint32_t, program->operators.count);
     const Lane *lanes = lanes_of(graph);
     uint32_t *widths = ARENA_ARRAY(program->arena, uint32_t, program->operators.count);
     for (uint32_t i = 0; i < program->operators.count; i++) widths[i] = 1;
     for (uint32_t i = 0; i < blocks.count; i++) {
         const OperatorBlock *block = &blocks.items[i];
+        if (block->segment) {
+            chosen[i] = choose_segment_width(optimised, block, chosen[i]);
+            continue;
+        }
         ReplicationKind kind = replication_of(graph, lanes, block->node).kind;
         const Operator *node = &program->operators.items[block->node];
-if (!plan->variant)
-            chosen[i] = block->obstacle ? 1 : default_width(node, kind, plan->threads, lanes_before(graph, lanes, widths, node));
+        if (!plan->variant)
+            chosen[i] = block->obstacle
+                            ? 1
+                            : default_width(node, kind, plan->threads, lanes_before(graph, lanes, widths, node));
         widths[block->node] = chosen[i];
         remark_on_width(optimised, block, kind, chosen[i]);
     }

@@ -58,7 +58,8 @@ typedef struct RowEnd {
 // The formatted rows of one block for one output.
 typedef struct Page {
     Buffer text;
-    Buffer ends; // A RowEnd for each row.
+    Buffer ends;          // A RowEnd for each row.
+    size_t rows_unlisted; // Rows that have none, since they are sure to go out with the next that has.
 } Page;
 
 // Call after appending each row's text.

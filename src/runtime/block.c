@@ -23,7 +23,8 @@ void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
         block->chunks[i].ends_time = false;
         block->rows_read[i] = 0;
     }
-    for (uint32_t i = 0; i < output_count; i++) block->pages[i].text.length = block->pages[i].ends.length = 0;
+    for (uint32_t i = 0; i < output_count; i++)
+        block->pages[i].text.length = block->pages[i].ends.length = block->pages[i].rows_unlisted = 0;
     block->late_ticks = (IndexList){0};
     block->rejects.items = NULL;
     block->rejects.count = block->rejects.capacity = 0;

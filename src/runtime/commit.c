@@ -38,7 +38,7 @@ struct Commit {
     Outlet outlets[];
 };
 
-static bool share_destination(const Sink *left, const Sink *right) {
+bool sinks_share_destination(const Sink *left, const Sink *right) {
     return (left->device || left->inode) && left->device == right->device && left->inode == right->inode;
 }
 
@@ -52,7 +52,7 @@ Commit *commit_create(const Surroundings *surroundings, Tally *tally) {
     for (uint32_t i = 0; i < count; i++) {
         Sink *sink = i < surroundings->output_count ? surroundings->sinks[i] : surroundings->rejects;
         uint32_t leader = 0;
-        while (leader < i && !share_destination(commit->outlets[leader].sink, sink)) leader++;
+        while (leader < i && !sinks_share_destination(commit->outlets[leader].sink, sink)) leader++;
         commit->outlets[i] = (Outlet){.sink = sink, .leader = leader};
         commit->outlets[leader].shared = leader != i;
     }
@@ -194,7 +194,7 @@ static bool write_pages(Commit *commit, const Block *block, uint32_t cut, Error 
             Text text = outlet->shared ? interleave(commit, i, cut) : take_rows_before(outlet, cut);
             if (!write_text(commit, i, text, error)) return false;
         }
-        if (i < output_count) commit->tally->rows_written += outlet->row;
+        if (i < output_count && outlet->row) commit->tally->rows_written += outlet->row + outlet->page->rows_unlisted;
     }
     return true;
 }

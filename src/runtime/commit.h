@@ -23,6 +23,8 @@ typedef struct Tally {
     Error warning;        // The program's first, or empty.
 } Tally;
 
+bool sinks_share_destination(const Sink *left, const Sink *right);
+
 typedef struct Commit Commit;
 
 Commit *commit_create(const Surroundings *surroundings, Tally *tally);

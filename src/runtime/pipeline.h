@@ -6,6 +6,7 @@
 #ifndef RUNTIME_PIPELINE_H
 #define RUNTIME_PIPELINE_H
 
+#include "runtime/circuit.h"
 #include "runtime/commit.h"
 #include "runtime/turn.h"
 
@@ -16,6 +17,12 @@ typedef enum StageKind {
     STAGE_DEAL,   // Chooses the block's lane. Its outlets, if it has any, are the lanes' first queues.
     STAGE_REJOIN, // Ends those lanes.
     STAGE_GATHER, // Merges the partitions of a split by key.
+    // The rest are a circuit's (see ledger.h).
+    STAGE_OPEN,
+    STAGE_SECTION,
+    STAGE_RECALL,
+    STAGE_REPLICA,
+    STAGE_CLOSE,
 } StageKind;
 
 typedef enum Access {
@@ -50,6 +57,9 @@ typedef struct Stage {
     uint32_t input; // Of a kernel that begins with a source; else NO_INDEX.
     VECTOR(Member) members;
     uint32_t head_count;
+
+    const Circuit *circuit;
+    const Section *section;
 } Stage;
 
 typedef struct Pipeline {
@@ -57,6 +67,7 @@ typedef struct Pipeline {
     uint32_t queue_count;
     const uint32_t *batch_of; // For each queue.
     uint32_t batch_count;
+    const Kernel *kernels;
     const Type *const *types;
     const Span *sites;
 

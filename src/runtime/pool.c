@@ -96,7 +96,7 @@ static void unlock_and_share(Pool *pool) {
 static void pass_stage(Pool *pool, Worker *worker, Flight *flight) {
     const Stage *stage = &pool->pipeline->stages.items[flight->position];
     StageState *state = traffic_enter(&pool->traffic, flight, worker);
-    bool laborious = stage->kind == STAGE_KERNEL || stage->kind == STAGE_GATHER;
+    bool laborious = stage->kind != STAGE_DEAL && stage->kind != STAGE_REJOIN;
     if (laborious) unlock_and_share(pool);
     worker_run_stage(worker, stage, state, &flight->load);
     if (laborious) pthread_mutex_lock(&pool->lock);

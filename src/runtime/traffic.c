@@ -146,7 +146,9 @@ StageState *traffic_enter(Traffic *traffic, Flight *flight, const Worker *worker
         station->lane_loads[lane]++;
     }
     flight->claimed = station->busy = true;
-    if (stage->access == ACCESS_ORDERED && traffic->pipeline->placed) {
+    // These two keep so little that it is the block that is better left where it is.
+    bool light = stage->kind == STAGE_OPEN || stage->kind == STAGE_RECALL;
+    if (stage->access == ACCESS_ORDERED && traffic->pipeline->placed && !light) {
         station->keeper = worker;
     } else {
         flight->carrier = worker;

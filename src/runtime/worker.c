@@ -1,5 +1,6 @@
 #include "runtime/worker.h"
 
+#include "runtime/ledger.h"
 #include "runtime/thread.h"
 #include "runtime/value.h"
 
@@ -90,13 +91,9 @@ void turn_encode(Turn *turn, uint32_t member, const void *row, Stamp stamp) {
     sink->encode(sink, &turn->context, row, stamp_kind(stamp), &turn->pages[member]->text);
 }
 
-static Batch *batch_of(const Worker *worker, uint32_t queue) {
-    return &worker->load->batches[worker->pipeline->batch_of[queue]];
-}
-
 static Batch **batches_of(const Worker *worker, IndexList queues) {
     Batch **batches = ARENA_ARRAY(&worker->load->block.arena, Batch *, queues.count);
-    for (uint32_t i = 0; i < queues.count; i++) batches[i] = batch_of(worker, queues.items[i]);
+    for (uint32_t i = 0; i < queues.count; i++) batches[i] = worker_batch(worker, queues.items[i]);
     return batches;
 }
 
@@ -135,7 +132,9 @@ static void compact(const Type *type, StageState *state, Block *block) {
     state->compact_at = 2 * arena_used(&fresh);
 }
 
-static void count_rows(Worker *worker, uint32_t queue) { worker->queue_rows[queue] += batch_of(worker, queue)->rows; }
+static void count_rows(Worker *worker, uint32_t queue) {
+    worker->queue_rows[queue] += worker_batch(worker, queue)->rows;
+}
 
 // After a failure the next block tries again, since the first to come need not be the run's first.
 static bool prepare(Worker *worker, StageState *state) {
@@ -151,7 +150,7 @@ static bool prepare(Worker *worker, StageState *state) {
     return state->prepared;
 }
 
-static void run_kernel(Worker *worker, StageState *state) {
+static void begin_turn(Worker *worker) {
     const Stage *stage = worker->stage;
     Block *block = &worker->load->block;
     Turn *turn = &worker->turn;
@@ -166,6 +165,12 @@ static void run_kernel(Worker *worker, StageState *state) {
 
     turn->stack_limit = (uintptr_t)__builtin_frame_address(0) - THREAD_STACK_BYTES / 2;
     turn->types = worker->pipeline->types;
+}
+
+static void run_kernel(Worker *worker, StageState *state) {
+    const Stage *stage = worker->stage;
+    Block *block = &worker->load->block;
+    Turn *turn = &worker->turn;
     connect_turn(worker);
     if (stage->prepares && !state->prepared && !prepare(worker, state)) return;
     // Any other stage takes blocks out of order, so what its rows point to must last as long as their own block.
@@ -186,16 +191,22 @@ static void run_kernel(Worker *worker, StageState *state) {
 void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Load *load) {
     worker->stage = stage;
     worker->load = load;
-    if (stage->kind == STAGE_KERNEL) {
-        run_kernel(worker, state);
-        return;
+    begin_turn(worker);
+    switch (stage->kind) {
+    case STAGE_KERNEL: run_kernel(worker, state); return;
+    case STAGE_OPEN: circuit_open(worker, state); return;
+    case STAGE_SECTION: section_run_ordered(worker, state); return;
+    case STAGE_RECALL: section_recall(worker, state); return;
+    case STAGE_REPLICA: section_run_replica(worker); return;
+    case STAGE_CLOSE: circuit_close(worker); return;
+    default: break;
     }
     FOR_EACH(outlet, stage->outlets) {
         uint32_t queue =
             outlet->items[stage->kind == STAGE_DEAL ? load->lanes[stage - worker->pipeline->stages.items] : 0];
         if (stage->kind == STAGE_GATHER)
             batch_merge((const Batch *const *)batches_of(worker, stage->inlets), stage->inlets.count, stage->item_size,
-                        batch_of(worker, queue));
+                        worker_batch(worker, queue));
         count_rows(worker, queue);
     }
 }
@@ -203,5 +214,6 @@ void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Loa
 void worker_free(Worker *worker) {
     context_free(&worker->turn.context);
     row_finder_free(&worker->finder);
+    arena_free(&worker->scratch);
     free(worker->queue_rows);
 }

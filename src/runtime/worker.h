@@ -5,10 +5,13 @@
 #include "runtime/pipeline.h"
 #include "runtime/row_finder.h"
 
+typedef struct Ledger Ledger;
+
 // A block on its way through the pipeline.
 typedef struct Load {
     Block block;
     Batch *batches;
+    Ledger *ledger;  // Of the circuit that it is in.
     uint32_t *lanes; // For each stage that deals, the lane taken.
     bool waiting;    // An operator asked to keep running.
     // With the failure's tick, these say which of two failures comes first.
@@ -31,10 +34,15 @@ typedef struct Worker {
     Foreign *const *foreigns;
     uint64_t *queue_rows;
     RowFinder finder;
+    Arena scratch; // For the length of one stage.
     const Stage *stage;
     Load *load;
     bool failed; // The load's failure is from the present turn.
 } Worker;
+
+static inline Batch *worker_batch(const Worker *worker, uint32_t queue) {
+    return &worker->load->batches[worker->pipeline->batch_of[queue]];
+}
 
 void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Load *load);
 void worker_free(Worker *worker);

@@ -98,7 +98,7 @@ static bool compete(Tuning *tuning, const Job *job, Error *error) {
 
 bool tuning_run(Tuning *tuning, const Job *job, Error *error) {
     tuning->started = clock_microseconds();
-    tuning->repeatable = program_is_repeatable(job->program);
+    tuning->repeatable = program_is_repeatable(job->program) && !tuning->settings.fixed.fast_math;
     bool ranked = compete(tuning, job, error);
     if (!ranked && bench_is_interrupted(tuning)) error_format(error, "interrupted before any plan was timed");
     bench_release(tuning->candidates);
