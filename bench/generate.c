@@ -1,4 +1,4 @@
-// Seeded input for the demo and the benchmarks: generate trades|stamps ROWS > FILE
+// Seeded input for the demo and the benchmarks: generate trades|stamps|radio ROWS > FILE
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 typedef struct Generator {
     uint64_t seed;
     int64_t milliseconds; // Since 1970.
+double phase; // Of the radio's carrier, in turns.
 } Generator;
 
 static unsigned below(Generator *generator, unsigned limit) {
@@ -47,16 +48,29 @@ static void print_stamp(Generator *generator) {
     putchar('\n');
 }
 
+// A carrier, nearly a sine, whose frequency rises and falls, with a little noise; as 32-bit floats.
+static void print_sample(Generator *generator) {
+    double sweep = (double)llabs(generator->milliseconds++ % 2000 - 1000) / 1000;
+    generator->phase += 0.06 + 0.06 * sweep;
+    if (generator->phase >= 0.5) generator->phase -= 1;
+    double size = generator->phase < 0 ? -generator->phase : generator->phase;
+    float sample = (float)(8 * generator->phase * (1 - 2 * size) + below(generator, 1000) * 1e-4);
+    fwrite(&sample, sizeof sample, 1, stdout);
+}
+
 int main(int count, char **arguments) {
     char *end = NULL;
     long rows = count == 3 ? strtol(arguments[2], &end, 10) : -1;
-    int trades = rows >= 0 && strcmp(arguments[1], "trades") == 0;
-    if (rows < 0 || *end || (!trades && strcmp(arguments[1], "stamps") != 0)) {
-        fputs("usage: generate trades|stamps ROWS\n", stderr);
+    void (*print_row)(Generator *) = NULL;
+    if (rows >= 0 && strcmp(arguments[1], "trades") == 0) print_row = print_trade;
+    if (rows >= 0 && strcmp(arguments[1], "stamps") == 0) print_row = print_stamp;
+    if (rows >= 0 && strcmp(arguments[1], "radio") == 0) print_row = print_sample;
+    if (!print_row || *end) {
+        fputs("usage: generate trades|stamps|radio ROWS\n", stderr);
         return 2;
     }
     Generator generator = {.seed = 1, .milliseconds = 1709285400000}; // 2024-03-01 09:30 UTC
-    if (trades) puts("ts,symbol,kind,price,volume");
-    for (long i = 0; i < rows; i++) (trades ? print_trade : print_stamp)(&generator);
+    if (print_row == print_trade) puts("ts,symbol,kind,price,volume");
+    for (long i = 0; i < rows; i++) print_row(&generator);
     return fflush(stdout) != 0;
 }
