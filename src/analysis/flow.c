@@ -164,7 +164,7 @@ const Lane *lanes_of(const Graph *graph) {
     FOR_EACH(index, graph->order) {
         const Operator *node = &program->operators.items[*index];
         if (node->kind == OPERATOR_SOURCE) lanes[*index] = lane_of_source(program, *index);
-        if (node->inputs.count == 1 && node->kind != OPERATOR_GATHER)
+        if ((node->inputs.count == 1 || graph->lookups[*index]) && node->kind != OPERATOR_GATHER)
             lanes[*index] = lane_of_queue(graph, lanes, node->inputs.items[0]);
     }
     return lanes;

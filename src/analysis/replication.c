@@ -136,7 +136,8 @@ Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index
         if (policy_holds_relation(node->aggregate->window.size.kind)) return replication_of_relation(graph, node);
         return replication_of_aggregate(program->arena, node->aggregate);
     case OPERATOR_SORT: return declined("it orders all the rows of its window");
-    case OPERATOR_JOIN: return declined("it has two inputs");
+    case OPERATOR_JOIN:
+        return graph->lookups[index] ? (Replication){.kind = REPLICATION_STATELESS} : declined("it has two inputs");
     default: return declined("it only routes rows");
     }
 }

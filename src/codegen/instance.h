@@ -33,6 +33,7 @@ struct Instance {
     Module *module;
     const Operator *node;
     uint32_t member, first_outlet;
+    uint32_t first_port, port_count; // The inputs that it serves: all, but for the two halves of a lookup.
     const char *prefix;
     const char *state;      // Declares `state`, if there is any.
     const char **variables; // The place of each of the definition's.

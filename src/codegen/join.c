@@ -140,20 +140,48 @@ static void print_ageing(const Side sides[2]) {
     close_function(&body);
 }
 
+static void print_table_filling(const Side sides[2], const Type *state) {
+    instance_set_state(sides->instance, state);
+    print_side_functions(&sides[1]);
+    print_row(&sides[1], &sides[0]);
+}
+
+static void print_side_expectation(const Side sides[2]) {
+    if (sides[1].held)
+        print_expectation(sides->instance, sides[1].groups, sides->instance->node->join->scope, sides[0].given->keys,
+                          NULL);
+}
+
+static void print_clauses(const Side *side) {
+    print_clause(side, "matched", side->given->matched);
+    print_clause(side, "unmatched", side->given->unmatched);
+}
+
+static void print_looking_up(const Side sides[2], const Type *state) {
+    Instance *instance = sides->instance;
+    instance->state =
+        C(instance->module, "const %s *state = turn->tables[%u];", c_type(instance->module, state), instance->member);
+    print_clauses(&sides[0]);
+    print_row(&sides[0], &sides[1]);
+    print_side_expectation(sides);
+}
+
 void print_join(Instance *instance) {
     FieldList state = {0};
     Side sides[2];
     for (uint32_t port = 0; port < 2; port++) sides[port] = side_declare(instance, port, &state);
     add_field(instance->module, &state, "arrivals", &type_i64);
+    if (instance->port_count == 1) {
+        (instance->first_port ? print_table_filling : print_looking_up)(sides, record_of(instance->module, state));
+        return;
+    }
     instance_set_state(instance, record_of(instance->module, state));
     for (const Side *side = sides; side < sides + 2; side++) {
-        print_clause(side, "matched", side->given->matched);
-        print_clause(side, "unmatched", side->given->unmatched);
+        print_clauses(side);
         print_side_functions(side);
     }
     for (uint32_t port = 0; port < 2; port++) print_row(&sides[port], &sides[1 - port]);
-    if (sides[1].held)
-        print_expectation(instance, sides[1].groups, instance->node->join->scope, sides[0].given->keys, NULL);
+    print_side_expectation(sides);
     if (either_has(sides, POLICY_UNTIL)) print_expiry(sides);
     if (either_has(sides, POLICY_TIME)) print_ageing(sides);
 

@@ -79,8 +79,8 @@ static void print_aggregate(Instance *instance) {
 
 static void print_instance(Assembly *assembly, Instance *instance) {
     const Operator *node = instance->node;
-    for (uint32_t port = 0; node->kind != OPERATOR_SPLIT_KEYS && port < node->outputs.count; port++)
-        print_outlet(assembly, instance, port);
+    bool has_outlets = node->kind != OPERATOR_SPLIT_KEYS && !assembly->group->fills_table;
+    for (uint32_t port = 0; has_outlets && port < node->outputs.count; port++) print_outlet(assembly, instance, port);
     switch (node->kind) {
     case OPERATOR_SINK: print_sink(instance); break;
     case OPERATOR_CODE: print_code(instance); break;
@@ -141,16 +141,17 @@ static bool is_cyclic(const Assembly *assembly) {
 }
 
 // Prints the handing over of a head's next items on one port, for as long as they meet the condition.
-static void print_run(const Instance *head, uint32_t port, const char *condition) {
+static void print_run(const Instance *head, uint32_t inlet, const char *condition) {
+    uint32_t port = head->first_port + inlet;
     Printer *out = &head->workshop->out;
     print(out,
           "size_t left = inlets[%u].batch->items.length - inlets[%u].offset, size = %zu;\n"
           "for (const Stamp *item = left ? (const Stamp *)(inlets[%u].batch->items.bytes + inlets[%u].offset) : NULL; "
           "left && stamp_tick(*item) <= turn->last_tick && %s; left -= size, item += size / sizeof *item) {",
-          port, port, item_size(input_type(head, port)->size), port, port, condition);
+          inlet, inlet, item_size(input_type(head, port)->size), inlet, inlet, condition);
     if (port == 0 && head->looks_ahead) print_look_ahead(head);
     print_delivery(head, port);
-    print(out, "}\ninlets[%u].offset = inlets[%u].batch->items.length - left;", port, port);
+    print(out, "}\ninlets[%u].offset = inlets[%u].batch->items.length - left;", inlet, inlet);
 }
 
 // Each port runs on until another has an item that comes first.
@@ -258,8 +259,13 @@ static void add_instance(Assembly *assembly, uint32_t member) {
                                              .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count),
                                              .heeds_progress = ARENA_ARRAY(module->arena, bool, node->inputs.count),
                                              .levels = ARENA_ARRAY(module->arena, const char *, node->inputs.count)};
-    if (member < assembly->group->head_count)
-        FOR_EACH(queue, node->inputs) VECTOR_PUSH(module->arena, &stage->inlets, *queue);
+    Instance *instance = &assembly->instances[member];
+    instance->first_port = assembly->group->fills_table;
+    instance->port_count =
+        module->optimised->graph->lookups[assembly->group->members.items[member]] ? 1 : node->inputs.count;
+    for (uint32_t i = 0; member < assembly->group->head_count && i < instance->port_count; i++)
+        VECTOR_PUSH(module->arena, &stage->inlets, node->inputs.items[instance->first_port + i]);
+    if (assembly->group->fills_table) return;
     if (node->kind == OPERATOR_SPLIT_KEYS) {
         VECTOR_PUSH(module->arena, &stage->outlets, node->outputs);
     } else {

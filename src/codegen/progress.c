@@ -141,7 +141,8 @@ static void print_timed_item(const Timetable *timetable, uint32_t port, bool is_
 
 void print_doors(Instance *instance) {
     const Operator *node = instance->node;
-    for (uint32_t port = 0; port < (node->by_time ? 1 : node->inputs.count); port++)
+    uint32_t end = node->by_time ? 1 : instance->first_port + instance->port_count;
+    for (uint32_t port = instance->first_port; port < end; port++)
         if (instance->module->grains[node->inputs.items[port]]) print_progress_door(instance, port);
     if (!node->by_time) return;
     Timetable timetable = timetable_declare(instance);

@@ -11,8 +11,9 @@ typedef struct Layout {
     Module *module;
     const Graph *graph;
     const Lane *lanes;
-    uint32_t *ranks; // For each operator as written.
-    uint32_t *deals; // For each operator that opens lanes by block, its stage plus one, once it has one.
+    uint32_t *ranks;  // For each operator as written.
+    uint32_t *deals;  // For each operator that opens lanes by block, its stage plus one, once it has one.
+    uint32_t *tables; // For each lookup as written, likewise for the stage that fills its table.
     Pipeline pipeline;
     IndexList *kernels;
 } Layout;
@@ -91,10 +92,11 @@ static void add_member(Layout *layout, Stage *stage, uint32_t index) {
     uint32_t origin = optimised->origins[index].node;
     Member member = {operator_name(optimised->written, &optimised->written->operators.items[origin]),
                      layout->ranks[origin], node->kind == OPERATOR_SINK ? node->endpoint : NO_INDEX,
-                     node->kind == OPERATOR_EXTERNAL ? origin : NO_INDEX};
+                     node->kind == OPERATOR_EXTERNAL ? origin : NO_INDEX,
+                     layout->graph->lookups[index] ? layout->tables[origin] - 1 : NO_INDEX};
     VECTOR_PUSH(layout->module->arena, &stage->members, member);
     if (node->kind == OPERATOR_SOURCE) stage->input = node->endpoint;
-    if (operator_has_state(node)) stage->access = ACCESS_ORDERED;
+    if (operator_has_state(node) && !layout->graph->lookups[index]) stage->access = ACCESS_ORDERED;
     layout->pipeline.request.timed |= operator_watches_clock(node);
 }
 
@@ -120,6 +122,25 @@ static void add_kernel(Layout *layout, const Group *group) {
         extend_lane(layout, stage);
     }
     layout->kernels->items[layout->kernels->count - 1] = print_kernel(layout->module, group, stage);
+}
+
+// The replicas of a lookup share one table. Every block passes this stage before any of theirs, and it changes nothing
+// once their rows begin, so they need no lock.
+static void add_table(Layout *layout, uint32_t lookup) {
+    uint32_t *table = &layout->tables[layout->module->optimised->origins[lookup].node];
+    if (*table) return;
+    Stage *stage = add_stage(layout, STAGE_KERNEL);
+    *table = layout->pipeline.stages.count;
+    stage->access = ACCESS_ORDERED;
+    stage->head_count = 1;
+    stage->early = true;
+    add_member(layout, stage, lookup);
+    Group group = {.members = {&lookup, 1, 1}, .head_count = 1, .fills_table = true};
+    layout->kernels->items[layout->kernels->count - 1] = print_kernel(layout->module, &group, stage);
+}
+
+static bool is_early(const Layout *layout, const Group *group) {
+    return !group->region && layout->graph->components.items[layout->graph->component_of[group->members.items[0]]].early;
 }
 
 static void add_group(Layout *layout, const Group *group) {
@@ -182,6 +203,7 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                      .lanes = lanes_of(optimised->graph),
                      .ranks = graph_create(optimised->written)->component_of,
                      .deals = ARENA_ARRAY(module->arena, uint32_t, module->program->operators.count),
+                     .tables = ARENA_ARRAY(module->arena, uint32_t, optimised->written->operators.count),
                      .pipeline = {.queue_count = module->program->queues.count,
                                   .threads = plan->threads < threads_max ? plan->threads : threads_max,
                                   .request = {.bytes = plan->block_bytes, .rows = plan->batch_rows},
@@ -189,9 +211,13 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                                   .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]},
                      .kernels = kernels};
     assign_batches(&layout);
+    FOR_EACH(group, optimised->groups)
+        if (is_early(&layout, group)) add_group(&layout, group);
+    FOR_EACH(index, layout.graph->order)
+        if (layout.graph->lookups[*index]) add_table(&layout, *index);
     for (uint32_t i = 0; i < optimised->groups.count;) {
         const Group *group = &optimised->groups.items[i];
-        if (!group->region) add_group(&layout, group);
+        if (!group->region && !is_early(&layout, group)) add_group(&layout, group);
         i += group->region ? add_region(&layout, group, optimised->groups.count - i) : 1;
     }
     return layout.pipeline;

@@ -175,6 +175,39 @@ static void find_early_components(Graph *graph) {
     }
 }
 
+static bool looks_up(const Graph *graph, const Operator *node, const bool *follows_tables) {
+    if (node->kind != OPERATOR_JOIN || node->by_time || node->inputs.count != 2) return false;
+    const JoinSide *sides = node->join->sides;
+    uint32_t stream = graph->queues[node->inputs.items[0]].writer, table = graph->queues[node->inputs.items[1]].writer;
+    return join_side_keeps_nothing(&sides[0]) && sides[1].window.size.kind == POLICY_ALL &&
+           !join_side_speaks(&sides[1]) && stream != NO_OPERATOR && follows_tables[stream] && table != NO_OPERATOR &&
+           graph->components.items[graph->component_of[table]].early;
+}
+
+// Whether the operator is silent until the early ones have ended.
+static bool waits_for_tables(const Graph *graph, const Operator *node, const bool *follows_tables) {
+    if (node->kind == OPERATOR_SOURCE) return !graph->program->inputs.items[node->endpoint].settings.first;
+    FOR_EACH(queue, node->inputs) {
+        uint32_t writer = graph->queues[*queue].writer;
+        if (writer == NO_OPERATOR || !follows_tables[writer]) return false;
+    }
+    bool starts = node->kind == OPERATOR_CODE && node->definition->on_start && definition_has_state(node->definition);
+    return node->inputs.count && !starts && node->kind != OPERATOR_EXTERNAL && !operator_watches_clock(node);
+}
+
+static void find_lookups(Graph *graph, Arena *scratch) {
+    const Program *program = graph->program;
+    bool *follows_tables = ARENA_ARRAY(scratch, bool, program->operators.count);
+    graph->lookups = ARENA_ARRAY(program->arena, bool, program->operators.count);
+    FOR_EACH(component, graph->components) {
+        if (component->cyclic) continue;
+        uint32_t index = component->members.items[0];
+        const Operator *node = &program->operators.items[index];
+        graph->lookups[index] = looks_up(graph, node, follows_tables);
+        follows_tables[index] = graph->lookups[index] || waits_for_tables(graph, node, follows_tables);
+    }
+}
+
 const Graph *graph_create(const Program *program) {
     Graph *graph = ARENA_NEW(program->arena, Graph);
     graph->program = program;
@@ -186,6 +219,7 @@ const Graph *graph_create(const Program *program) {
     find_leaders(&search);
     order_components(&search, graph);
     find_early_components(graph);
+    find_lookups(graph, &search.scratch);
     arena_free(&search.scratch);
     return graph;
 }

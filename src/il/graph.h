@@ -31,6 +31,9 @@ typedef struct Graph {
     uint32_t *component_of; // For each operator.
     // For each variable: no operator writes it and its value is repeatable, so its readers need not act together.
     bool *constant;
+    // For each operator, whether it is a *lookup*: a join of rows that it does not keep with a table that is complete
+    // before they come, and that they do not change. Only its first input then needs any order.
+    bool *lookups;
     IndexList order; // Every operator, component by component.
 } Graph;
 

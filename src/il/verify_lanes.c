@@ -28,8 +28,9 @@ static const Reader *only_reader(const Check *check, uint32_t queue) {
 }
 
 static bool same_policy(const Policy *left, const Policy *right) {
-    return left->kind == right->kind && left->amount == right->amount && left->step == right->step && expression_equal(left->end, right->end) &&
-           expression_equal(left->measure, right->measure) && expression_equal(left->delta, right->delta);
+    return left->kind == right->kind && left->amount == right->amount && left->step == right->step &&
+           expression_equal(left->end, right->end) && expression_equal(left->measure, right->measure) &&
+           expression_equal(left->delta, right->delta);
 }
 
 static bool same_fold(const Fold *left, const Fold *right) {
@@ -56,8 +57,24 @@ static bool same_aggregate(const Aggregate *left, const Aggregate *right) {
     return same;
 }
 
+static bool same_side(const JoinSide *left, const JoinSide *right) {
+    bool same = left->keys.count == right->keys.count && expression_equal(left->matched, right->matched) &&
+                expression_equal(left->unmatched, right->unmatched);
+    for (uint32_t i = 0; same && i < left->keys.count; i++)
+        same = expression_equal(left->keys.items[i], right->keys.items[i]);
+    return same;
+}
+
+// Being lookups settles their windows.
+static bool same_lookup(const Join *left, const Join *right) {
+    return same_side(&left->sides[0], &right->sides[0]) && same_side(&left->sides[1], &right->sides[1]) &&
+           expression_equal(left->condition, right->condition) && expression_equal(left->yield, right->yield);
+}
+
 static bool same_work(const Operator *left, const Operator *right) {
     if (left->kind != right->kind) return false;
+    if (left->kind == OPERATOR_JOIN)
+        return left->inputs.items[1] == right->inputs.items[1] && same_lookup(left->join, right->join);
     if (left->kind == OPERATOR_CODE) return left->definition == right->definition;
     return left->kind != OPERATOR_AGGREGATE || same_aggregate(left->aggregate, right->aggregate);
 }
@@ -78,6 +95,8 @@ static const char *definition_obstacle(const Check *check, const Lanes *lanes, c
 static bool follows_rows(const Policy *policy) { return policy->kind == POLICY_COUNT || policy->kind == POLICY_DELTA; }
 
 static const char *member_obstacle(const Check *check, const Lanes *lanes, const Operator *node) {
+    if (check->graph->lookups[node - check->verifier->program->operators.items] && !lanes->by_key && !lanes->partial)
+        return NULL;
     if (node->kind != OPERATOR_CODE && node->kind != OPERATOR_AGGREGATE && node->kind != OPERATOR_PARTIAL)
         return "lanes hold only operators with definitions, aggregates and \"partial\"";
     if (node->inputs.count != 1 || node->outputs.count == 0 || (lanes->by_key && node->outputs.count > 1))
@@ -98,7 +117,8 @@ static bool feeds_final_aggregate(const Check *check, const Lanes *lanes, const 
     const Reader *reader = closer->kind == OPERATOR_GATHER ? only_reader(check, closer->outputs.items[0]) : NULL;
     const Operator *node = reader ? operator_at(check, reader->node) : NULL;
     PolicyKind size = node && node->kind == OPERATOR_AGGREGATE ? node->aggregate->window.size.kind : POLICY_NONE;
-    return size == POLICY_ALL || size == POLICY_SPAN || size == POLICY_HOP || (size == POLICY_PUNCTUATION && lanes->length == 1);
+    return size == POLICY_ALL || size == POLICY_SPAN || size == POLICY_HOP ||
+           (size == POLICY_PUNCTUATION && lanes->length == 1);
 }
 
 static const char *closer_obstacle(const Check *check, const Lanes *lanes, uint32_t closer) {

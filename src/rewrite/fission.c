@@ -32,7 +32,7 @@ static bool joins_lanes(const Fission *fission, uint32_t node) {
 
 static bool stays_in_lanes(const Fission *fission, uint32_t queue) {
     const Wiring *wiring = &fission->graph->queues[queue];
-    if (wiring->readers.count != 1) return false;
+    if (wiring->readers.count != 1 || wiring->readers.items[0].port > 0) return false;
     uint32_t reader = wiring->readers.items[0].node;
     return is_dealt(fission, wiring->writer) && joins_lanes(fission, reader) &&
            fission->widths[wiring->writer] == fission->widths[reader];
@@ -111,6 +111,8 @@ static void add_replicas(Fission *fission, uint32_t index, Operator node, IndexL
     node.annotations = named_annotations(fission, written);
     for (uint32_t i = 0; i < fission->widths[index]; i++) {
         if (inputs.count) node.inputs = only(fission, inputs.items[i]);
+        if (written->inputs.count > 1) // Every replica of a lookup reads the whole table.
+            VECTOR_PUSH(fission->program->arena, &node.inputs, fission->whole[written->inputs.items[1]]);
         node.outputs = (IndexList){0};
         for (uint32_t port = 0; port < port_count; port++)
             VECTOR_PUSH(fission->program->arena, &node.outputs, outputs[port].items[i]);
@@ -139,13 +141,14 @@ static IndexList parts_of(Fission *fission, uint32_t queue) {
 
 // The lanes that carry a queue, as written, to an operator's replicas.
 static IndexList lanes_into(Fission *fission, uint32_t index, uint32_t queue) {
-    return fission->whole[queue] == NO_QUEUE ? parts_of(fission, queue) : add_split(fission, index, fission->whole[queue]);
+    return fission->whole[queue] == NO_QUEUE ? parts_of(fission, queue)
+                                             : add_split(fission, index, fission->whole[queue]);
 }
 
 static void replicate(Fission *fission, uint32_t index) {
     const Operator *node = &fission->written->operators.items[index];
     IndexList inputs = {0}, *outputs = ARENA_ARRAY(fission->program->arena, IndexList, node->outputs.count);
-    FOR_EACH(queue, node->inputs) inputs = lanes_into(fission, index, *queue);
+    if (node->inputs.count) inputs = lanes_into(fission, index, node->inputs.items[0]);
     for (uint32_t i = 0; i < node->outputs.count; i++) outputs[i] = parts_of(fission, node->outputs.items[i]);
     add_replicas(fission, index, *node, inputs, outputs);
     FOR_EACH(queue, node->outputs) {
@@ -175,7 +178,8 @@ static void separate(Fission *fission, uint32_t index) {
     const char *name = fission->written->queues.items[written->outputs.items[0]].name;
     const Type *row = fission->written->queues.items[written->inputs.items[0]].type;
     Operator final = copy_of(fission, index);
-    IndexList lanes = partials_need_marker(final.aggregate) ? add_marker(fission, index, &final, name, row) : lanes_into(fission, index, written->inputs.items[0]);
+    IndexList lanes = partials_need_marker(final.aggregate) ? add_marker(fission, index, &final, name, row)
+                                                            : lanes_into(fission, index, written->inputs.items[0]);
     IndexList partials = add_queues(fission, name, "_partial", row, lanes.count);
     add_replicas(fission, index, (Operator){.kind = OPERATOR_PARTIAL, .span = final.span}, lanes, &partials);
     final.inputs = add_queues(fission, name, "_partials", row, 1);

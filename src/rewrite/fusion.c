@@ -2,7 +2,8 @@
 //     f -> queue -> g   =>   f calling g
 // With one input, g sees the same items in the same order either way. With two it would not: it must take all of a
 // tick's items on the first before any on the second, so it heads a group and reads queues. Operators that take
-// their turn together head one group, whatever the plan.
+// their turn together head one group, whatever the plan. A lookup counts as having one input, since its table is
+// filled beforehand.
 #include "rewrite/passes.h"
 
 #include <string.h>
@@ -34,7 +35,7 @@ static const char *fusion_obstacle(const Fusion *fusion, uint32_t index) {
     const Graph *graph = fusion->optimised->graph;
     const Operator *node = &graph->program->operators.items[index];
     if (graph->components.items[graph->component_of[index]].cyclic) return "it is on a cycle or shares a variable";
-    if (node->inputs.count != 1) return "it must take its inputs in turn";
+    if (node->inputs.count != 1 && !graph->lookups[index]) return "it must take its inputs in turn";
     uint32_t writer = graph->queues[node->inputs.items[0]].writer;
     const Operator *feeder = &graph->program->operators.items[writer];
     if (moves_batches(node) || moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)

@@ -18,6 +18,7 @@ typedef struct Remark {
 typedef struct Group {
     IndexList members;
     uint32_t head_count;
+    bool fills_table; // Its one member is a lookup, of which it runs only the second input.
 
     // Or else operators with static rates, which take turns at flat buffers: all or part of a segment.
     const Region *region;

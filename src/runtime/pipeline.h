@@ -37,6 +37,7 @@ typedef struct Member {
     uint32_t rank;    // Of two failures in one tick, the lower rank's comes first.
     uint32_t output;  // Of a sink; else NO_INDEX.
     uint32_t foreign; // Of an external operator; else NO_INDEX.
+    uint32_t table;   // Of a lookup, the earlier stage whose state it reads; else NO_INDEX.
 } Member;
 
 typedef struct Stage {

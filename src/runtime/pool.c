@@ -231,7 +231,10 @@ static bool run_threads(Pool *pool, Foreign *const *foreigns, Tally *tally) {
     Error refusal;
     for (Thread *thread = threads; started < pipeline->threads; thread++, started++) {
         thread->pool = pool;
-        thread->worker = (Worker){.pipeline = pipeline, .surroundings = pool->surroundings, .foreigns = foreigns};
+        thread->worker = (Worker){.pipeline = pipeline,
+                                  .surroundings = pool->surroundings,
+                                  .foreigns = foreigns,
+                                  .stage_values = pool->traffic.values};
         thread->worker.queue_rows = memory_zeroed(pipeline->queue_count, sizeof(uint64_t));
         if (thread_start(&thread->handle, work, thread, &refusal)) continue;
         worker_free(&thread->worker);

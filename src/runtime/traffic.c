@@ -18,6 +18,7 @@ void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surrounding
     *traffic = (Traffic){.pipeline = pipeline,
                          .surroundings = surroundings,
                          .stations = memory_zeroed(pipeline->stages.count + 1, sizeof(Station)),
+                         .values = memory_zeroed(pipeline->stages.count, sizeof(void *)),
                          .flights = memory_zeroed(count, sizeof(Flight)),
                          .flying = memory_zeroed(count, sizeof(Flight *)),
                          .flight_count = count,
@@ -25,7 +26,8 @@ void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surrounding
     for (uint32_t i = 0; i < pipeline->stages.count; i++) {
         const Stage *stage = &pipeline->stages.items[i];
         traffic->stations[i].lane_loads = memory_zeroed(stage->lane_count, sizeof(uint32_t));
-        if (stage->state_type) traffic->stations[i].state.value = memory_zeroed(1, stage->state_type->size);
+        if (stage->state_type)
+            traffic->stations[i].state.value = traffic->values[i] = memory_zeroed(1, stage->state_type->size);
     }
     for (Flight *flight = traffic->flights; flight < traffic->flights + count; flight++) {
         block_initialize(&flight->load.block, surroundings->input_count, surroundings->output_count);
@@ -47,6 +49,7 @@ void traffic_free(Traffic *traffic) {
         free(flight->load.lanes);
     }
     free(traffic->stations);
+    free(traffic->values);
     free(traffic->flights);
     free(traffic->flying);
 }
@@ -146,8 +149,8 @@ StageState *traffic_enter(Traffic *traffic, Flight *flight, const Worker *worker
         station->lane_loads[lane]++;
     }
     flight->claimed = station->busy = true;
-    // These two keep so little that it is the block that is better left where it is.
-    bool light = stage->kind == STAGE_OPEN || stage->kind == STAGE_RECALL;
+    // These keep so little, or have so seldom anything to do, that it is the block that is better left where it is.
+    bool light = stage->kind == STAGE_OPEN || stage->kind == STAGE_RECALL || stage->early;
     if (stage->access == ACCESS_ORDERED && traffic->pipeline->placed && !light) {
         station->keeper = worker;
     } else {

@@ -23,6 +23,7 @@ typedef struct Traffic {
     const Pipeline *pipeline;
     const Surroundings *surroundings;
     Station *stations;
+    void **values; // For each stage, its state's.
     Flight *flights;
     Flight **flying; // Block n is at n modulo the count.
     uint32_t flight_count;

@@ -55,6 +55,7 @@ typedef struct Turn {
     // For each member that has one.
     Page **pages;
     Foreign **foreigns;
+    const void **tables; // The state of the stage that filled it.
 } Turn;
 
 typedef void (*Kernel)(Turn *turn);

@@ -112,9 +112,11 @@ static void connect_turn(Worker *worker) {
     }
     turn->pages = ARENA_ARRAY(&block->arena, Page *, stage->members.count);
     turn->foreigns = ARENA_ARRAY(&block->arena, Foreign *, stage->members.count);
+    turn->tables = ARENA_ARRAY(&block->arena, const void *, stage->members.count);
     for (uint32_t i = 0; i < stage->members.count; i++) {
         const Member *member = &stage->members.items[i];
         if (member->output != NO_INDEX) turn->pages[i] = &block->pages[member->output];
+        if (member->table != NO_INDEX) turn->tables[i] = worker->stage_values[member->table];
         if (member->foreign != NO_INDEX) turn->foreigns[i] = worker->foreigns[member->foreign];
     }
     if (stage->input != NO_INDEX)

@@ -32,6 +32,7 @@ typedef struct Worker {
     const Pipeline *pipeline;
     const Surroundings *surroundings;
     Foreign *const *foreigns;
+    void *const *stage_values; // For each stage, its state's.
     uint64_t *queue_rows;
     RowFinder finder;
     Arena scratch; // For the length of one stage.

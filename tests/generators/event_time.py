@@ -13,11 +13,15 @@ class TimedBuilder(Builder):
     def __init__(self, random: Random, rows: int) -> None:
         super().__init__(random, rows)
         self.relations: list[Queue] = []  # Their retractions all match earlier rows.
+        self.wants_table = False
 
     def time_of(self, row: str) -> str:
         return self.pick(f"{row}.n", f"{row}.n", f"{row}.n / 3", f"{row}.n / 4 * 4 -% 9", f"{row}.n *% 2")
 
     def input_options(self, name: str, row: str) -> str:
+        if self.wants_table:
+            self.wants_table = False
+            return ", first = true"
         if self.chance(0.6):
             self.declarations.append(f"fn time_{name}(row: {row}) -> i64 {{ return {self.time_of('row')}; }}")
             return f", time = time_{name}"
@@ -95,17 +99,27 @@ class TimedBuilder(Builder):
         growing = [until, until, until, "all", "all eager"] * (self.rows < 1000)
         return source, self.pick("count(0)", self.policy(Name(side, source.row, False), 0), *growing)
 
+    def lookup_sides(self) -> dict[str, tuple[Queue, str]]:
+        """A stream and a new table, which may have had retractions."""
+        stream, self.wants_table = self.take(), True
+        self.add_input(0)
+        if self.chance(0.3):
+            self.add_changing(self.queues[-1])
+        self.read.add(self.queues[-1])
+        return {"left": (stream, "count(0)"), "right": (self.queues[-1], "all")}
+
     def add_relation_join(self) -> None:
-        sides = {side: self.join_side(side) for side in ("left", "right")}
+        looks_up = self.chance(0.25)
+        sides = self.lookup_sides() if looks_up else {side: self.join_side(side) for side in ("left", "right")}
         rows = [Name(side, source.row, False) for side, (source, _) in sides.items()]
         out, clauses = self.row_type([TEXT, I64]), []
         keys = self.pick("{0}.k", "{0}.k, {0}.n / 8", "{0}.n % 5 == 0 ? zero(text?) : some({0}.k)", "{0}.n / 2")
-        if self.rows > 100 and all("count" not in window and not source.retracts for source, window in sides.values()):
+        if self.rows > 100 and any(window[0] in "au" and not source.retracts for source, window in sides.values()):
             keys += ", {0}.n / 8"
         for side, (_, window) in sides.items():
             clauses += [f"{side} window {window};", f"{side} key {keys.format(side)};"]
             clauses += [f'{side} {word} {{n: {self.trap(side, side + ".n")}, k: {side}.k, c0: "{side} {word}", c1: 0}};'
-                        for word in ("matched", "unmatched") if self.chance(0.5)]
+                        for word in ("matched", "unmatched") if self.chance(0.5) and not (looks_up and side == "right")]
         if len(clauses) == 4 or self.chance(0.6):
             clauses.append("yield {n: left.n, k: left.k, c0: right.k, c1: right.n};")
         if self.chance(0.4):
@@ -113,7 +127,7 @@ class TimedBuilder(Builder):
         retracts = any(source.retracts or "eager" in window for source, window in sides.values())
         name = self.add(out, RATE_MAX + self.random.randrange(2) * 1000 + (self.rows > 100), retracts)
         self.graph.append(f"({name}) <- join({', '.join(source.name for source, _ in sides.values())})"
-                          f"{self.pick('', ' by time')} {{\n" + "\n".join(clauses) + "\n};")
+                          f"{'' if looks_up else self.pick('', ' by time')} {{\n" + "\n".join(clauses) + "\n};")
 
     def makers(self) -> list[Maker]:
         own: list[Maker] = [self.add_stamp, self.add_timed_merge, self.add_timed_join]
