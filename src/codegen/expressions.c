@@ -226,9 +226,7 @@ static const char *print_computation(Body *body, const Expression *expression) {
     case EXPRESSION_HASH:
         return C(module, "hash_word(%s)",
                  c_hash(module, first->type, print_temporary(body, first->type, print_view(body, first))));
-    case EXPRESSION_SORTED:
-        return C(module, "list_sorted(&turn->context, %s, %s)", c_descriptor(module, first->type),
-                 print_value(body, first));
+    case EXPRESSION_SORTED: return c_sorted(module, first->type, print_value(body, first));
     default: return print_arithmetic(body, expression);
     }
 }

@@ -161,7 +161,33 @@ const char *c_precedes(Module *module, const Type *type, const char *left, const
     if (type->kind == TYPE_OPTIONAL)
         return C(module, "(%s.present && (!%s.present || %s))", right, left,
                  c_precedes(module, type->element, content_of(module, left), content_of(module, right)));
-    return C(module, "(%s < 0)", c_compare(module, type, left, right));
+    if (type->kind != TYPE_RECORD) return C(module, "(%s < 0)", c_compare(module, type, left, right));
+    const char *rest = "false";
+    for (uint32_t i = type->count; i-- > 0;) {
+        const Type *field = type->fields[i].type;
+        const char *one = part_of(module, type, left, i), *other = part_of(module, type, right, i);
+        const char *precedes = c_precedes(module, field, one, other);
+        rest = i + 1 == type->count ? precedes
+                                    : C(module, "!%s ? %s : %s", c_same(module, field, one, other), precedes, rest);
+    }
+    return C(module, "(%s)", rest);
+}
+
+const char *c_sorted(Module *module, const Type *list_type, const char *list) {
+    const Type *item = list_type->element;
+    const char *name = C(module, "sorted%u", type_index(module, list_type));
+    if (module_lacks_helper(module, name)) {
+        const char *type = c_type(module, item), *precedes = c_precedes(module, item, "(*left)", "(*right)");
+        print(&module->declarations,
+              "static inline bool %s_precedes(Turn *turn, const void *first, const void *second) {\n"
+              "const %s *left = first, *right = second;\nreturn %s;\n}\n"
+              "static __attribute__((noinline)) List %s(Turn *turn, List list) {\n"
+              "if (!list.count) return (List){0};\n"
+              "List copy = {arena_copy(turn->context.arena, list.items, list.count * sizeof(%s)), list.count, 0};\n"
+              "stable_sort(turn, turn->context.arena, copy, sizeof(%s), %s_precedes, 0);\nreturn copy;\n}",
+              name, type, precedes, name, type, type, name);
+    }
+    return C(module, "%s(turn, %s)", name, list);
 }
 
 const char *c_hash(Module *module, const Type *type, const char *value) {

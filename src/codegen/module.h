@@ -46,6 +46,8 @@ bool module_lacks_helper(Module *module, const char *name);
 // Expressions on values that can be read twice; composite ones must have an address. They follow value_compare.
 const char *c_same(Module *module, const Type *type, const char *left, const char *right);
 const char *c_precedes(Module *module, const Type *type, const char *left, const char *right);
+// As list_sorted.
+const char *c_sorted(Module *module, const Type *list_type, const char *list);
 // As value_hash. The value must have an address.
 const char *c_hash(Module *module, const Type *type, const char *value);
 // The entry of `map` with this key and hash, or NULL.

@@ -89,7 +89,7 @@ static Nest *write_part(Sight *step, const Relation *relation) {
     return relation->conditions.count ? nest_all(step, relation->conditions) : NULL;
 }
 
-static bool is_row_by_row(const Relation *relation) {
+bool is_row_by_row(const Relation *relation) {
     return relation->kind == RELATION_FILTER || relation->kind == RELATION_COMPUTE ||
            relation->kind == RELATION_REPEAT || (relation->kind == RELATION_UNNEST && !relation->outer);
 }
@@ -139,8 +139,15 @@ static Flow lower_values(Lowering *lowering, const Relation *values) {
     return step_close(lowering, step, (Flow){0}, values->name);
 }
 
+// Whether it is lowered instant by instant, whatever is wanted of it.
+static bool always_has_instants(const Relation *relation) {
+    while (is_row_by_row(relation) || relation->kind == RELATION_SHARED) relation = relation->left;
+    return relation->kind == RELATION_STREAM || relation->kind == RELATION_CQL;
+}
+
 static Flow lower_shared(Lowering *lowering, const Relation *use, Want want) {
     Relation *shared = use->left;
+    if (want != WANT_MOMENTS && always_has_instants(shared)) want = WANT_INSTANTS;
     if (!shared->flows[want]) {
         Flow flow = lower(lowering, shared, want);
         shared->flows[want] = arena_copy(lowering->arena, &flow, sizeof flow);
@@ -187,7 +194,7 @@ Flow lower(Lowering *lowering, Relation *relation, Want want) {
     case RELATION_OVER: return lower_over(lowering, relation, want);
     case RELATION_SORT: return lower_sort(lowering, relation, want);
     case RELATION_WINDOWING: return lower_windowing(lowering, relation, want);
-    case RELATION_CQL: return lower_cql(lowering, relation);
+    case RELATION_CQL: return lower_cql(lowering, relation, want);
     default: return lower_stream(lowering, relation);
     }
 }

@@ -14,6 +14,7 @@ typedef enum Want {
     WANT_CONTENTS, // What it holds at the end, in rows that come when they can.
     WANT_TIMELY,   // That, with the promises of its timely columns kept.
     WANT_INSTANTS, // Its changes, instant by instant.
+    WANT_MOMENTS,  // Of one that is momentary: what it holds at each instant, as rows that are never taken back.
 } Want;
 
 // Streams that meet share a clock, so that one's rows go on expiring after it has ended, until the last row of all.
@@ -102,6 +103,7 @@ Flow projected(Lowering *lowering, Flow input, ColumnList columns, Span span);
 // lower.c
 // The flow has at least the needed columns.
 Flow lower(Lowering *lowering, Relation *relation, Want want);
+bool is_row_by_row(const Relation *relation);
 // Reports a flow that takes rows back.
 Flow only_growing(Lowering *lowering, Flow flow, Span span, const char *what);
 
@@ -128,7 +130,9 @@ void join_clocks(Lowering *lowering);
 
 // lower_window.c
 Flow lower_windowing(Lowering *lowering, Relation *relation, Want want);
-Flow lower_cql(Lowering *lowering, Relation *relation);
+Flow lower_cql(Lowering *lowering, Relation *relation, Want want);
+// Takes each row back at the next instant.
+Flow lasting_an_instant(Lowering *lowering, Flow flow, Span span);
 // The end of the window that has this bound.
 const Expression *end_of_window(Sight *sight, const Column *bound);
 // Puts rows that come as their windows close into the instants at which they do.
@@ -161,6 +165,8 @@ Flow lower_sort(Lowering *lowering, Relation *relation, Want want);
 Flow final_contents(Lowering *lowering, Flow flow, Span span);
 
 // lower_join.c, lower_over.c, lower_frame.c
+// Whether no row outlasts its instant: it is a [NOW], or made row by row of one, by joins too.
+bool is_momentary(Arena *arena, const Relation *relation);
 Flow lower_join(Lowering *lowering, Relation *relation, Want want);
 Flow lower_over(Lowering *lowering, Relation *relation, Want want);
 

@@ -48,9 +48,12 @@ static Flow snapshots(Lowering *lowering, Flow input, const Function *stamped, C
 }
 
 Flow lower_stream(Lowering *lowering, Relation *relation) {
-    Flow input = projected(lowering, lower(lowering, relation->left, WANT_INSTANTS), relation->keys, relation->span);
+    bool momentary = is_momentary(lowering->arena, relation->left);
+    Flow input = projected(lowering, lower(lowering, relation->left, momentary ? WANT_MOMENTS : WANT_INSTANTS),
+                           relation->keys, relation->span);
+    if (momentary && relation->stream != QUERY_RSTREAM) input = lasting_an_instant(lowering, input, relation->span);
     const Function *stamped = stamper(lowering, input, relation->time, NULL, relation->needed, relation->span);
-    Flow stream = relation->stream == QUERY_RSTREAM && input.pulses.count
+    Flow stream = relation->stream == QUERY_RSTREAM && input.pulses.count && !momentary
                       ? snapshots(lowering, input, stamped, relation->needed)
                       : net_changes(lowering, input, stamped, relation->needed, relation->stream != QUERY_DSTREAM,
                                     relation->stream == QUERY_DSTREAM);

@@ -127,7 +127,13 @@ static Flow lower_range_window(Lowering *lowering, const Relation *window, Flow 
     return flow;
 }
 
-Flow lower_cql(Lowering *lowering, Relation *relation) {
+Flow lasting_an_instant(Lowering *lowering, Flow flow, Span span) {
+    flow = lower_range_window(lowering, &(Relation){RELATION_CQL, span, .size = 1, .step = 1}, flow);
+    flow.retracts = true;
+    return flow;
+}
+
+Flow lower_cql(Lowering *lowering, Relation *relation, Want want) {
     Flow input = only_growing(lowering, lower(lowering, relation->left, relation->time ? WANT_TIMELY : WANT_INSTANTS),
                               relation->span, "a window");
     if (relation->time)
@@ -136,6 +142,7 @@ Flow lower_cql(Lowering *lowering, Relation *relation) {
     columns_add_all(lowering->arena, &kept, relation->needed);
     columns_add_all(lowering->arena, &kept, relation->keys);
     input = projected(lowering, input, kept, relation->span);
+    if (want == WANT_MOMENTS) return input;
     // Where instants are row numbers, NOW is the latest row.
     bool by_rows = relation->cql == CQL_ROWS || input.unit == UNIT_ROWS;
     Flow flow = (by_rows ? lower_rows_window : lower_range_window)(lowering, relation, input);

@@ -117,7 +117,7 @@ struct Relation {
     bool deferred;   // A windowing and the aggregate that does its work. Between them, both bounds hold the time.
     VECTOR(Timely) timely;
     ColumnList needed;
-    const struct Flow *flows[3]; // What lowering has made of it, for each demand.
+    const struct Flow *flows[4]; // What lowering has made of it, for each demand.
 };
 
 typedef VECTOR(Relation *) RelationList;
