@@ -36,7 +36,7 @@ PLANS = {
     "serial": "--threads 1 --batch 1",
     "shredded": "--threads 4 --batch 3 --block-bytes 7",
 }
-PROGRAM_SUFFIXES = (".dps", ".river")
+PROGRAM_SUFFIXES = (".dps", ".river", ".sql", ".cql", ".str", ".szl")
 # UBSan beside ASan ignores log_path, so its reports are looked for on stderr too.
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL): \w+Sanitizer|:\d+:\d+: runtime error: ")
 
@@ -103,11 +103,11 @@ class Runner:
 
     @contextlib.contextmanager
     def workspace(self, case: Case, options: str) -> Iterator[Path]:
-        """A folder with the case's files in work/, and in bin/ a `hirundo` that adds the options to `run`."""
+        """A folder with the case's files in work/, and in bin/ a `hirundo` that adds the options to any run."""
         with tempfile.TemporaryDirectory(prefix="hirundo-case-") as name:
             root = Path(name)
             real = shlex.quote(str(self.hirundo))
-            wrapper = f'#!/bin/sh\n[ "$1" = run ] && exec {real} "$@" {options}\nexec {real} "$@"\n'
+            wrapper = f'#!/bin/sh\ncase $1 in run | sql) exec {real} "$@" {options};; esac\nexec {real} "$@"\n'
             files = {"bin/hirundo": wrapper} | {f"work/{path}": text for path, text in case.files.items()}
             for path, text in files.items():
                 (root / path).parent.mkdir(parents=True, exist_ok=True)
@@ -180,7 +180,8 @@ class Runner:
         stage = "reading"
         try:
             case = read_case(path)
-            plans = [plan for plan in case.plans if plan in self.plans]
+            choices = ([plan for plan in choice.split("/") if plan in case.plans] for choice in self.plans)
+            plans = [choice[0] for choice in choices if choice]
             if not plans:
                 return None
             for stage in plans:
@@ -203,13 +204,14 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("places", nargs="*", type=Path, default=[TESTS / "programs"], metavar="FOLDER-OR-CASE")
     parser.add_argument("--hirundo", type=Path, default=TESTS.parent / "build/hirundo", help="the program to test")
-    parser.add_argument("--plans", default=",".join(PLANS), help="the plans to use, with commas (%(default)s)")
+    parser.add_argument("--plans", default=",".join(PLANS),
+                        help="the plans to use, with commas; A/B is B for a case that lacks A (%(default)s)")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases to run at once")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for each script (%(default)s)")
     parser.add_argument("--cache", type=Path, help="keep compiled code here, not in a temporary folder")
     arguments = parser.parse_args()
     arguments.plans = arguments.plans.replace(",", " ").split()
-    if unknown := set(arguments.plans) - PLANS.keys():
+    if unknown := set("/".join(arguments.plans).split("/")) - PLANS.keys():
         parser.error(f"there is no plan {', '.join(sorted(unknown))}")
     if not os.access(arguments.hirundo, os.X_OK):
         parser.error(f"there is no program at {arguments.hirundo}")
