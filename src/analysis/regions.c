@@ -17,7 +17,8 @@ static void note_handler(const Function *handler, void *data) {
 
 static bool has_progress(const Program *program) {
     bool found = false;
-    FOR_EACH(input, program->inputs) found |= input->time_of != NULL;
+    FOR_EACH(input, program->inputs) found |= input->time_of || input->settings.first;
+    FOR_EACH(node, program->operators) found |= node->by_time;
     FOR_EACH(definition, program->definitions) definition_each_handler(*definition, note_handler, &found);
     return found;
 }
@@ -62,7 +63,7 @@ static void assign_levels(Regions *regions) {
     uint32_t *users = ARENA_ARRAY(program->arena, uint32_t, program->variables.count);
     FOR_EACH(node, program->operators)
         FOR_EACH(variable, node->variables) users[*variable]++;
-    const char *general = has_progress(program) ? "the program follows event time" : NULL;
+    const char *general = has_progress(program) ? "the program follows event time or reads a table first" : NULL;
     FOR_EACH(component, graph->components) {
         const char *obstacle = general;
         uint32_t level = 0;

@@ -200,10 +200,9 @@ static void verify_side(Template *template, const JoinSide *side) {
     const Policy *size = &window->size;
     bool of_relation = size->kind == POLICY_ALL || size->kind == POLICY_UNTIL;
     bool slides = size->kind == POLICY_COUNT || size->kind == POLICY_DELTA || size->kind == POLICY_TIME;
-    if (!require(template, (of_relation || slides) && window->slide.kind == POLICY_NONE,
-                 "each side of a join needs a window of count, delta, time, all or until, with no slide"))
-        return;
-    require(template, slides || !window->per_key, "a window of all or until cannot be per_key");
+    require(template, (of_relation || slides) && window->slide.kind == POLICY_NONE,
+            "each side of a join needs a window of count, delta, time, all or until, with no slide");
+    require(template, !of_relation || !window->per_key, "a window of all or until cannot be per_key");
     verify_eagerness(template, window);
     if (slides) verify_policy(template, size, 0);
     if (size->kind == POLICY_UNTIL && require(template, size->measure, "until needs a time") && size->measure) {
