@@ -21,6 +21,8 @@ bool cell_convert(Context *context, const Type *type, Cell cell, char separator,
 Text with_decimal_point(Arena *arena, Text text);
 // Whether an unquoted cell holds any of CSV_SEPARATORS.
 bool cell_holds_separator(Cell cell);
+// Whether a row is a comment, or has words in its first cell and nothing in the others.
+bool cells_resemble_title(const Cell *cells, uint32_t count);
 // Reads the seconds that a paced row begins with.
 bool cell_delay(Context *context, Cell cell, char separator, double *seconds);
 

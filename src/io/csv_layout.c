@@ -84,6 +84,14 @@ bool cell_holds_separator(Cell cell) {
     return false;
 }
 
+bool cells_resemble_title(const Cell *cells, uint32_t count) {
+    Text first = trimmed(cells[0].text);
+    if (first.length && first.bytes[0] == '#') return true;
+    for (uint32_t i = 1; i < count; i++)
+        if (trimmed(cells[i].text).length) return false;
+    return memchr(first.bytes, ' ', first.length) && !cell_holds_separator(cells[0]);
+}
+
 static void try_as_data(Reading *reading, const EndpointSettings *settings, Arena *arena) {
     uint32_t needed = declared_column_count(settings);
     reading->fits = settings->columns ? reading->cell_count >= needed : reading->cell_count == needed;
@@ -137,9 +145,9 @@ static Reading best_reading(const EndpointSettings *settings, Arena *arena, Text
 }
 
 Framing csv_first_framing(const EndpointSettings *settings, Format format) {
-    if (settings->separator) return (Framing){.separators = {settings->separator}, .blanks = BLANKS_EMPTY};
-    if (format == FORMAT_TSV) return (Framing){.separators = "\t", .blanks = BLANKS_EMPTY};
-    return (Framing){.separators = CSV_SEPARATORS, .blanks = BLANKS_EMPTY};
+    if (settings->separator) return (Framing){.separators = {settings->separator}, .blanks = BLANKS_ARE_SKIPPED};
+    if (format == FORMAT_TSV) return (Framing){.separators = "\t", .blanks = BLANKS_ARE_SKIPPED};
+    return (Framing){.separators = CSV_SEPARATORS, .blanks = BLANKS_ARE_SKIPPED};
 }
 
 bool csv_is_header(const EndpointSettings *settings, Text line) {
@@ -178,7 +186,7 @@ static bool check_header(const Reading *reading, const EndpointSettings *setting
         return FAIL(error, "the header has no column \"%s\"%s\n    hint: %s", settings->row->fields[i].name,
                     near ? arena_format(arena, ", though it has \"%s\"", near) : "",
                     settings->header == HEADER_PRESENT
-                        ? "make the names agree, or give the columns by number"
+                        ? "make the names agree, give the columns by number, or pass lines above the header with skip"
                         : "make the names agree or, if this row is data, put a header above it or set header = false");
     }
     return true;
@@ -188,7 +196,7 @@ static bool check_line_ends(const Reading *reading, Error *error) {
     FOR_EACH(cell, reading->cells) {
         // With such line ends, all of the input is its first row.
         if (!reading->fits && !cell->quoted && memchr(cell->text.bytes, '\r', cell->text.length))
-            return FAIL(error, "lines end with a carriage return alone; convert them with tr '\\r' '\\n'");
+            return FAIL(error, CARRIAGE_RETURN_ADVICE);
     }
     return true;
 }
@@ -229,7 +237,7 @@ static void count_columns(Layout *layout, const Reading *reading, bool header) {
     layout->column_count = header || reading->fits ? reading->cell_count : declared;
     layout->columns_needed = settings->columns && !header ? declared : 0;
     layout->separator = layout->framing.separators[0] = reading->separator;
-    layout->framing.blanks = layout->column_count == 1 ? BLANKS_ARE_ROWS : BLANKS_EMPTY;
+    layout->framing.blanks = layout->column_count == 1 ? BLANKS_ARE_ROWS : BLANKS_ARE_SKIPPED;
 }
 
 static bool settle_with(Layout *layout, Arena *arena, Arena *scratch, Text row, size_t *header_length, Error *error) {
@@ -247,6 +255,8 @@ static bool settle_with(Layout *layout, Arena *arena, Arena *scratch, Text row, 
         return FAIL(error, "the header has %u columns, and the program reads column %u", reading.cell_count,
                     declared_column_count(settings));
     *header_length = header ? reading.length : 0;
+    if (!header && row.length && cells_resemble_title(reading.cells.items, reading.cells.count))
+        layout->title = arena_text(arena, (Text){row.bytes, reading.length});
     count_columns(layout, &reading, header);
     return pick_columns(layout, arena, by_name ? reading.named : NULL, error);
 }

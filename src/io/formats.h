@@ -8,6 +8,8 @@
 // What an output of changes calls its column of + and -.
 #define CHANGE_COLUMN "op"
 
+#define CARRIAGE_RETURN_ADVICE "lines end with a carriage return alone; convert them with tr '\\r' '\\n'"
+
 // A field of the row, and the CSV column that it comes from.
 typedef struct Pick {
     uint32_t column;
@@ -27,6 +29,7 @@ typedef struct Layout {
     const uint32_t *columns; // For each field.
     const Pick *picks;       // The used fields, in the order of their columns.
     uint32_t pick_count;
+    Text title; // The first row, if it looks more like a title than like data.
 } Layout;
 
 typedef struct Codec {

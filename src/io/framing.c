@@ -86,11 +86,10 @@ void scan_all(const Framing *framing, Scan *scan, const char *bytes, size_t end)
 }
 
 // The length of the blank line that the bytes begin with, or zero.
-ALWAYS_INLINE size_t blank_length(Blanks blanks, const char *bytes, size_t length) {
-    if (blanks == BLANKS_ARE_ROWS) return 0;
+ALWAYS_INLINE size_t blank_length(const Framing *framing, const char *bytes, size_t length) {
+    if (framing->blanks == BLANKS_ARE_ROWS) return 0;
     size_t at = 0;
-    if (blanks == BLANKS_SPACED)
-        while (at < length && (bytes[at] == ' ' || bytes[at] == '\t')) at++;
+    while (at < length && (bytes[at] == ' ' || bytes[at] == '\t') && !strchr(framing->separators, bytes[at])) at++;
     if (at < length && bytes[at] == '\r') at++;
     return at < length && bytes[at] == '\n' ? at + 1 : 0;
 }
@@ -105,7 +104,7 @@ void scan_rows(const Framing *framing, Scan *scan, const char *bytes, size_t end
     for (size_t at = local.scanned; at < end; at += STRIDE) {
         for (uint64_t ends = row_ends(framing, &local, bytes + at, stride_at(at, end)); ends; ends &= ends - 1) {
             size_t row_end = at + (size_t)__builtin_ctzll(ends) + 1;
-            local.rows += !blank_length(framing->blanks, bytes + local.whole, row_end - local.whole);
+            local.rows += !blank_length(framing, bytes + local.whole, row_end - local.whole);
             local.whole = row_end;
             if (local.rows < rows_max) continue;
             *scan = (Scan){.scanned = row_end, .whole = row_end, .rows = rows_max};
@@ -118,7 +117,7 @@ void scan_rows(const Framing *framing, Scan *scan, const char *bytes, size_t end
 
 size_t skip_blanks(const Framing *framing, Text text, size_t offset) {
     size_t length = 0;
-    while (offset < text.length && (length = blank_length(framing->blanks, text.bytes + offset, text.length - offset)))
+    while (offset < text.length && (length = blank_length(framing, text.bytes + offset, text.length - offset)))
         offset += length;
     return offset;
 }

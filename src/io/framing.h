@@ -5,12 +5,12 @@
 
 #include "support/text.h"
 
-typedef enum Blanks { BLANKS_ARE_ROWS, BLANKS_EMPTY, BLANKS_SPACED } Blanks;
+typedef enum Blanks { BLANKS_ARE_ROWS, BLANKS_ARE_SKIPPED } Blanks;
 
 typedef struct Framing {
     size_t row_size;    // Of binary rows. Zero for text, whose rows end with a line feed outside quotes.
     char separators[5]; // A quote opens at the start of a row or after one of these. With none, quotes are ordinary.
-    Blanks blanks;      // Which lines are no rows: none, empty ones, or also those of spaces and tabs.
+    Blanks blanks;      // A blank line holds at most spaces and tabs, and no separator.
 } Framing;
 
 // Offsets are into the bytes being scanned.

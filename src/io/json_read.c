@@ -247,6 +247,8 @@ bool json_convert(Context *context, const Type *type, Text text, void *value) {
 bool json_decode(const Layout *layout, Context *context, Text *rest, void *row) {
     Text line = take_line(rest);
     Parser parser = {.context = context, .line = line.bytes, .at = line.bytes, .end = line.bytes + line.length};
+    if (accept(&parser, '['))
+        return context_fail(context, "expected a JSON object, and found an array; jq -c '.[]' makes JSON Lines of one");
     if (!accept(&parser, '{'))
         return context_fail(context, "expected a JSON object; JSON Lines holds one whole object on each line");
     if (!read_record(&parser, layout->settings->row, layout->settings->used, row)) {
@@ -254,5 +256,6 @@ bool json_decode(const Layout *layout, Context *context, Text *rest, void *row) 
         return context_fail_format(context, "column \"%s\": %s", parser.path, context->reason);
     }
     skip_spaces(&parser);
+    if (parser.at < parser.end && parser.at[-1] == '\r') return context_fail(context, CARRIAGE_RETURN_ADVICE);
     return parser.at == parser.end || malformed(&parser, "the end of the line");
 }

@@ -105,7 +105,7 @@ static Shape shape_of(Arena *arena, const Place *place) {
 // Gives why the first bad line is bad, or NULL.
 static const char *walk_rows(Walk *walk, Place *root, Text rows) {
     static const Type no_fields = {.kind = TYPE_RECORD, .size = 1, .alignment = 1, .flat = true};
-    const Layout layout = {.settings = &(EndpointSettings){.row = &no_fields}, .framing.blanks = BLANKS_SPACED};
+    const Layout layout = {.settings = &(EndpointSettings){.row = &no_fields}, .framing.blanks = BLANKS_ARE_SKIPPED};
     const char *reason = NULL;
     while ((rows = text_after(rows, skip_blanks(&layout.framing, rows, 0))).length) {
         walk->rest = rows;

@@ -1,6 +1,7 @@
 #include "io/opening.h"
 
 #include "io/csv.h"
+#include "runtime/text_cursor.h"
 
 #include <string.h>
 
@@ -68,16 +69,15 @@ static bool find_first_row(Opening *opening, const Framing *framing, Text input,
     return true;
 }
 
-static Text without_leading_spaces(Text text) {
-    while (text.length && (text.bytes[0] == ' ' || text.bytes[0] == '\t')) text = text_after(text, 1);
-    return text;
+static bool take_mark(Text *rest, char mark) {
+    skip_spaces(rest);
+    return take_byte(rest, mark);
 }
 
-bool looks_like_json(Text line) {
-    line = without_leading_spaces(line);
-    if (!begins_with(line, "{")) return false;
-    line = without_leading_spaces(text_after(line, 1));
-    return begins_with(line, "\"") || begins_with(line, "}");
+// An array of objects counts, so that it is refused for what it is.
+bool looks_like_json(Text text) {
+    take_mark(&text, '[');
+    return take_mark(&text, '{') && (take_mark(&text, '"') || take_mark(&text, '}'));
 }
 
 static Format format_of_content(const EndpointSettings *settings, Text line) {
@@ -90,19 +90,19 @@ static Format format_of_content(const EndpointSettings *settings, Text line) {
 static void read_format(Opening *opening, Layout *layout, Text input, bool ended) {
     Text line;
     if (layout->format == FORMAT_AUTOMATIC) {
-        if (!find_first_row(opening, &(Framing){.blanks = BLANKS_SPACED}, input, ended, &line)) return;
+        if (!find_first_row(opening, &(Framing){.blanks = BLANKS_ARE_SKIPPED}, input, ended, &line)) return;
         layout->format = format_of_content(layout->settings, line);
     }
-    if (layout->format == FORMAT_JSON_LINES) layout->framing.blanks = BLANKS_SPACED;
+    if (layout->format == FORMAT_JSON_LINES) layout->framing.blanks = BLANKS_ARE_SKIPPED;
     bool headed_lines = layout->format == FORMAT_LINES && layout->settings->header == HEADER_PRESENT;
     bool delimited = layout->format == FORMAT_CSV || layout->format == FORMAT_TSV;
     go_to(opening, delimited || headed_lines ? OPENING_COLUMNS : OPENING_DONE);
 }
 
-// Spreadsheets write a line such as sep=; above the header.
-static bool names_separator(Text row) {
+char named_separator(Text row) {
     Text line = take_line(&row);
-    return line.length == strlen("sep=;") && begins_with(line, "sep=") && strchr(CSV_SEPARATORS, line.bytes[4]);
+    bool names = line.length == strlen("sep=;") && begins_with(line, "sep=") && strchr(CSV_SEPARATORS, line.bytes[4]);
+    return (char)(names ? line.bytes[4] : 0);
 }
 
 static bool read_columns(Opening *opening, Layout *layout, Arena *arena, Text input, bool ended, Error *error) {
@@ -110,7 +110,7 @@ static bool read_columns(Opening *opening, Layout *layout, Arena *arena, Text in
         layout->format == FORMAT_LINES ? (Framing){0} : csv_first_framing(layout->settings, layout->format);
     Text row;
     if (!find_first_row(opening, &framing, input, ended, &row)) return true;
-    while (layout->format != FORMAT_LINES && names_separator(row)) {
+    while (layout->format != FORMAT_LINES && named_separator(row)) {
         opening->start = (size_t)(row.bytes - input.bytes) + row.length;
         go_to(opening, OPENING_COLUMNS);
         if (!find_first_row(opening, &framing, input, ended, &row)) return true;

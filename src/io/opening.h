@@ -20,6 +20,8 @@ bool opening_advance(Opening *opening, Layout *layout, Arena *arena, Text input,
 
 // Passes a byte-order mark, and refuses what is plainly not UTF-8 text.
 bool find_content(Text input, size_t *start, Error *error);
-bool looks_like_json(Text line);
+bool looks_like_json(Text text);
+// Of a line such as sep=; which spreadsheets write above the header: the separator. Else zero.
+char named_separator(Text row);
 
 #endif

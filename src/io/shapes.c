@@ -5,6 +5,7 @@
 #include "runtime/decimal.h"
 #include "runtime/number_text.h"
 #include "runtime/text_cursor.h"
+#include "runtime/time_style.h"
 #include "runtime/time_text.h"
 
 #include <math.h>
@@ -32,17 +33,12 @@ Sighting sight_number(Text text) {
     return isfinite(number) ? SEEN_FLOAT : SEEN_NON_FINITE;
 }
 
-static bool has_time_of_day(const char *format) {
-    for (const char *percent = format; (percent = strchr(percent, '%')) && percent[1]; percent += 2)
-        if (strchr("HIklRTXcrs", percent[1])) return true;
-    return false;
-}
-
 Sighting sight_time(const EndpointSettings *settings, Text text) {
     int64_t time = 0;
     if (settings->time_format) {
-        if (!time_scan(text, text_of(settings->time_format), &time, &(bool){false})) return SEEN_TEXT;
-        return has_time_of_day(settings->time_format) ? SEEN_TIME : SEEN_DATE;
+        Text format = text_of(settings->time_format), date = time_format_date(format);
+        if (date.length && time_scan(text, date, &time, &(bool){false})) return SEEN_DATE;
+        return time_scan(text, format, &time, &(bool){false}) ? SEEN_TIME : SEEN_TEXT;
     }
     size_t date_length = strlen("2024-03-01");
     if (text.length < date_length || (text.bytes[4] != '-' && text.bytes[8] != 'T') || time_read(text, &time))
@@ -72,7 +68,7 @@ ShapeKind shape_kind_of(unsigned sightings) {
 
 static Format format_of_sample(const EndpointSettings *settings, Text rows) {
     if (settings->format != FORMAT_AUTOMATIC) return settings->format;
-    rows = text_after(rows, skip_blanks(&(Framing){.blanks = BLANKS_SPACED}, rows, 0));
+    rows = text_after(rows, skip_blanks(&(Framing){.blanks = BLANKS_ARE_SKIPPED}, rows, 0));
     return !settings->separator && looks_like_json(rows) ? FORMAT_JSON_LINES : FORMAT_CSV;
 }
 
@@ -87,8 +83,8 @@ bool sample_has_row(const EndpointSettings *settings, Text sample) {
     Text rows = after_lines(text_after(sample, start), settings->skip);
     Format format = format_of_sample(settings, rows);
     bool delimited = format == FORMAT_CSV || format == FORMAT_TSV;
-    Framing framing = delimited ? csv_first_framing(settings, format) : (Framing){.blanks = BLANKS_SPACED};
-    size_t wanted = 1U + (delimited && settings->header != HEADER_ABSENT);
+    Framing framing = delimited ? csv_first_framing(settings, format) : (Framing){.blanks = BLANKS_ARE_SKIPPED};
+    size_t wanted = 1U + (named_separator(rows) != 0) + (delimited && settings->header != HEADER_ABSENT);
     Scan scan = scan_from(0);
     scan_rows(&framing, &scan, rows.bytes, rows.length, wanted);
     return scan.rows == wanted;

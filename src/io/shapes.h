@@ -26,6 +26,7 @@ typedef enum Sighting {
     SEEN_TEXT = 1 << 8,
     SEEN_OBJECT = 1 << 9,
     SEEN_ARRAY = 1 << 10,
+    SEEN_THOUSANDS = 1 << 11, // 12.500, which is a float unless the input has decimal commas.
 } Sighting;
 
 Sighting sight_number(Text text);

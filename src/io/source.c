@@ -222,8 +222,12 @@ static Decoded reader_decode(const Source *source, Context *context, const Chunk
     context->times = &source->times;
     bool good = format_codec(layout->format)->decode(layout, context, &rest, row);
     context->times = NULL;
-    *offset = all.length - rest.length;
-    if (!good && layout->settings->inferred)
+    Text text = {all.bytes + *offset, all.length - rest.length - *offset};
+    *offset += text.length;
+    if (!good && text_equal(text, layout->title))
+        context_fail_format(context, "%s (if lines stand above the header, the option skip passes them)",
+                            context->reason);
+    if (!good && layout->settings->inferred && strncmp(context->reason, "column \"", strlen("column \"")) == 0)
         context_fail_format(context,
                             "%s (the columns were inferred from the first rows; DESCRIBE prints a declaration to edit)",
                             context->reason);

@@ -23,6 +23,7 @@ typedef struct Outlet {
     Sink *sink;
     uint32_t leader;  // The first outlet with the same destination, whose sink writes for them all.
     bool shared;      // It leads others.
+    Text header;      // While it waits for the first row, because the destination has other headers too.
     const Page *page; // Of the present block.
     size_t row, rows; // The page's next row, and the number that may go out.
 } Outlet;
@@ -160,11 +161,23 @@ static uint32_t next_tick(const Commit *commit, uint32_t leader) {
     return tick;
 }
 
-static Text interleave(Commit *commit, uint32_t leader, uint32_t cut) {
+static void append_headed(Outlet *outlet, Text rows, Buffer *out) {
+    buffer_append(out, outlet->header);
+    buffer_append(out, rows);
+    outlet->header.length = 0;
+}
+
+static Text interleave(Commit *commit, uint32_t leader, uint32_t cut, bool ending) {
+    const Outlet *end = commit->outlets + commit->outlet_count;
     commit->scratch.length = 0;
-    for (uint32_t tick; (tick = next_tick(commit, leader)) < cut;)
-        for (Outlet *outlet = commit->outlets; outlet < commit->outlets + commit->outlet_count; outlet++)
-            if (outlet->leader == leader) buffer_append(&commit->scratch, take_rows_before(outlet, tick + 1));
+    for (uint32_t tick; (tick = next_tick(commit, leader)) < cut;) {
+        for (Outlet *outlet = commit->outlets; outlet < end; outlet++) {
+            Text rows = outlet->leader == leader ? take_rows_before(outlet, tick + 1) : (Text){0};
+            if (rows.length) append_headed(outlet, rows, &commit->scratch);
+        }
+    }
+    for (Outlet *outlet = commit->outlets; ending && outlet < end; outlet++)
+        if (outlet->leader == leader) append_headed(outlet, (Text){0}, &commit->scratch);
     return buffer_text(&commit->scratch);
 }
 
@@ -173,10 +186,22 @@ static bool write_text(const Commit *commit, uint32_t outlet, Text text, Error *
     return text.length == 0 || sink->write(sink, text, error);
 }
 
+static uint32_t count_headers(const Commit *commit, uint32_t leader) {
+    uint32_t count = 0;
+    for (const Outlet *outlet = commit->outlets; outlet < commit->outlets + commit->outlet_count; outlet++)
+        count += outlet->leader == leader && outlet->sink->header.length;
+    return count;
+}
+
 static bool write_headers(Commit *commit, Error *error) {
     commit->begun = true;
-    for (uint32_t i = 0; i < commit->outlet_count; i++)
-        if (!write_text(commit, i, commit->outlets[i].sink->header, error)) return false;
+    for (uint32_t i = 0; i < commit->outlet_count; i++) {
+        Outlet *outlet = &commit->outlets[i];
+        if (count_headers(commit, outlet->leader) > 1)
+            outlet->header = outlet->sink->header;
+        else if (!write_text(commit, i, outlet->sink->header, error))
+            return false;
+    }
     return true;
 }
 
@@ -191,7 +216,8 @@ static bool write_pages(Commit *commit, const Block *block, uint32_t cut, Error 
     for (uint32_t i = 0; i < commit->outlet_count; i++) {
         Outlet *outlet = &commit->outlets[i];
         if (outlet->leader == i) {
-            Text text = outlet->shared ? interleave(commit, i, cut) : take_rows_before(outlet, cut);
+            bool ending = block->kind == BLOCK_END && cut == TICK_NONE;
+            Text text = outlet->shared ? interleave(commit, i, cut, ending) : take_rows_before(outlet, cut);
             if (!write_text(commit, i, text, error)) return false;
         }
         if (i < output_count && outlet->row) commit->tally->rows_written += outlet->row + outlet->page->rows_unlisted;

@@ -1,8 +1,10 @@
 #include "runtime/time_style.h"
 
 #include "runtime/builtins.h"
-#include "runtime/calendar.h"
+#include "runtime/time_text.h"
 #include "runtime/zone.h"
+
+#include <string.h>
 
 TimeStyle time_style_of(const char *zone, const char *format) {
     bool universal = !zone || text_equal_folded(text_of(zone), text_of("UTC"));
@@ -11,9 +13,34 @@ TimeStyle time_style_of(const char *zone, const char *format) {
 
 static Text zone_name(const TimeStyle *style) { return style->zone.length ? style->zone : text_of("UTC"); }
 
+Text time_format_date(Text format) {
+    Text date = {format.bytes, 0};
+    for (size_t at = 0; at + 1 < format.length; at++) {
+        if (format.bytes[at] != '%') continue;
+        at += 1U + (at + 2 < format.length && strchr("-_0", format.bytes[at + 1]));
+        if (strchr("HIklRTXrcsMSp", format.bytes[at])) return date;
+        date.length = at + 1;
+    }
+    return format;
+}
+
+// Such as 31/01/2024 or 31 Jan 2024.
+static bool may_be_date(Text text) {
+    size_t digits = 0;
+    for (size_t i = 0; i < text.length; i++) digits += text.bytes[i] >= '0' && text.bytes[i] <= '9';
+    return digits >= 4 && !(text.length > 4 && text.bytes[4] == '-');
+}
+
 bool time_style_read(const TimeStyle *style, Context *context, Text text, int64_t *result) {
-    if (style->format.length) return builtin_parse_local_time(context, text, style->format, zone_name(style), result);
-    return builtin_read_local_time(context, text, zone_name(style), result);
+    if (style->format.length == 0)
+        return builtin_read_local_time(context, text, zone_name(style), result) ||
+               (may_be_date(text) &&
+                context_fail_format(context, "%s; the option time_format reads other spellings", context->reason));
+    bool zoned = false;
+    Text date = time_format_date(style->format);
+    if (!time_scan(text, style->format, result, &zoned) && !(date.length && time_scan(text, date, result, &zoned)))
+        return builtin_parse_local_time(context, text, style->format, zone_name(style), result);
+    return zoned || !style->zone.length || builtin_from_local(context, *result, style->zone, result);
 }
 
 bool time_style_read_plainly(const TimeStyle *style, Context *context, Text text, RecentMinute *minute,

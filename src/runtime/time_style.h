@@ -7,6 +7,10 @@
 // Either may be NULL, and both are sound and outlive the style.
 TimeStyle time_style_of(const char *zone, const char *format);
 
+// The beginning of a format, up to its time of day.
+Text time_format_date(Text format);
+
+// A format's date alone reads too, so that one format serves both columns of dates and of times.
 bool time_style_read(const TimeStyle *style, Context *context, Text text, int64_t *result);
 // Only what read_time_plainly takes; and it keeps `minute` true for this style.
 bool time_style_read_plainly(const TimeStyle *style, Context *context, Text text, RecentMinute *minute,

@@ -35,7 +35,7 @@ static const char *const alphabets[] = {"a,\"\n\r", "aaaaaaaaaaaaaaaaaaaaaaaaaaa
 
 static void scans_follow_the_plain_rule(void **state) {
     (void)state;
-    const Framing framing = {.separators = ",", .blanks = BLANKS_EMPTY};
+    const Framing framing = {.separators = ",", .blanks = BLANKS_ARE_SKIPPED};
     Arena arena = {0};
     for (uint64_t round = 0, seed = 1; round < 3000; round++) {
         Text text = random_text(&arena, &seed, alphabets[round % COUNT_OF(alphabets)], 400);
