@@ -251,10 +251,12 @@ static void find_linear_runs(Cutting *cutting) {
     uint32_t count = cutting->graph->program->operators.count;
     uint32_t *leaders = ARENA_ARRAY(cutting->arena, uint32_t, count);
     bool *linear = ARENA_ARRAY(cutting->arena, bool, count);
+    VarianceMemo memo = {0};
     FOR_EACH(index, cutting->region->filters) {
         const Operator *node = operator_at(cutting, *index);
         leaders[*index] = *index;
-        linear[*index] = !is_ordered(cutting, *index) && variance_of(cutting->arena, node->definition).linear;
+        linear[*index] =
+            !is_ordered(cutting, *index) && variance_recalled(cutting->arena, &memo, node->definition).linear;
         FOR_EACH(queue, node->inputs) {
             uint32_t writer = writer_of(cutting, *queue);
             if (linear[*index] && linear[writer]) leaders[leader_of(leaders, writer)] = *index;

@@ -1,5 +1,7 @@
 #include "analysis/variance.h"
 
+#include "analysis/inlining.h"
+
 enum {
     VARYING_BYTES_MAX = 64 << 10, // In one strand; vectors take several times as much of the stack.
     SHORT_CODE_NODES = 80,
@@ -175,13 +177,14 @@ static bool passes_one_float(const Definition *definition) {
 }
 
 Variance variance_of(Arena *arena, const Definition *definition) {
-    const Function *work = definition->on_work;
-    Walk walk = {
-        .variance = {.locals = ARENA_ARRAY(arena, bool, work->scope.count), .linear = passes_one_float(definition)},
-        .declared = ARENA_ARRAY(arena, Control, work->scope.count),
-        .carried = ARENA_ARRAY(arena, bool, work->scope.count),
-        .changed = true,
-        .arithmetic = true};
+    const Function *work = handler_inlined(arena, definition->on_work);
+    Walk walk = {.variance = {.work = work,
+                              .locals = ARENA_ARRAY(arena, bool, work->scope.count),
+                              .linear = passes_one_float(definition)},
+                 .declared = ARENA_ARRAY(arena, Control, work->scope.count),
+                 .carried = ARENA_ARRAY(arena, bool, work->scope.count),
+                 .changed = true,
+                 .arithmetic = true};
     while (walk.changed) {
         walk.changed = false;
         walk.bytes = walk.nodes = 0;
@@ -193,4 +196,12 @@ Variance variance_of(Arena *arena, const Definition *definition) {
     for (uint32_t i = 0; walk.arithmetic && walk.nodes <= SHORT_CODE_NODES && i < work->scope.count; i++)
         walk.variance.chains += walk.carried[i] && walk.variance.locals[i];
     return walk.variance;
+}
+
+Variance variance_recalled(Arena *arena, VarianceMemo *memo, const Definition *definition) {
+    for (uint32_t i = 0; i < memo->definitions.count; i++)
+        if (memo->definitions.items[i] == definition) return memo->variances.items[i];
+    VECTOR_PUSH(arena, &memo->definitions, definition);
+    VECTOR_PUSH(arena, &memo->variances, variance_of(arena, definition));
+    return memo->variances.items[memo->variances.count - 1];
 }

@@ -7,6 +7,7 @@
 #include "il/program.h"
 
 typedef struct Variance {
+    const Function *work; // With small functions inlined. The rest is about this.
     bool *locals;
     const char *obstacle; // Why firings cannot share vectors, or NULL.
     bool linear;          // Each output is a constant plus multiples of the inputs, which are floats of its own type.
@@ -16,6 +17,14 @@ typedef struct Variance {
 } Variance;
 
 Variance variance_of(Arena *arena, const Definition *definition);
+
+// Spares thousands of instances of one definition from being analysed each. All zeros is empty.
+typedef struct VarianceMemo {
+    VECTOR(const Definition *) definitions;
+    VECTOR(Variance) variances;
+} VarianceMemo;
+
+Variance variance_recalled(Arena *arena, VarianceMemo *memo, const Definition *definition);
 bool expression_varies(const Variance *variance, const Expression *expression);
 // Whether it, or anything nested in it, emits or has to do with a varying value.
 bool statement_varies(const Variance *variance, const Statement *statement);

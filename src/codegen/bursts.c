@@ -36,7 +36,9 @@ void print_burst_emission(Body *body, const Statement *statement) {
     }
 }
 
-static void print_head(Printer *out) {
+// What runs once is compiled for size, which is quicker.
+static void print_head(Printer *out, bool runs_once) {
+    if (runs_once) print(out, "__attribute__((cold))");
     print(out, "static void " KERNEL_NAME "(Turn *turn) {\nBurst *burst = turn->state;\n"
                "const size_t count = burst->count;\nsize_t done = 0;");
 }
@@ -50,7 +52,7 @@ void burst_open(BurstKernel *kernel, Module *module, const Definition *definitio
                      .variables = ARENA_ARRAY(module->arena, const char *, definition->variables.count)},
         .body = {.module = module, .out = &kernel->out, .instance = &kernel->instance, .failure = "failed"}};
     Printer *out = &kernel->out;
-    print_head(out);
+    print_head(out, handler != definition->on_work);
     for (uint32_t i = 0; i < definition->variables.count; i++) {
         const char *type = c_type(module, definition->variables.items[i].type);
         bool held = definition->variables.items[i].type->size <= HELD_BYTES_MAX;
@@ -147,7 +149,7 @@ uint32_t print_start_kernel(Module *module, const Definition *definition) {
 uint32_t print_initialiser_kernel(Module *module, const Variable *variable) {
     Printer out = {0};
     Body body = {.module = module, .out = &out, .failure = "failed"};
-    print_head(&out);
+    print_head(&out, true);
     body_start(&body, variable->scope, (StatementList){0});
     const char *value = print_value(&body, variable->initial);
     print(&out, "*(%s *)burst->variables[0] = %s;\ndone = 1;", c_type(module, variable->type), value);

@@ -87,7 +87,36 @@ static const char *print_map(Body *body, const Expression *expression) {
     return map;
 }
 
+static bool is_table(const Expression *expression) {
+    if (expression->kind == EXPRESSION_INTEGER || expression->kind == EXPRESSION_FLOAT) return true;
+    if (expression->kind != EXPRESSION_COMPOSE || expression->type->kind != TYPE_ARRAY) return false;
+    FOR_EACH(item, expression->operands) {
+        if (!is_table(*item)) return false;
+    }
+    return true;
+}
+
+static void print_table_items(Body *body, const Expression *expression) {
+    if (expression->kind != EXPRESSION_COMPOSE) {
+        print(body->out, "%s,", print_value(body, expression));
+        return;
+    }
+    print(body->out, "{{");
+    FOR_EACH(item, expression->operands) print_table_items(body, *item);
+    print(body->out, "}},");
+}
+
+// As data, a large array of literals costs the C compiler next to nothing.
+static const char *print_table(Body *body, const Expression *expression) {
+    const char *name = C(body->module, "t%u", body->names++);
+    print(body->out, "static const %s %s[] = {", c_type(body->module, expression->type), name);
+    print_table_items(body, expression);
+    print(body->out, "};");
+    return C(body->module, "%s[0]", name);
+}
+
 static const char *print_compose(Body *body, const Expression *expression) {
+    if (is_table(expression)) return print_table(body, expression);
     Module *module = body->module;
     const Type *type = expression->type;
     uint32_t count = expression->operands.count;

@@ -131,7 +131,9 @@ uint32_t print_wide_kernel(Module *module, const Definition *definition) {
     if (variance.obstacle) return NO_INDEX;
     BurstKernel kernel;
     module->uses_vectors = true;
-    burst_open(&kernel, module, definition, definition->on_work);
+    Definition inlined = *definition;
+    inlined.on_work = variance.work;
+    burst_open(&kernel, module, &inlined, variance.work);
     uint32_t jam = CHAINS_WANTED;
     while (jam > 1 && jam * variance.chains > CHAINS_WANTED) jam /= 2;
     if (variance.chains && jam > 1) print_loop(&kernel, variance, jam);

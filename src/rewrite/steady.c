@@ -77,11 +77,13 @@ static bool choose_vectors(Optimised *optimised, const Segment *segment) {
                segment->peek, segment->pop, segment->push);
     }
     bool any = false;
+    VarianceMemo memo = {0};
     FOR_EACH(member, segment->members) {
         if (is_redundant(optimised, optimised->places[*member])) continue;
         const char *obstacle =
-            allowed ? variance_of(optimised->program->arena, placed(optimised, *member)->definition).obstacle
-                    : "this is switched off";
+            allowed
+                ? variance_recalled(optimised->program->arena, &memo, placed(optimised, *member)->definition).obstacle
+                : "this is switched off";
         remark(optimised, OPTIMISATION_ALGORITHM_SELECTION, !obstacle, *member, "%s%s",
                obstacle ? "its firings cannot share vectors, since " : "its firings run side by side in vectors",
                obstacle ? obstacle : "");
