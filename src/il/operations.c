@@ -204,13 +204,16 @@ bool conversion_exists(const Type *from, const Type *to) {
     return (type_is_number(from) && type_is_number(to)) || converts_both_ways(from, to) || converts_both_ways(to, from);
 }
 
-// In builtins.def's words. A list of texts is made for each table of types, so NULL stands for it here.
+// In builtins.def's words. A list's type is made for each table of types, so these only stand for theirs.
+static const Type texts = {.kind = TYPE_LIST, .element = &type_text}, integers = {.kind = TYPE_LIST, .element = &type_i64}, bytes_list = {.kind = TYPE_LIST, .element = &type_bytes};
 #define OF_BOOL (&type_bool)
 #define OF_I64 (&type_i64)
 #define OF_F64 (&type_f64)
 #define OF_TIME (&type_time)
 #define OF_TEXT (&type_text)
-#define OF_TEXTS NULL
+#define OF_TEXTS (&texts)
+#define OF_I64S (&integers)
+#define OF_BYTES_LIST (&bytes_list)
 
 enum { BUILTIN_ARITY_MAX = 4 };
 
@@ -238,13 +241,13 @@ BuiltinId builtin_named(const char *name) {
     return builtin;
 }
 
-static const Type *or_texts(Types *types, const Type *type) { return type ? type : type_list(types, &type_text); }
+static const Type *interned(Types *types, const Type *type) { return type->kind == TYPE_LIST ? type_list(types, type->element) : type; }
 
 const Type *builtin_type(Types *types, BuiltinId builtin) {
     Field parameters[BUILTIN_ARITY_MAX] = {0};
     for (uint32_t i = 0; i < builtins[builtin].arity; i++)
-        parameters[i].type = or_texts(types, builtins[builtin].parameters[i]);
-    return type_closure(types, parameters, builtins[builtin].arity, or_texts(types, builtins[builtin].result));
+        parameters[i].type = interned(types, builtins[builtin].parameters[i]);
+    return type_closure(types, parameters, builtins[builtin].arity, interned(types, builtins[builtin].result));
 }
 
 bool is_intrinsic(const char *name) {

@@ -13,6 +13,8 @@ typedef int64_t BuiltinTIME;
 typedef double BuiltinF64;
 typedef Text BuiltinTEXT;
 typedef List BuiltinTEXTS;
+typedef List BuiltinI64S;
+typedef List BuiltinBYTES_LIST;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define BUILTIN_0(name, effect, R) bool builtin_##name(Context *, Builtin##R *);

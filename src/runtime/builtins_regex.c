@@ -4,7 +4,9 @@
 
 #include "runtime/arena_writer.h"
 #include "runtime/builtins.h"
+#include "runtime/regex.h"
 #include "runtime/scalar_text.h"
+#include "runtime/straight_pattern.h"
 #include "runtime/text_cursor.h"
 #include "support/memory.h"
 
@@ -17,7 +19,8 @@ typedef struct Regex {
     Text pattern;
     pcre2_code *code; // NULL in an empty slot.
     pcre2_match_data *match;
-    const size_t *bounds; // The start and end of each group of the latest match.
+    const StraightPattern *straight; // Or NULL.
+    size_t *bounds; // The start and end of each group of the latest match.
     uint32_t group_count; // With the whole match as group 0.
     bool jitted;
 } Regex;
@@ -96,6 +99,7 @@ static const Regex *add_regex(Context *context, Text pattern) {
     RegexCache *cache = context->regexes;
     Regex *regex = slot_for(cache, pattern);
     *regex = prepare(arena_text(&cache->patterns, pattern), code);
+    regex->straight = straight_pattern_compile(&cache->patterns, pattern);
     cache->count++;
     return cache->latest = regex;
 }
@@ -111,6 +115,8 @@ ALWAYS_INLINE const Regex *regex_for(Context *context, Text pattern) {
 
 // One more than the highest group that matched; zero for no match; negative, with the reason set, for a failure.
 ALWAYS_INLINE int search(Context *context, const Regex *regex, Text text, size_t from, uint32_t options) {
+    Verdict verdict = regex->straight && !options ? straight_pattern_search(regex->straight, text, from, regex->bounds) : VERDICT_UNKNOWN;
+    if (verdict != VERDICT_UNKNOWN) return verdict == VERDICT_MATCH ? (int)regex->group_count : 0;
     int outcome = PCRE2_ERROR_JIT_STACKLIMIT;
     if (regex->jitted)
         outcome = pcre2_jit_match(regex->code, units_of(text), text.length, from, options, regex->match, NULL);
@@ -125,10 +131,12 @@ ALWAYS_INLINE int search(Context *context, const Regex *regex, Text text, size_t
     return outcome;
 }
 
-// Empty for a group that took no part in the match.
+Match regex_find(Context *context, Text text, Text pattern) {
+    const Regex *regex = regex_for(context, pattern);
+    return regex ? (Match){search(context, regex, text, 0, 0), regex->bounds} : (Match){.count = -1};
+}
 static Text group_text(const Regex *regex, Text text, int matched, size_t group) {
-    size_t start = regex->bounds[2 * group], end = regex->bounds[2 * group + 1];
-    return group < (size_t)matched && start < end ? (Text){text.bytes + start, end - start} : (Text){text.bytes, 0};
+    return match_group((Match){matched, regex->bounds}, text, group);
 }
 
 bool builtin_regex_test(Context *context, Text text, Text pattern, bool *result) {

@@ -132,10 +132,13 @@ bool builtin_format_time(Context *context, int64_t time, Text format, Text *resu
     return format_parts(context, time, broken_down(time, (ZonePeriod){.abbreviation = "UTC"}), format, result);
 }
 
+bool time_format_in(Context *context, int64_t time, ZonePeriod period, Text format, Text *result) {
+    int64_t local;
+    if (__builtin_add_overflow(time, (int64_t)period.offset * MICROSECONDS_PER_SECOND, &local)) return context_fail(context, REASON_OVERFLOW);
+    return format_parts(context, time, broken_down(local, period), format, result);
+}
+
 bool builtin_format_local_time(Context *context, int64_t time, Text format, Text zone_name, Text *result) {
     Zone *zone = zone_find(context, zone_name);
-    int64_t local;
-    if (!zone) return false;
-    if (!zone_to_local(zone, time, &local)) return context_fail(context, REASON_OVERFLOW);
-    return format_parts(context, time, broken_down(local, zone_period(zone, time)), format, result);
+    return zone && time_format_in(context, time, zone_period(zone, time), format, result);
 }

@@ -28,5 +28,7 @@ bool zone_to_local(Zone *zone, int64_t time, int64_t *local);
 // As in PostgreSQL, a time that the clocks skip has the offset from before, and one that they show twice that from
 // after.
 bool zone_from_local(Zone *zone, int64_t local, int64_t *time);
+// As `format_time`, with the period's offset and abbreviation.
+bool time_format_in(Context *context, int64_t time, ZonePeriod period, Text format, Text *result);
 
 #endif
