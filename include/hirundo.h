@@ -59,6 +59,9 @@ HirundoStatus hirundo_add_source(HirundoJob *job, const char *path);
 void hirundo_set_iterations(HirundoJob *job, uint64_t rounds);
 // Gives SQL's inferred inputs a watermark this far behind, such as "5s". Call it before loading. NULL is none.
 void hirundo_set_lateness(HirundoJob *job, const char *duration);
+// Sawzall's --table_output, such as "a,b" or "*", and --ignore_undefs. Call them before loading. NULL echoes each emit.
+void hirundo_set_table_output(HirundoJob *job, const char *tables);
+void hirundo_set_ignore_undefined(HirundoJob *job, bool ignores);
 // Loading reads the first rows of an input whose columns SQL infers. Before loading, this says where the input is going
 // to be bound, so that its own path is never opened. A NULL name means the only one.
 void hirundo_sample_input_at(HirundoJob *job, const char *name, const char *where);
@@ -76,6 +79,7 @@ HirundoStatus hirundo_load_sql(HirundoJob *job, const char *text);
 HirundoStatus hirundo_bind_input(HirundoJob *job, const char *name, const char *where);
 HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char *where);
 // Gives the loaded program a data file in the way of its language: for SPADE and River, in place of the only input.
+// Sawzall reads any number, in turn.
 HirundoStatus hirundo_add_file(HirundoJob *job, const char *path);
 // Runs go on past bad rows, and write them here. With NULL, as at first, the first bad row stops a run.
 void hirundo_set_rejects_file(HirundoJob *job, const char *path);

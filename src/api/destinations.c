@@ -30,6 +30,8 @@ static const char *find_reader(Arena *arena, const HirundoJob *handle, const Pro
     FOR_EACH(input, program->inputs) {
         if (is_same_file(path, input->external ? input->external->file : input->settings.path, STDIN_FILENO))
             return arena_format(arena, "the input \"%s\"", input->settings.name);
+        FOR_EACH(later, input->settings.later_paths)
+            if (is_same_file(path, *later, STDIN_FILENO)) return "an input";
     }
     FOR_EACH(node, program->operators) {
         if (node->kind == OPERATOR_EXTERNAL && is_same_file(path, node->external->file, STDIN_FILENO))

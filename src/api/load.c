@@ -32,6 +32,12 @@ void hirundo_set_iterations(HirundoJob *job, uint64_t rounds) { job->recipe.iter
 
 void hirundo_set_lateness(HirundoJob *job, const char *duration) { job->recipe.lateness = handle_keep(job, duration); }
 
+void hirundo_set_table_output(HirundoJob *job, const char *tables) {
+    job->recipe.sawzall.table_output = handle_keep(job, tables);
+}
+
+void hirundo_set_ignore_undefined(HirundoJob *job, bool ignores) { job->recipe.sawzall.ignore_undefs = ignores; }
+
 void hirundo_sample_input_at(HirundoJob *job, const char *name, const char *where) {
     survey_redirect(job->recipe.survey, handle_keep(job, name), handle_keep(job, where));
 }
@@ -130,6 +136,11 @@ HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char 
 }
 
 HirundoStatus hirundo_add_file(HirundoJob *job, const char *path) {
+    if (job->loaded && job->recipe.inputs.count > 0 && *path && recipe_takes_several_files(&job->recipe)) {
+        const char *kept = handle_keep(job, path);
+        VECTOR_PUSH(&job->arena, &job->recipe.later_files, kept);
+        return HIRUNDO_OK;
+    }
     if (job->loaded && job->loaded->inputs.count == 1 && job->recipe.inputs.count > 0)
         return handle_refuse(job,
                              "the program has one input, so it cannot read both %s and %s; to read several files "

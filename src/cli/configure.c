@@ -64,6 +64,8 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
     hirundo_set_batch_rows(job, argument_count(arguments, OPTION_BATCH));
     hirundo_set_block_bytes(job, argument_count(arguments, OPTION_BLOCK_BYTES));
     hirundo_set_lateness(job, argument_text(arguments, OPTION_LATENESS));
+    hirundo_set_table_output(job, argument_text(arguments, OPTION_TABLE_OUTPUT));
+    hirundo_set_ignore_undefined(job, find_argument(arguments, OPTION_IGNORE_UNDEFS) != NULL);
     const Argument *iterations = find_argument(arguments, OPTION_ITERATIONS);
     hirundo_set_iterations(job, iterations ? iterations->number : 0);
     bool sources = command != &sql_command && hirundo_takes_sources(arguments->program);

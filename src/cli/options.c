@@ -17,6 +17,11 @@ const Option options[OPTION_FILE] = {
                          "SQL: give inferred inputs a watermark this far behind, as 5s"},
     [OPTION_ITERATIONS] = {NULL, "--iterations", VALUE_COUNT, FOR_RUN | FOR_TUNE, "N",
                            "StreamIt: stop after this many rounds"},
+    [OPTION_TABLE_OUTPUT] = {NULL, "--table_output", VALUE_TEXT, FOR_ALL, "NAME,...",
+                             "Sawzall: aggregate and print these tables, or * for all"},
+    [OPTION_IGNORE_UNDEFS] = {NULL, "--ignore_undefs", VALUE_NONE, FOR_ALL, NULL,
+                              "Sawzall: skip statements that meet an undefined value"},
+    [OPTION_NO_EXECUTE] = {NULL, "--noexecute", VALUE_NONE, FOR_RUN, NULL, "stop once the program is found faultless"},
     [OPTION_REJECTS] = {NULL, "--rejects", VALUE_TEXT, FOR_RUN | FOR_TUNE, "FILE",
                         "go on past bad rows; a run writes them there as JSON lines"},
     [OPTION_STATS] = {NULL, "--stats", VALUE_TEXT, FOR_RUN, "FILE", "write the run's counts of rows there as JSON"},
@@ -47,9 +52,8 @@ const Option options[OPTION_FILE] = {
 };
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_options[] = {"--fast-math",        "--shed",          "--follow",    "--checkpoint",
-                                               "--checkpoint-every", "--suspend",       "--hosts",     "--ranks",
-                                               "--table_output",     "--ignore_undefs", "--noexecute", NULL};
+static const char *const reserved_options[] = {
+    "--fast-math", "--shed", "--follow", "--checkpoint", "--checkpoint-every", "--suspend", "--hosts", "--ranks", NULL};
 
 static HirundoStatus refuse_option(const Command *command, const char *word) {
     char name[128], advice[64];

@@ -2,7 +2,7 @@
 #include "cli/console.h"
 
 static HirundoStatus run(HirundoJob *job, const Arguments *arguments) {
-    (void)arguments;
+    if (find_argument(arguments, OPTION_NO_EXECUTE)) return HIRUNDO_OK;
     console_interrupts(job);
     HirundoStatus status = hirundo_run(job);
     console_interrupts(NULL);

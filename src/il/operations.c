@@ -205,7 +205,9 @@ bool conversion_exists(const Type *from, const Type *to) {
 }
 
 // In builtins.def's words. A list's type is made for each table of types, so these only stand for theirs.
-static const Type texts = {.kind = TYPE_LIST, .element = &type_text}, integers = {.kind = TYPE_LIST, .element = &type_i64}, bytes_list = {.kind = TYPE_LIST, .element = &type_bytes};
+static const Type texts = {.kind = TYPE_LIST, .element = &type_text},
+                  integers = {.kind = TYPE_LIST, .element = &type_i64},
+                  bytes_list = {.kind = TYPE_LIST, .element = &type_bytes};
 #define OF_BOOL (&type_bool)
 #define OF_I64 (&type_i64)
 #define OF_F64 (&type_f64)
@@ -241,7 +243,9 @@ BuiltinId builtin_named(const char *name) {
     return builtin;
 }
 
-static const Type *interned(Types *types, const Type *type) { return type->kind == TYPE_LIST ? type_list(types, type->element) : type; }
+static const Type *interned(Types *types, const Type *type) {
+    return type->kind == TYPE_LIST ? type_list(types, type->element) : type;
+}
 
 const Type *builtin_type(Types *types, BuiltinId builtin) {
     Field parameters[BUILTIN_ARITY_MAX] = {0};

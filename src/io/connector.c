@@ -1,5 +1,6 @@
 #include "io/connector.h"
 
+#include "runtime/endpoint.h"
 #include "support/files.h"
 
 #include <errno.h>
@@ -48,6 +49,11 @@ static int open_descriptor(Connector *connector, const char *path, Direction dir
 bool connector_open(Connector *connector, const char *path, Direction direction, Error *error) {
     *connector = (Connector){.label = path, .descriptor = -1};
     if (path_is_address(path)) return socket_open(connector, path, direction, error);
+    if (direction == DIRECTION_IN && strcmp(path, BLANK_PATH) == 0) {
+        *connector = (Connector){
+            .label = "the empty record", .descriptor = -1, .borrowed = true, .unread = text_of("\n"), .ended = true};
+        return true;
+    }
     connector->descriptor = open_descriptor(connector, path, direction);
     struct stat status;
     if (connector->descriptor < 0 || fstat(connector->descriptor, &status) != 0)
@@ -61,6 +67,11 @@ bool connector_open(Connector *connector, const char *path, Direction direction,
     connector->device = status.st_dev;
     connector->inode = status.st_ino;
     return true;
+}
+
+bool path_is_live(const char *path) {
+    struct stat status;
+    return stat(path, &status) != 0 || !S_ISREG(status.st_mode);
 }
 
 // Asking first leaves the flags of a borrowed descriptor, which other processes share, as they are.

@@ -30,6 +30,8 @@ Arrival connector_read(Connector *connector, size_t wanted, Buffer *into, Error 
 bool connector_write(Connector *connector, Text bytes, Error *error);
 bool connector_close(Connector *connector, Error *error);
 
+// Whether reading it may have to wait, as far as can be told without opening it.
+bool path_is_live(const char *path);
 // Whether the path has the form SCHEME://..., and so is for socket_open.
 bool path_is_address(const char *path);
 bool socket_open(Connector *connector, const char *address, Direction direction, Error *error);

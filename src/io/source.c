@@ -27,8 +27,9 @@ typedef struct Reader {
     Buffer buffer;
     size_t start; // The bytes before it have been taken.
     Scan scan;
-    bool counted; // The scan's rows are those from `start`.
-    bool drained; // The connector has no more.
+    uint32_t later_files; // Those that have been opened.
+    bool counted;         // The scan's rows are those from `start`.
+    bool drained;         // The connector has no more.
     bool failed;
     Error fault;
 } Reader;
@@ -55,6 +56,16 @@ static void end_last_line(Reader *reader) {
         buffer_append_byte(buffer, '\n');
 }
 
+static Arrival open_next_file(Reader *reader) {
+    Connector next;
+    const char *path = reader->source.settings->later_paths.items[reader->later_files++];
+    if (!connector_open(&next, path, DIRECTION_IN, &reader->fault)) return ARRIVAL_FAILED;
+    connector_close(&reader->connector, &reader->fault);
+    reader->connector = next;
+    end_last_line(reader);
+    return ARRIVAL_BYTES;
+}
+
 // False if nothing has changed, and nothing will without waiting.
 static bool read_more(Reader *reader, Demand demand) {
     if (reader->drained || reader->failed || demand.closing) return false;
@@ -68,6 +79,8 @@ static bool read_more(Reader *reader, Demand demand) {
     size_t wanted = held < demand.bytes ? demand.bytes - held : demand.bytes;
     if (wanted < READ_BYTES_MIN) wanted = READ_BYTES_MIN;
     Arrival arrival = connector_read(&reader->connector, wanted, &reader->buffer, &reader->fault);
+    if (arrival == ARRIVAL_END && reader->later_files < reader->source.settings->later_paths.count)
+        arrival = open_next_file(reader);
     reader->failed = arrival == ARRIVAL_FAILED;
     reader->drained = arrival == ARRIVAL_END;
     if (arrival == ARRIVAL_BYTES && reader->connector.datagrams) end_last_line(reader);
@@ -281,5 +294,8 @@ Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, E
     reader->layout = (Layout){.settings = settings, .format = format};
     if (format == FORMAT_RAW) reader->layout.framing.row_size = raw_row_size(settings);
     reader->connector = connector;
+    if (settings->later_paths.count)
+        reader->source.label = arena_format(&reader->arena, "%s and the files after it", connector.label);
+    FOR_EACH(path, settings->later_paths) reader->source.live |= path_is_live(*path);
     return &reader->source;
 }

@@ -30,6 +30,13 @@ static Program *lower_streamit(Arena *arena, const Recipe *recipe, Diagnostics *
     return streamit_lower(arena, &recipe->file, recipe->further_sources, diagnostics);
 }
 
+static Program *lower_sawzall(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
+    if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a Sawzall program takes no parameters");
+    Program *program = sawzall_lower(arena, &recipe->file, &recipe->sawzall, diagnostics);
+    FOR_EACH(input, program->inputs) input->settings.later_paths = recipe->later_files;
+    return program;
+}
+
 static Program *lower_river(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
     if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a River program takes no parameters");
     return river_parse(arena, &recipe->file, diagnostics);
@@ -41,7 +48,7 @@ static const Language languages[] = {
     {".sql", "SQL", lower_sql, NULL},
     {".cql", "CQL", lower_sql, NULL},
     {".str", "StreamIt", lower_streamit, NULL},
-    {".szl", "Sawzall", NULL, NULL},
+    {".szl", "Sawzall", lower_sawzall, NULL},
 };
 
 static const Language *find_language(const char *path) {
@@ -87,6 +94,8 @@ static bool limit_rounds(Program *program, uint64_t iterations) {
     return limited;
 }
 
+bool recipe_takes_several_files(const Recipe *recipe) { return language_of(recipe)->lower == lower_sawzall; }
+
 static void bind_endpoints(Endpoint *endpoints, BindingList bindings) {
     FOR_EACH(binding, bindings) {
         endpoints[binding->endpoint].settings.path = binding->path;
@@ -100,6 +109,9 @@ Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostic
         diagnose_error(diagnostics, (Span){0}, "--lateness is for SQL, and this program is %s", language->name);
     if (recipe->further_sources.count && language->lower != lower_streamit)
         diagnose_error(diagnostics, (Span){0}, "a %s program is one file", language->name);
+    if ((recipe->sawzall.table_output || recipe->sawzall.ignore_undefs) && language->lower != lower_sawzall)
+        diagnose_error(diagnostics, (Span){0}, "%s is for Sawzall, and this program is %s",
+                       recipe->sawzall.table_output ? "--table_output" : "--ignore_undefs", language->name);
     Program *program = language->lower(arena, recipe, diagnostics);
     if (diagnostics->error_count == 0 && recipe->iterations && !limit_rounds(program, recipe->iterations))
         diagnose_error(diagnostics, (Span){0},

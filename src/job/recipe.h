@@ -3,6 +3,7 @@
 #ifndef JOB_RECIPE_H
 #define JOB_RECIPE_H
 
+#include "frontend/sawzall/sawzall.h"
 #include "il/program.h"
 #include "io/inference.h"
 
@@ -18,8 +19,10 @@ typedef struct Recipe {
     const char *extension; // Names the language; NULL for that of the file's path.
     SourceFileList further_sources;
     StringList parameters;
-    uint64_t iterations;         // Zero for no limit.
-    const char *lateness;        // For SQL's inferred inputs, or NULL.
+    uint64_t iterations;  // Zero for no limit.
+    const char *lateness; // For SQL's inferred inputs, or NULL.
+    SawzallOptions sawzall;
+    StringList later_files;      // Sawzall's inputs after the first.
     Survey *survey;              // Infers columns, and holds what it has read of live inputs.
     BindingList inputs, outputs; // The later of two for one endpoint wins.
 } Recipe;
@@ -29,6 +32,9 @@ bool language_is_known(const char *path, Error *error);
 
 // Whether the extension names a language whose programs may be several files.
 bool language_has_further_sources(const char *path);
+
+// Whether its one input can be several files.
+bool recipe_takes_several_files(const Recipe *recipe);
 
 // Lowers, verifies and binds a program in a known language. NULL if it has faults. The recipe outlives it.
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics);

@@ -20,8 +20,8 @@ typedef struct Regex {
     pcre2_code *code; // NULL in an empty slot.
     pcre2_match_data *match;
     const StraightPattern *straight; // Or NULL.
-    size_t *bounds; // The start and end of each group of the latest match.
-    uint32_t group_count; // With the whole match as group 0.
+    size_t *bounds;                  // The start and end of each group of the latest match.
+    uint32_t group_count;            // With the whole match as group 0.
     bool jitted;
 } Regex;
 
@@ -115,7 +115,8 @@ ALWAYS_INLINE const Regex *regex_for(Context *context, Text pattern) {
 
 // One more than the highest group that matched; zero for no match; negative, with the reason set, for a failure.
 ALWAYS_INLINE int search(Context *context, const Regex *regex, Text text, size_t from, uint32_t options) {
-    Verdict verdict = regex->straight && !options ? straight_pattern_search(regex->straight, text, from, regex->bounds) : VERDICT_UNKNOWN;
+    Verdict verdict = regex->straight && !options ? straight_pattern_search(regex->straight, text, from, regex->bounds)
+                                                  : VERDICT_UNKNOWN;
     if (verdict != VERDICT_UNKNOWN) return verdict == VERDICT_MATCH ? (int)regex->group_count : 0;
     int outcome = PCRE2_ERROR_JIT_STACKLIMIT;
     if (regex->jitted)

@@ -134,7 +134,8 @@ bool builtin_format_time(Context *context, int64_t time, Text format, Text *resu
 
 bool time_format_in(Context *context, int64_t time, ZonePeriod period, Text format, Text *result) {
     int64_t local;
-    if (__builtin_add_overflow(time, (int64_t)period.offset * MICROSECONDS_PER_SECOND, &local)) return context_fail(context, REASON_OVERFLOW);
+    if (__builtin_add_overflow(time, (int64_t)period.offset * MICROSECONDS_PER_SECOND, &local))
+        return context_fail(context, REASON_OVERFLOW);
     return format_parts(context, time, broken_down(local, period), format, result);
 }
 

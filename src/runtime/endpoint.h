@@ -5,6 +5,7 @@
 #include "runtime/batch.h"
 #include "runtime/context.h"
 #include "support/error.h"
+#include "support/vector.h"
 
 typedef enum Format {
     FORMAT_AUTOMATIC,
@@ -26,6 +27,9 @@ typedef enum Header {
     HEADER_ABSENT,
 } Header;
 
+// An input with this path is one empty line.
+#define BLANK_PATH "blank:"
+
 // One input or output of a program.
 typedef struct EndpointSettings {
     const char *name;
@@ -44,6 +48,7 @@ typedef struct EndpointSettings {
     const bool *used;        // For each field, whether the program reads it; NULL means all.
     uint32_t skip;           // Lines to pass over before the header or the first row.
     bool inferred;           // The columns came from a sample, so a misfit says what to do.
+    StringList later_paths;  // Of lines: files to read after `path`. Only a binding gives them.
     double initial_delay;    // Seconds to wait before the first row.
     double rows_per_second;  // A limit, unless zero.
     bool paced;              // Each row starts with one more column: the seconds to wait before it.

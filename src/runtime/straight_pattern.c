@@ -40,14 +40,18 @@ static void add_range(Members *members, int low, int high) {
 }
 
 static bool is_in_class(int letter, int byte) {
-    return letter == 'd' ? byte >= '0' && byte <= '9' : letter == 's' ? byte_is_space((char)byte) : isalnum(byte) || byte == '_';
+    return letter == 'd'   ? byte >= '0' && byte <= '9'
+           : letter == 's' ? byte_is_space((char)byte)
+                           : isalnum(byte) || byte == '_';
 }
 
 // class := "\" ("d" | "s" | "w"), or their capitals for the rest
 static bool take_class(Text *rest, Members *members) {
-    if (rest->length < 2 || rest->bytes[0] != '\\' || !rest->bytes[1] || !strchr("dswDSW", rest->bytes[1])) return false;
+    if (rest->length < 2 || rest->bytes[0] != '\\' || !rest->bytes[1] || !strchr("dswDSW", rest->bytes[1]))
+        return false;
     int letter = (unsigned char)take_bytes(rest, 2).bytes[1];
-    for (int byte = 0; byte < ASCII_END; byte++) members->has[byte] |= is_in_class(tolower(letter), byte) == (letter >= 'a');
+    for (int byte = 0; byte < ASCII_END; byte++)
+        members->has[byte] |= is_in_class(tolower(letter), byte) == (letter >= 'a');
     return true;
 }
 
@@ -156,7 +160,8 @@ static bool read_pattern(Text rest, StraightPattern *pattern) {
             pattern->bounds[open[--depth]] = (uint8_t)pattern->run_count;
         } else {
             Run *run = &pattern->runs[pattern->run_count];
-            if (pattern->run_count++ == RUNS_MAX || !take_atom(&rest, &run->members) || !take_repeat(&rest, run)) return false;
+            if (pattern->run_count++ == RUNS_MAX || !take_atom(&rest, &run->members) || !take_repeat(&rest, run))
+                return false;
             choose_method(run);
         }
     }
@@ -166,7 +171,8 @@ static bool read_pattern(Text rest, StraightPattern *pattern) {
 
 const StraightPattern *straight_pattern_compile(Arena *arena, Text text) {
     Arena scratch = {0};
-    StraightPattern pattern = {.bound_count = 2, .runs = ARENA_ARRAY(&scratch, Run, text.length < RUNS_MAX ? text.length : RUNS_MAX)};
+    StraightPattern pattern = {.bound_count = 2,
+                               .runs = ARENA_ARRAY(&scratch, Run, text.length < RUNS_MAX ? text.length : RUNS_MAX)};
     bool straight = read_pattern(text, &pattern);
     if (straight) {
         pattern.decisive = is_decisive(&pattern);
@@ -181,8 +187,9 @@ ALWAYS_INLINE size_t scan(const Run *run, const char *bytes, size_t at, size_t l
     typedef signed char Signed __attribute__((vector_size(16)));
     for (; at < length; at += sizeof(Sixteen)) {
         Sixteen some = sixteen_load(bytes + at);
-        Sixteen stops = by_range ? (Sixteen)(some - run->stops[0] > run->stops[1])
-                                 : (Sixteen)((some == run->stops[0]) | (some == run->stops[1])) | (Sixteen)((Signed)some < 0);
+        Sixteen stops =
+            by_range ? (Sixteen)(some - run->stops[0] > run->stops[1])
+                     : (Sixteen)((some == run->stops[0]) | (some == run->stops[1])) | (Sixteen)((Signed)some < 0);
         uint32_t bits = sixteen_bits(stops);
         if (bits) return at + (size_t)__builtin_ctz(bits);
     }
@@ -208,7 +215,8 @@ static Verdict match_at(const StraightPattern *pattern, Text text, size_t at, si
     for (const Run *run = pattern->runs, *last = run + pattern->run_count; run < last; run++) {
         *place++ = at;
         if (run->method == METHOD_ONE) {
-            if (UNLIKELY(at == text.length || !run->members.has[(uint8_t)text.bytes[at]])) return is_foreign(text, at) ? VERDICT_UNKNOWN : failure;
+            if (UNLIKELY(at == text.length || !run->members.has[(uint8_t)text.bytes[at]]))
+                return is_foreign(text, at) ? VERDICT_UNKNOWN : failure;
             at++;
             continue;
         }

@@ -24,7 +24,8 @@ static int take_number(Text *rest) {
 
 // directive := "%" {flag} [width] ["." precision] verb
 static Directive read_directive(Text rest) {
-    Directive directive = {.precision = PRECISION_NONE, .verb = (char)(rest.length ? rest.bytes[rest.length - 1] : '?')};
+    Directive directive = {.precision = PRECISION_NONE,
+                           .verb = (char)(rest.length ? rest.bytes[rest.length - 1] : '?')};
     take_byte(&rest, '%');
     size_t count = 0;
     while (count < rest.length && rest.bytes[count] && strchr("-+ #,'0", rest.bytes[count])) count++;
@@ -43,7 +44,8 @@ static void repeat_byte(Buffer *out, char byte, int64_t count) {
 }
 
 // Pads `prefix` and then `body`, which may lie in the scratch buffer. Zeros go between the two.
-static bool finish(Context *context, const Directive *directive, const char *prefix, Text body, bool with_zeros, Text *result) {
+static bool finish(Context *context, const Directive *directive, const char *prefix, Text body, bool with_zeros,
+                   Text *result) {
     if (body.length > TEXT_BYTES_MAX) return context_fail(context, REASON_TOO_LARGE);
     *result = body = arena_text(context->arena, body);
     if (!directive->width && !*prefix) return true;
@@ -78,8 +80,9 @@ static Text quote(Context *context, const Directive *directive, Text rest, char 
         builtin_character_slice(context, rest, 0, 1, &character);
         builtin_code_point(context, take_bytes(&rest, character.length), &code);
         const char *control = code > 0 && code < 0x7F ? strchr(controls, (int)code) : NULL;
-        escaped = !control && (code < ' ' || (code >= 0x7F && code <= 0xA0) || (code > UINT8_MAX && has_flag(directive, '#')) ||
-                               (escaped && code < 0x7F && isxdigit((int)code)));
+        escaped = !control &&
+                  (code < ' ' || (code >= 0x7F && code <= 0xA0) || (code > UINT8_MAX && has_flag(directive, '#')) ||
+                   (escaped && code < 0x7F && isxdigit((int)code)));
         if (control || code == mark)
             buffer_format(out, "\\%c", control ? letters[control - controls] : mark);
         else if (escaped)
@@ -94,20 +97,23 @@ static Text quote(Context *context, const Directive *directive, Text rest, char 
 bool builtin_szl_format_text(Context *context, Text spelt, Text text, Text *result) {
     Directive directive = read_directive(spelt);
     if (directive.precision != PRECISION_NONE) builtin_character_slice(context, text, 0, directive.precision, &text);
-    return finish(context, &directive, "", directive.verb == 'q' ? quote(context, &directive, text, '"') : text, false, result);
+    return finish(context, &directive, "", directive.verb == 'q' ? quote(context, &directive, text, '"') : text, false,
+                  result);
 }
 
 static bool format_character(Context *context, const Directive *directive, int64_t code, Text *result) {
     Text character = arena_text(context->arena, (Text){"", directive->verb == 'k'});
     if (code) builtin_szl_character(context, code, &character);
-    return finish(context, directive, "", directive->verb == 'k' ? quote(context, directive, character, '\'') : character, false, result);
+    return finish(context, directive, "",
+                  directive->verb == 'k' ? quote(context, directive, character, '\'') : character, false, result);
 }
 
 bool builtin_szl_format_integer(Context *context, Text spelt, int64_t number, Text *result) {
     Directive directive = read_directive(spelt);
     char verb = directive.verb;
     if (verb == 'c' || verb == 'k') return format_character(context, &directive, number, result);
-    bool is_signed = verb == 'd' || verb == 'i', negative = is_signed && number < 0, hexadecimal = verb == 'x' || verb == 'X';
+    bool is_signed = verb == 'd' || verb == 'i', negative = is_signed && number < 0,
+         hexadecimal = verb == 'x' || verb == 'X';
     Text digits = {0};
     builtin_szl_integer_text(context, number, hexadecimal ? 16 : verb == 'o' ? 8 : 10, is_signed, &digits);
     take_bytes(&digits, negative || (number == 0 && directive.precision == 0));
@@ -137,5 +143,6 @@ bool builtin_szl_format_float(Context *context, Text spelt, double number, Text 
     else
         buffer_format(out, pointed ? "%#.*g" : "%.*g", precision, fabs(number));
     for (size_t i = 0; verb != directive.verb && i < out->length; i++) out->bytes[i] = (char)toupper(out->bytes[i]);
-    return finish(context, &directive, sign_of(&directive, signbit(number) && !isnan(number)), buffer_text(out), isfinite(number), result);
+    return finish(context, &directive, sign_of(&directive, signbit(number) && !isnan(number)), buffer_text(out),
+                  isfinite(number), result);
 }

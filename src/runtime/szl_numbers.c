@@ -12,10 +12,13 @@
 
 enum { BASE_MAX = 36, VARINT_BYTES_MAX = 10 };
 
-static bool refuse_base(Context *context, int64_t base) { return context_fail_format(context, "%" PRId64 " is no base for numbers", base); }
+static bool refuse_base(Context *context, int64_t base) {
+    return context_fail_format(context, "%" PRId64 " is no base for numbers", base);
+}
 
 static bool refuse_number(Context *context, Text text, bool out_of_range, const char *wanted) {
-    return context_fail_format(context, "%s is %s %s", text_excerpt(context->arena, text), out_of_range ? "out of range for" : "not", wanted);
+    return context_fail_format(context, "%s is %s %s", text_excerpt(context->arena, text),
+                               out_of_range ? "out of range for" : "not", wanted);
 }
 
 bool builtin_szl_parse_integer(Context *context, Text text, int64_t base, bool is_signed, int64_t *result) {
@@ -79,10 +82,10 @@ typedef struct Packing {
 } Packing;
 
 static const Packing *find_packing(Context *context, Text encoding) {
-    static const Packing packings[] = {{"varint", 0, false, false},        {"zigzag", 0, false, true},
-                                       {"fixed32-little", 4, false, false}, {"fixed32-big", 4, true, false},
-                                       {"fixed64-little", 8, false, false}, {"fixed64-big", 8, true, false},
-                                       {"szl", 8, true, false}};
+    static const Packing packings[] = {
+        {"varint", 0, false, false},     {"zigzag", 0, false, true},          {"fixed32-little", 4, false, false},
+        {"fixed32-big", 4, true, false}, {"fixed64-little", 8, false, false}, {"fixed64-big", 8, true, false},
+        {"szl", 8, true, false}};
     for (size_t i = 0; i < COUNT_OF(packings); i++)
         if (text_equal_folded(encoding, text_of(packings[i].name))) return &packings[i];
     context_fail_format(context, "%s is no encoding for integers", text_excerpt(context->arena, encoding));
@@ -97,7 +100,8 @@ bool builtin_szl_pack(Context *context, int64_t number, Text encoding, bool is_s
     uint8_t *bytes = arena_allocate(context->arena, VARINT_BYTES_MAX);
     uint64_t bits = packing->zigzag ? (uint64_t)number << 1 ^ (0 - ((uint64_t)number >> 63)) : (uint64_t)number;
     size_t length = packing->size;
-    for (size_t i = 0; i < packing->size; i++) bytes[packing->big_endian ? length - 1 - i : i] = (uint8_t)(bits >> 8 * i);
+    for (size_t i = 0; i < packing->size; i++)
+        bytes[packing->big_endian ? length - 1 - i : i] = (uint8_t)(bits >> 8 * i);
     for (bool more = !packing->size; more; bits >>= 7) {
         more = bits > 0x7F;
         bytes[length++] = (uint8_t)((bits & 0x7F) | (more ? 0x80 : 0));

@@ -13,7 +13,8 @@ enum { STEP_BYTES = 1 << 12, GZIP_WRAPPER = 16, MEMORY_LEVEL = 8 };
 
 bool builtin_szl_load(Context *context, Text path, Text *result) {
     Error error;
-    if (!file_read(context->arena, arena_string(context->arena, path), result, &error)) return context_fail_text(context, text_of(error.message));
+    if (!file_read(context->arena, arena_string(context->arena, path), result, &error))
+        return context_fail_text(context, text_of(error.message));
     return result->length <= TEXT_BYTES_MAX || context_fail(context, REASON_TOO_LARGE);
 }
 
@@ -25,10 +26,13 @@ bool builtin_szl_environment(Context *context, Text name, Text *result) {
 }
 
 // The wrapper is "gzip", "zlib" or "bare".
-static int window_bits(Text wrapper) { return text_is(wrapper, "gzip") ? MAX_WBITS + GZIP_WRAPPER : text_is(wrapper, "bare") ? -MAX_WBITS : MAX_WBITS; }
+static int window_bits(Text wrapper) {
+    return text_is(wrapper, "gzip") ? MAX_WBITS + GZIP_WRAPPER : text_is(wrapper, "bare") ? -MAX_WBITS : MAX_WBITS;
+}
 
 // Whether the stream ended, and just where its input does.
-static bool pump(Context *context, z_stream *stream, int (*step)(z_stream *stream, int flush), int flush, Text input, Text *result) {
+static bool pump(Context *context, z_stream *stream, int (*step)(z_stream *stream, int flush), int flush, Text input,
+                 Text *result) {
     ArenaWriter writer = {.arena = context->arena};
     int status = Z_OK;
     stream->next_in = (const Bytef *)input.bytes;
@@ -40,13 +44,16 @@ static bool pump(Context *context, z_stream *stream, int (*step)(z_stream *strea
         writer.length += STEP_BYTES - stream->avail_out;
     }
     if (!writer_finish_text(&writer, context, result)) return false;
-    return (status == Z_STREAM_END && stream->avail_in == 0) || context_fail(context, "the compressed data is damaged or incomplete");
+    return (status == Z_STREAM_END && stream->avail_in == 0) ||
+           context_fail(context, "the compressed data is damaged or incomplete");
 }
 
 bool builtin_szl_compress(Context *context, Text bytes, Text wrapper, Text *result) {
     z_stream stream = {0};
     // Out of memory, as in support/memory.h.
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window_bits(wrapper), MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK) abort();
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window_bits(wrapper), MEMORY_LEVEL,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        abort();
     bool done = pump(context, &stream, deflate, Z_FINISH, bytes, result);
     deflateEnd(&stream);
     return done;

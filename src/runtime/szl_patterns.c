@@ -21,7 +21,8 @@ bool builtin_szl_match_positions(Context *context, Text text, Text pattern, List
     if (match.count < 0) return false;
     int64_t *positions = arena_zeroed(context->arena, 2 * (size_t)match.count * sizeof *positions);
     for (int i = 0; i < 2 * match.count; i++)
-        if (match.bounds[i] != SIZE_MAX) builtin_character_count(context, (Text){text.bytes, match.bounds[i]}, &positions[i]);
+        if (match.bounds[i] != SIZE_MAX)
+            builtin_character_count(context, (Text){text.bytes, match.bounds[i]}, &positions[i]);
     *result = (List){positions, 2 * (uint32_t)match.count, 0};
     return true;
 }
@@ -60,7 +61,8 @@ ALWAYS_INLINE int cut(Saw *saw, Text pattern, char role, bool alone) {
     return match.count;
 }
 
-// Each pattern has a role: m keeps the match, s its groups, and k nothing. One more role asks for the rest as a last piece.
+// Each pattern has a role: m keeps the match, s its groups, and k nothing. One more role asks for the rest as a last
+// piece.
 bool builtin_szl_saw(Context *context, Text text, List patterns, Text roles, int64_t rounds, List *result) {
     Saw saw = {context, .rest = text};
     if (roles.length < patterns.count) return context_fail(context, "each pattern needs a role");

@@ -19,7 +19,8 @@ ALWAYS_INLINE bool is_plain(Text text) {
     Sixteen odd = {0};
     size_t at = 0;
     for (; at + 16 < text.length; at += 16) odd |= (Sixteen)((Signed)sixteen_load(text.bytes + at) <= 0);
-    return !text.length || (!sixteen_any(odd) && !sixteen_any_of((Sixteen)((Signed)sixteen_load(text.bytes + at) <= 0), text.length - at));
+    return !text.length || (!sixteen_any(odd) &&
+                            !sixteen_any_of((Sixteen)((Signed)sixteen_load(text.bytes + at) <= 0), text.length - at));
 }
 
 // A byte that starts no character is taken alone, as the replacement character.
@@ -58,7 +59,8 @@ bool builtin_szl_string(Context *context, Text bytes, Text *result) {
 static bool names(Text encoding, const char *name) { return text_equal_folded(encoding, text_of(name)); }
 
 static bool refuse_encoding(Context *context, Text encoding) {
-    return context_fail_format(context, "%s is no encoding for this conversion", text_excerpt(context->arena, encoding));
+    return context_fail_format(context, "%s is no encoding for this conversion",
+                               text_excerpt(context->arena, encoding));
 }
 
 static bool spell_hexadecimal(Context *context, Text bytes, bool as_literal, Text *result) {
@@ -75,16 +77,19 @@ static bool spell_hexadecimal(Context *context, Text bytes, bool as_literal, Tex
 
 static bool spell_literal(Context *context, Text bytes, Text *result) {
     for (size_t i = 0; i < bytes.length; i++)
-        if ((uint8_t)bytes.bytes[i] < ' ' || (uint8_t)bytes.bytes[i] > '~') return spell_hexadecimal(context, bytes, true, result);
+        if ((uint8_t)bytes.bytes[i] < ' ' || (uint8_t)bytes.bytes[i] > '~')
+            return spell_hexadecimal(context, bytes, true, result);
     Text parts[] = {arena_text(context->arena, text_of("B")), {0}};
-    return builtin_szl_format_text(context, text_of("%q"), bytes, &parts[1]) && text_join(context, parts, COUNT_OF(parts), result);
+    return builtin_szl_format_text(context, text_of("%q"), bytes, &parts[1]) &&
+           text_join(context, parts, COUNT_OF(parts), result);
 }
 
 bool builtin_szl_decode(Context *context, Text bytes, Text encoding, Text *result) {
     if (names(encoding, "UTF-8")) return builtin_szl_string(context, bytes, result);
     if (names(encoding, "latin-1")) return decode_characters(context, bytes, true, result);
     if (names(encoding, "hex")) return spell_hexadecimal(context, bytes, false, result);
-    return names(encoding, "array-literal") ? spell_literal(context, bytes, result) : refuse_encoding(context, encoding);
+    return names(encoding, "array-literal") ? spell_literal(context, bytes, result)
+                                            : refuse_encoding(context, encoding);
 }
 
 // Negative if the text does not start with two hexadecimal digits.
@@ -106,7 +111,8 @@ bool builtin_szl_encode(Context *context, Text text, Text encoding, Text *result
     for (Text rest = text; rest.length;) {
         int32_t byte = latin ? take_code(&rest) : take_pair(&rest);
         if (byte < 0 || byte > UINT8_MAX)
-            return context_fail_format(context, "%s is not %s", text_excerpt(context->arena, text), latin ? "within Latin-1" : "pairs of hexadecimal digits");
+            return context_fail_format(context, "%s is not %s", text_excerpt(context->arena, text),
+                                       latin ? "within Latin-1" : "pairs of hexadecimal digits");
         write_byte(&writer, byte);
     }
     *result = writer_finish(&writer);
@@ -122,10 +128,13 @@ static bool spell_codes(Context *context, const int64_t *codes, size_t count, Te
     return writer_finish_text(&writer, context, result);
 }
 
-bool builtin_szl_character(Context *context, int64_t code, Text *result) { return spell_codes(context, &code, 1, result); }
+bool builtin_szl_character(Context *context, int64_t code, Text *result) {
+    return spell_codes(context, &code, 1, result);
+}
 
 bool builtin_szl_characters(Context *context, List codes, Text encoding, Text *result) {
-    return names(encoding, "unicode") ? spell_codes(context, codes.items, codes.count, result) : refuse_encoding(context, encoding);
+    return names(encoding, "unicode") ? spell_codes(context, codes.items, codes.count, result)
+                                      : refuse_encoding(context, encoding);
 }
 
 bool builtin_szl_code_points(Context *context, Text text, Text encoding, List *result) {
@@ -230,7 +239,8 @@ bool builtin_szl_split_csv_line(Context *context, Text line, List *result) {
     for (size_t i = 0; i < line.length; i++) commas += line.bytes[i] == ',';
     Text *fields = arena_allocate(context->arena, (commas + 1) * sizeof *fields);
     *result = (List){.items = fields};
-    for (bool more = line.length > 0; more; more = take_byte(&line, ',')) fields[result->count++] = take_field(context->arena, &line);
+    for (bool more = line.length > 0; more; more = take_byte(&line, ','))
+        fields[result->count++] = take_field(context->arena, &line);
     return true;
 }
 
@@ -244,7 +254,9 @@ bool builtin_szl_split_csv(Context *context, Text lines, List columns, List *res
         builtin_szl_split_csv_line(context, take_until(&lines, '\n'), &fields);
         for (uint32_t i = 0; i < columns.count; i++) {
             int64_t column = ((const int64_t *)columns.items)[i];
-            if (column < 1) return context_fail_format(context, "fields are numbered from 1, so there is no field %" PRId64, column);
+            if (column < 1)
+                return context_fail_format(context, "fields are numbered from 1, so there is no field %" PRId64,
+                                           column);
             chosen[result->count++] = column <= fields.count ? ((const Text *)fields.items)[column - 1] : (Text){0};
         }
     }

@@ -25,7 +25,10 @@ typedef struct Place {
 
 static Place fixed_place(Arena *arena, int32_t offset) {
     int minutes = abs(offset) / 60;
-    return (Place){.offset = offset, .name = offset ? arena_format(arena, "GMT%c%02d:%02d", offset < 0 ? '-' : '+', minutes / 60, minutes % 60) : "GMT"};
+    return (Place){
+        .offset = offset,
+        .name =
+            offset ? arena_format(arena, "GMT%c%02d:%02d", offset < 0 ? '-' : '+', minutes / 60, minutes % 60) : "GMT"};
 }
 
 // RFC 822 has the signs of its military letters the wrong way round, and szl follows it.
@@ -52,18 +55,24 @@ static bool find_place(Context *context, Text name, Place *place) {
     static const struct {
         char standard[4], daylight[4], rules[TEXT_PADDING];
         int32_t hours;
-    } american[] = {{"PST", "PDT", "PST8PDT", -8}, {"MST", "MDT", "MST7MDT", -7}, {"CST", "CDT", "CST6CDT", -6}, {"EST", "EDT", "EST5EDT", -5}};
+    } american[] = {{"PST", "PDT", "PST8PDT", -8},
+                    {"MST", "MDT", "MST7MDT", -7},
+                    {"CST", "CDT", "CST6CDT", -6},
+                    {"EST", "EDT", "EST5EDT", -5}};
     *place = fixed_place(context->arena, 0);
     for (size_t i = 0; i < COUNT_OF(american); i++) {
         bool daylight = names(name, american[i].daylight), seasonal = daylight || names(name, american[i].standard);
         if (name.length && !seasonal && !names(name, american[i].rules)) continue;
-        *place = (Place){zone_find(context, text_of(american[i].rules)), (american[i].hours + daylight) * SECONDS_PER_HOUR, NULL, seasonal};
+        *place = (Place){zone_find(context, text_of(american[i].rules)),
+                         (american[i].hours + daylight) * SECONDS_PER_HOUR, NULL, seasonal};
         return place->zone != NULL;
     }
-    if (names(name, "GMT") || names(name, "UT") || names(name, "Z") || find_offset(context->arena, name, place)) return true;
+    if (names(name, "GMT") || names(name, "UT") || names(name, "Z") || find_offset(context->arena, name, place))
+        return true;
     if (name.length == 1 && find_letter(context->arena, toupper((unsigned char)name.bytes[0]), place)) return true;
     // "GMT+5:30" is east of Greenwich, as that offset alone is.
-    if (name.length > 4 && names((Text){name.bytes, 3}, "GMT") && (name.bytes[3] == '+' || name.bytes[3] == '-')) take_bytes(&name, 3);
+    if (name.length > 4 && names((Text){name.bytes, 3}, "GMT") && (name.bytes[3] == '+' || name.bytes[3] == '-'))
+        take_bytes(&name, 3);
     return (place->zone = zone_find(context, name)) != NULL;
 }
 
@@ -82,7 +91,8 @@ static bool check_range(Context *context, int64_t time) {
 static bool find_moment(Context *context, int64_t time, Text zone, Moment *moment) {
     Place *place = &moment->place;
     if (!check_range(context, time) || !find_place(context, zone, place)) return false;
-    moment->period = place->zone ? zone_period(place->zone, time) : (ZonePeriod){.offset = place->offset, .abbreviation = place->name};
+    moment->period = place->zone ? zone_period(place->zone, time)
+                                 : (ZonePeriod){.offset = place->offset, .abbreviation = place->name};
     if (place->zone && !isalpha((unsigned char)moment->period.abbreviation[0]))
         moment->period.abbreviation = fixed_place(context->arena, moment->period.offset).name;
     moment->civil = civil_of_time(time + (int64_t)moment->period.offset * MICROSECONDS_PER_SECOND);
@@ -95,13 +105,16 @@ static bool place_time(Context *context, Place place, Civil civil, const ZonePer
     int64_t year = civil.year + floor_divide(civil.month - 1, 12);
     if (year < 0 || year > YEAR_MAX) return check_range(context, -1);
     int64_t days = days_since_1970((int)year, (int)floor_remainder(civil.month - 1, 12) + 1, 1) + civil.day - 1;
-    int64_t local = (((days * 24 + civil.hour) * 60 + civil.minute) * 60 + civil.second) * MICROSECONDS_PER_SECOND + civil.microsecond;
+    int64_t local = (((days * 24 + civil.hour) * 60 + civil.minute) * 60 + civil.second) * MICROSECONDS_PER_SECOND +
+                    civil.microsecond;
     *time = local - (int64_t)(before ? before->offset : place.offset) * MICROSECONDS_PER_SECOND;
     bool stands = !place.zone || (before && zone_period(place.zone, *time).offset == before->offset);
     return check_range(context, stands || zone_from_local(place.zone, local, time) ? *time : -1);
 }
 
-static int day_of_year(const Moment *moment) { return (int)(moment->days - days_since_1970(moment->civil.year, 1, 1)) + 1; }
+static int day_of_year(const Moment *moment) {
+    return (int)(moment->days - days_since_1970(moment->civil.year, 1, 1)) + 1;
+}
 
 // Here and below, a part is named by its letter in strftime.
 static char letter_of(Text part) { return (char)(part.length ? part.bytes[0] : 'S'); }
@@ -140,7 +153,9 @@ bool builtin_szl_time_step(Context *context, int64_t time, Text zone, Text part,
     if (!find_moment(context, time, zone, &moment)) return false;
     if (count < -STEP_MAX || count > STEP_MAX) return check_range(context, -1);
     char unit = letter_of(part);
-    *(unit == 'Y' ? &moment.civil.year : unit == 'm' ? &moment.civil.month : &moment.civil.day) += (int)count * (unit == 'W' ? 7 : 1);
+    *(unit == 'Y'   ? &moment.civil.year
+      : unit == 'm' ? &moment.civil.month
+                    : &moment.civil.day) += (int)count * (unit == 'W' ? 7 : 1);
     return place_time(context, moment.place, moment.civil, &moment.period, result);
 }
 
@@ -148,8 +163,9 @@ bool builtin_szl_time_text(Context *context, int64_t time, Text zone, Text *resu
     Moment moment;
     if (!find_moment(context, time, zone, &moment)) return false;
     const Civil *civil = &moment.civil;
-    *result = text_of(arena_format(context->arena, "%s %s %2d %02d:%02d:%02d %s %d", weekdays[weekday_of(moment.days)], months[civil->month - 1],
-                                   civil->day, civil->hour, civil->minute, civil->second, moment.period.abbreviation, civil->year));
+    *result = text_of(arena_format(context->arena, "%s %s %2d %02d:%02d:%02d %s %d", weekdays[weekday_of(moment.days)],
+                                   months[civil->month - 1], civil->day, civil->hour, civil->minute, civil->second,
+                                   moment.period.abbreviation, civil->year));
     return true;
 }
 
@@ -177,7 +193,8 @@ static void read_clock(Text rest, Civil *civil) {
     if (take_byte(&rest, ':')) civil->minute = take_small_number(&rest);
     if (take_byte(&rest, ':')) civil->second = take_small_number(&rest);
     Text digits = take_byte(&rest, '.') ? take_digits(&rest) : (Text){0};
-    for (size_t i = 0; i < 6; i++) civil->microsecond = civil->microsecond * 10 + (i < digits.length ? digits.bytes[i] - '0' : 0);
+    for (size_t i = 0; i < 6; i++)
+        civil->microsecond = civil->microsecond * 10 + (i < digits.length ? digits.bytes[i] - '0' : 0);
     civil->microsecond += digits.length > 6 && digits.bytes[6] >= '5';
 }
 
@@ -208,7 +225,8 @@ bool builtin_szl_parse_time(Context *context, Text text, Text zone, int64_t *res
     Civil civil = {0};
     Place place;
     if (!read_date(text, &civil, &zone))
-        return context_fail_format(context, "%s is not a time like \"Wed Feb 4 16:26:41 PST 2004\"", text_excerpt(context->arena, text));
+        return context_fail_format(context, "%s is not a time like \"Wed Feb 4 16:26:41 PST 2004\"",
+                                   text_excerpt(context->arena, text));
     if (!find_place(context, zone, &place)) return false;
     if (place.names_season) place.zone = NULL;
     return place_time(context, place, civil, NULL, result);

@@ -21,15 +21,19 @@ static void append_all(Lowering *lowering, const Expression *list, const Express
         STEPS(lowering, "for item in b { append(a, item); }", list, items);
 }
 
-static void splice(Lowering *lowering, const SzlType *type, const Expression *whole, const Expression *start, const Expression *end, const Expression *middle) {
-    const Expression *length = szl_hold(lowering, szl_length(lowering, type, whole)), *contents = szl_contents(lowering, whole);
-    STEPS(lowering,
-          "if a < 0 || a > b || b > c {"
-          "    fail \"the slice [\" ++ (a as text) ++ \":\" ++ (b as text) ++ \"] is out of range for a length of \" ++ (c as text);"
-          "}",
-          start, end, length);
+static void splice(Lowering *lowering, const SzlType *type, const Expression *whole, const Expression *start,
+                   const Expression *end, const Expression *middle) {
+    const Expression *length = szl_hold(lowering, szl_length(lowering, type, whole)),
+                     *contents = szl_contents(lowering, whole);
+    STEPS(
+        lowering,
+        "if a < 0 || a > b || b > c {"
+        "    fail \"the slice [\" ++ (a as text) ++ \":\" ++ (b as text) ++ \"] is out of range for a length of \" ++ (c as text);"
+        "}",
+        start, end, length);
     if (type->kind == SZL_STRING) {
-        STEPS(lowering, "a = character_slice(a, 0, b) ++ d ++ character_slice(a, c, length(a));", contents, start, end, middle);
+        STEPS(lowering, "a = character_slice(a, 0, b) ++ d ++ character_slice(a, c, length(a));", contents, start, end,
+              middle);
     } else if (type->kind == SZL_BYTES) {
         STEPS(lowering, "a = slice(a, 0, b) ++ d ++ slice(a, c, length(a));", contents, start, end, middle);
     } else {
@@ -48,7 +52,9 @@ static void splice(Lowering *lowering, const SzlType *type, const Expression *wh
     }
 }
 
-static bool is_character(const Term *place) { return place->kind == TERM_INDEX && szl_is_basic(szl_operand(place, 0)->type); }
+static bool is_character(const Term *place) {
+    return place->kind == TERM_INDEX && szl_is_basic(szl_operand(place, 0)->type);
+}
 
 // With `adds`, the value is added to the character or byte that is there.
 static void change_character(Lowering *lowering, const Term *place, const Expression *value, bool adds) {
@@ -56,9 +62,11 @@ static void change_character(Lowering *lowering, const Term *place, const Expres
     const Expression *whole = locate(lowering, szl_operand(place, 0), true);
     const Expression *index = szl_hold(lowering, szl_lower_index(lowering, szl_operand(place, 1), type, whole));
     bool is_string = type->kind == SZL_STRING;
-    const Expression *old = szl_hold(lowering, CODE(lowering, is_string ? "szl_character_at(a, b)" : "a[b] as i64", whole, index));
+    const Expression *old =
+        szl_hold(lowering, CODE(lowering, is_string ? "szl_character_at(a, b)" : "a[b] as i64", whole, index));
     if (adds) value = CODE(lowering, "a +% b", old, value);
-    splice(lowering, type, whole, index, CODE(lowering, "a + 1", index), CODE(lowering, is_string ? "szl_character(a)" : "szl_byte(a) as bytes", value));
+    splice(lowering, type, whole, index, CODE(lowering, "a + 1", index),
+           CODE(lowering, is_string ? "szl_character(a)" : "szl_byte(a) as bytes", value));
 }
 
 void szl_assign(Lowering *lowering, const Term *place, const Expression *value) {
@@ -68,8 +76,10 @@ void szl_assign(Lowering *lowering, const Term *place, const Expression *value) 
         if (slot.defined) STEPS(lowering, "a = true;", slot.defined);
     } else if (place->kind == TERM_SLICE) {
         const Expression *middle = szl_hold(lowering, value), *whole = locate(lowering, szl_operand(place, 0), true);
-        const Expression *start = szl_hold(lowering, szl_lower_index(lowering, szl_operand(place, 1), place->type, whole));
-        const Expression *end = szl_hold(lowering, szl_lower_index(lowering, szl_operand(place, 2), place->type, whole));
+        const Expression *start =
+            szl_hold(lowering, szl_lower_index(lowering, szl_operand(place, 1), place->type, whole));
+        const Expression *end =
+            szl_hold(lowering, szl_lower_index(lowering, szl_operand(place, 2), place->type, whole));
         splice(lowering, place->type, whole, start, end, middle);
     } else {
         if (place->acts) value = szl_hold(lowering, value);
@@ -85,14 +95,17 @@ static bool same_place(const Term *left, const Term *right) {
     switch (left->kind) {
     case TERM_VARIABLE: return left->variable == right->variable;
     case TERM_FIELD: return left->index == right->index && same_place(szl_operand(left, 0), szl_operand(right, 0));
-    case TERM_INDEX: return same_place(szl_operand(left, 0), szl_operand(right, 0)) && same_place(szl_operand(left, 1), szl_operand(right, 1));
+    case TERM_INDEX:
+        return same_place(szl_operand(left, 0), szl_operand(right, 0)) &&
+               same_place(szl_operand(left, 1), szl_operand(right, 1));
     default: return false;
     }
 }
 
 // a = a + b need not copy a.
 static bool extends(const Term *place, const Term *value) {
-    return place->type->kind == SZL_ARRAY && value->kind == TERM_BINARY && !value->acts && same_place(place, szl_operand(value, 0));
+    return place->type->kind == SZL_ARRAY && value->kind == TERM_BINARY && !value->acts &&
+           same_place(place, szl_operand(value, 0));
 }
 
 void szl_lower_change(Lowering *lowering, const Action *action) {

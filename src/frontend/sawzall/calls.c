@@ -5,11 +5,13 @@
 // Its address marks the helpers that do the picking.
 static const char picking;
 
-static void add_parameters(Lowering *lowering, Function *function, const SzlType *type, const char *name, const Type *first) {
+static void add_parameters(Lowering *lowering, Function *function, const SzlType *type, const char *name,
+                           const Type *first) {
     Builder *builder = &lowering->builder;
     const Type *result = szl_river_type(lowering, type->element.type);
     function_add_parameter(builder, function, name, first);
-    FOR_EACH(part, type->parts) function_add_parameter(builder, function, part->name, szl_river_type(lowering, part->type));
+    FOR_EACH(part, type->parts)
+        function_add_parameter(builder, function, part->name, szl_river_type(lowering, part->type));
     function_add_parameter(builder, function, "environment", lowering->environment);
     function->inout = true;
     function->result = result == &type_void ? result : type_optional(lowering->program->types, result);
@@ -30,7 +32,8 @@ static const Expression **enter(Lowering *lowering, Function *function) {
     Builder *builder = &lowering->builder;
     *builder = (Builder){lowering->program, function->span, &function->scope, &function->body, NULL};
     const Expression **parameters = ARENA_ARRAY(lowering->arena, const Expression *, function->parameter_count);
-    for (uint32_t i = 0; i < function->parameter_count; i++) parameters[i] = build_local(builder, function->scope.items[i]);
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        parameters[i] = build_local(builder, function->scope.items[i]);
     return parameters;
 }
 
@@ -48,9 +51,11 @@ static void lower_body(Lowering *lowering, const Procedure *procedure) {
     const Expression **parameters = enter(lowering, function), *environment = parameters[function->parameter_count - 1];
     lowering->site = (Site){procedure, environment, environment, .link = parameters[0]};
     szl_enter_frame(lowering);
-    for (uint32_t i = 0; i < procedure->type->parts.count; i++) szl_introduce(lowering, procedure->variables.items[i], parameters[i + 1]);
+    for (uint32_t i = 0; i < procedure->type->parts.count; i++)
+        szl_introduce(lowering, procedure->variables.items[i], parameters[i + 1]);
     szl_lower_actions(lowering, procedure->body);
-    if (function->result != &type_void) STEPS(lowering, "fail \"this function reached its end without returning a value\";", NULL);
+    if (function->result != &type_void)
+        STEPS(lowering, "fail \"this function reached its end without returning a value\";", NULL);
 }
 
 static void lower_picker(Lowering *lowering, Helper picker) {
@@ -60,22 +65,26 @@ static void lower_picker(Lowering *lowering, Helper picker) {
     FOR_EACH(procedure, lowering->script->procedures) {
         const Callee *callee = &lowering->callees[(*procedure)->number];
         if (!callee->is_value || !szl_types_equal((*procedure)->type, picker.type)) continue;
-        const Nest *nest = nest_open_if(builder, CODE(lowering, "a.number == b", value, build_i64(builder, (*procedure)->number)));
-        build_statement(builder, (Statement){.kind = STATEMENT_RETURN, .value = call(lowering, callee->function, arguments)});
+        const Nest *nest =
+            nest_open_if(builder, CODE(lowering, "a.number == b", value, build_i64(builder, (*procedure)->number)));
+        build_statement(builder,
+                        (Statement){.kind = STATEMENT_RETURN, .value = call(lowering, callee->function, arguments)});
         nest_close(builder, nest);
     }
     STEPS(lowering, "fail \"the function is used before it has been set\";", NULL);
 }
 
 void szl_lower_functions(Lowering *lowering) {
-    for (uint32_t i = 1; i < lowering->script->procedures.count; i++) lower_body(lowering, lowering->script->procedures.items[i]);
+    for (uint32_t i = 1; i < lowering->script->procedures.count; i++)
+        lower_body(lowering, lowering->script->procedures.items[i]);
     FOR_EACH(helper, lowering->helpers)
         if (helper->purpose == &picking) lower_picker(lowering, *helper);
 }
 
 const Expression *szl_function_value(Lowering *lowering, const Procedure *function) {
     lowering->callees[function->number].is_value = true;
-    return CODE(lowering, "{number: a, link: b}", build_i64(&lowering->builder, function->number), szl_link(lowering, function));
+    return CODE(lowering, "{number: a, link: b}", build_i64(&lowering->builder, function->number),
+                szl_link(lowering, function));
 }
 
 static const Function *picker_for(Lowering *lowering, const SzlType *type) {
@@ -97,7 +106,9 @@ const Expression *szl_lower_call(Lowering *lowering, const Term *term) {
         arguments[i] = lowering->site.guard ? szl_pin(lowering, given[i - skipped]) : given[i - skipped];
     arguments[count] = lowering->site.environment;
     szl_set_serious(lowering, true);
-    const Expression *result = call(lowering, known ? lowering->callees[known->number].function : picker_for(lowering, szl_operand(term, 0)->type), arguments);
+    const Expression *result = call(
+        lowering, known ? lowering->callees[known->number].function : picker_for(lowering, szl_operand(term, 0)->type),
+        arguments);
     szl_set_serious(lowering, false);
     if (!result) return NULL;
     STEPS(lowering, "if !present(a) { fail \"the function's result is undefined\"; }", result);

@@ -10,7 +10,7 @@ struct Exit {
     Exit *outer;
     const void *owner;
     Nest *nest;
-    const Expression *leaving; // Set on the way out of it from an inner loop; NULL until that is needed.
+    const Expression *leaving;    // Set on the way out of it from an inner loop; NULL until that is needed.
     VECTOR(const Exit *) passing; // Outer loops that are left from inside this one.
 };
 
@@ -29,12 +29,15 @@ static const Expression *declare_before(Lowering *lowering, const Nest *nest, co
 
 const Expression *szl_open_loop(Lowering *lowering, const void *owner, const Expression *list) {
     Builder *builder = &lowering->builder;
-    Exit exit = {lowering->site.exit, owner, .nest = list ? nest_open_for(builder, list) : nest_open_while(builder, build_bool(builder, true))};
+    Exit exit = {lowering->site.exit, owner,
+                 .nest = list ? nest_open_for(builder, list) : nest_open_while(builder, build_bool(builder, true))};
     lowering->site.exit = arena_copy(lowering->arena, &exit, sizeof exit);
     return exit.nest->item;
 }
 
-static void build_break(Lowering *lowering) { build_statement(&lowering->builder, (Statement){.kind = STATEMENT_BREAK}); }
+static void build_break(Lowering *lowering) {
+    build_statement(&lowering->builder, (Statement){.kind = STATEMENT_BREAK});
+}
 
 void szl_close_loop(Lowering *lowering, bool once) {
     const Exit *exit = lowering->site.exit;
@@ -70,7 +73,8 @@ void szl_leave_if(Lowering *lowering, const Expression *condition, const void *o
 Guard *szl_open_guard(Lowering *lowering) {
     Builder *builder = &lowering->builder;
     Guard *guard = ARENA_NEW(lowering->arena, Guard);
-    *guard = (Guard){lowering->site.guard, .nest = {.statement = {.kind = STATEMENT_TRY, .span = builder->span}, .outer = builder->block}};
+    *guard = (Guard){lowering->site.guard,
+                     .nest = {.statement = {.kind = STATEMENT_TRY, .span = builder->span}, .outer = builder->block}};
     builder->block = &guard->nest.statement.body;
     return lowering->site.guard = guard;
 }
@@ -91,7 +95,9 @@ void szl_set_serious(Lowering *lowering, bool serious) {
     }
 }
 
-Guard *szl_open_statement(Lowering *lowering) { return lowering->options->ignore_undefs ? szl_open_guard(lowering) : NULL; }
+Guard *szl_open_statement(Lowering *lowering) {
+    return lowering->options->ignore_undefs ? szl_open_guard(lowering) : NULL;
+}
 
 // "path:line: text", with the text on one line.
 static const char *describe(Arena *arena, Span span) {
@@ -116,8 +122,10 @@ void szl_close_statement(Lowering *lowering, Guard *guard, Span span, const SzlV
     if (!guard) return;
     Builder *builder = &lowering->builder;
     szl_rescue(lowering, guard);
-    const Expression *one = build_i64(builder, 1), *noted = build_field(builder, lowering->site.environment, lowering->noted_field);
-    const Expression *message = szl_hold(lowering, CODE(lowering, "a ++ \" (\" ++ failure() ++ \")\"", szl_text(lowering, describe(lowering->arena, span))));
+    const Expression *one = build_i64(builder, 1),
+                     *noted = build_field(builder, lowering->site.environment, lowering->noted_field);
+    const Expression *message = szl_hold(lowering, CODE(lowering, "a ++ \" (\" ++ failure() ++ \")\"",
+                                                        szl_text(lowering, describe(lowering->arena, span))));
     const Nest *first = nest_open_if(builder, CODE(lowering, "!a", noted));
     STEPS(lowering, "a = true;", noted);
     szl_emit_predeclared(lowering, TABLE_UNDEFINED_COUNT, NULL, one);
@@ -131,7 +139,8 @@ const Expression *szl_attempt(Lowering *lowering, const Term *term, const Expres
     Builder *builder = &lowering->builder;
     *defined = NULL;
     if (!term->fallible || !lowering->options->ignore_undefs) return szl_lower_term(lowering, term);
-    const Expression *value = build_let_statement(builder, "value", build_zero(builder, szl_river_type(lowering, term->type)));
+    const Expression *value =
+        build_let_statement(builder, "value", build_zero(builder, szl_river_type(lowering, term->type)));
     *defined = build_let_statement(builder, "defined", build_bool(builder, false));
     Guard *guard = szl_open_statement(lowering);
     STEPS(lowering, "a = b; c = true;", value, szl_lower_term(lowering, term), *defined);

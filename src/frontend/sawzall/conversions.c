@@ -69,12 +69,15 @@ static bool converts(const SzlType *from, const SzlType *to, const SzlType *extr
     bool names_encoding = extra && extra->kind == SZL_STRING;
     if (converts_item(from, to, extra)) return true;
     if (from->kind == SZL_STRING) return holds_ints(to) && names_encoding;
-    if (to->kind == SZL_STRING) return from->kind >= SZL_ARRAY && from->kind <= SZL_FUNCTION && (!extra || (holds_ints(from) && names_encoding));
+    if (to->kind == SZL_STRING)
+        return from->kind >= SZL_ARRAY && from->kind <= SZL_FUNCTION &&
+               (!extra || (holds_ints(from) && names_encoding));
     if (from->kind != SZL_ARRAY) return false;
     const SzlType *item = from->element.type;
     if (to->kind == SZL_ARRAY) return converts_item(item, to->element.type, extra);
     if (extra) return false;
-    if (to->kind == SZL_MAP) return converts_item(item, szl_part(to, 0), NULL) && converts_item(item, to->element.type, NULL);
+    if (to->kind == SZL_MAP)
+        return converts_item(item, szl_part(to, 0), NULL) && converts_item(item, to->element.type, NULL);
     bool all = to->kind == SZL_TUPLE && !to->open && !szl_type_recurs(to);
     for (uint32_t i = 0; all && i < to->parts.count; i++) all = converts(item, szl_part(to, i), NULL);
     return all;
@@ -86,34 +89,41 @@ Term *szl_convert(Checker *checker, const SzlType *type, Term *value, Term *extr
     if (!szl_require_value(checker, value) || type->kind == SZL_FAULTY || (extra && !szl_require_value(checker, extra)))
         return szl_faulty_term(checker, span);
     const SzlType *extra_type = extra ? extra->type : NULL;
-    bool miscounts = value->kind == TERM_COMPOSITE && type->kind == SZL_TUPLE && value->operands.count != type->parts.count;
+    bool miscounts =
+        value->kind == TERM_COMPOSITE && type->kind == SZL_TUPLE && value->operands.count != type->parts.count;
     if (miscounts || !converts(value->type, type, extra_type)) {
-        if (szl_fault(checker, span, "%s cannot be converted to %s%s", szl_spell(checker, value->type), szl_spell(checker, type),
-                      extra ? " with this second argument" : "") &&
+        if (szl_fault(checker, span, "%s cannot be converted to %s%s", szl_spell(checker, value->type),
+                      szl_spell(checker, type), extra ? " with this second argument" : "") &&
             !extra && converts(value->type, type, szl_plain_type(SZL_STRING)))
             diagnose_hint(checker->cursor.diagnostics, "name an encoding as a second argument");
         return szl_faulty_term(checker, span);
     }
     const Conversion *basic = find_basic(value->type, type, extra_type);
     bool fails = basic ? basic->fails : !szl_types_equal(value->type, type);
-    return szl_term(checker, (Term){TERM_CONVERT, type, span, extra ? TERMS(checker, value, extra) : TERMS(checker, value), .fallible = fails});
+    return szl_term(checker, (Term){TERM_CONVERT, type, span,
+                                    extra ? TERMS(checker, value, extra) : TERMS(checker, value), .fallible = fails});
 }
 
-static const Expression *convert(Lowering *lowering, const SzlType *from, const SzlType *to, const Expression *value, const Expression *extra);
+static const Expression *convert(Lowering *lowering, const SzlType *from, const SzlType *to, const Expression *value,
+                                 const Expression *extra);
 
-static const Expression *convert_to_tuple(Lowering *lowering, const SzlType *item, const SzlType *to, const Expression *items) {
+static const Expression *convert_to_tuple(Lowering *lowering, const SzlType *item, const SzlType *to,
+                                          const Expression *items) {
     Builder *builder = &lowering->builder;
     const Expression **fields = ARENA_ARRAY(lowering->arena, const Expression *, to->parts.count);
     build_fail_if(builder, CODE(lowering, "length(a) != b", items, build_i64(builder, to->parts.count)),
                   arena_format(lowering->arena, "the array must have %u items to become this tuple", to->parts.count));
     for (uint32_t i = 0; i < to->parts.count; i++)
-        fields[i] = convert(lowering, item, szl_part(to, i), CODE(lowering, "a[b]", items, build_i64(builder, i)), NULL);
+        fields[i] =
+            convert(lowering, item, szl_part(to, i), CODE(lowering, "a[b]", items, build_i64(builder, i)), NULL);
     return build_compose(builder, szl_river_type(lowering, to), fields, to->parts.count);
 }
 
-static const Expression *convert_items(Lowering *lowering, const SzlType *item, const SzlType *to, const Expression *items, const Expression *extra) {
+static const Expression *convert_items(Lowering *lowering, const SzlType *item, const SzlType *to,
+                                       const Expression *items, const Expression *extra) {
     Builder *builder = &lowering->builder;
-    const Expression *result = build_let_statement(builder, "converted", build_zero(builder, szl_contents_type(lowering, to)));
+    const Expression *result =
+        build_let_statement(builder, "converted", build_zero(builder, szl_contents_type(lowering, to)));
     if (to->kind == SZL_ARRAY) {
         const Nest *loop = nest_open_for(builder, items);
         build_append(builder, result, convert(lowering, item, to->element.type, loop->item, extra));
@@ -124,18 +134,23 @@ static const Expression *convert_items(Lowering *lowering, const SzlType *item, 
     const Expression *at = build_let_statement(builder, "at", build_i64(builder, 0));
     const Nest *loop = nest_open_while(builder, CODE(lowering, "a < length(b)", at, items));
     const Expression *key = convert(lowering, item, szl_part(to, 0), CODE(lowering, "a[b]", items, at), NULL);
-    STEPS(lowering, "a[b] = c; d = d + 2;", result, key, convert(lowering, item, to->element.type, CODE(lowering, "a[b + 1]", items, at), NULL), at);
+    STEPS(lowering, "a[b] = c; d = d + 2;", result, key,
+          convert(lowering, item, to->element.type, CODE(lowering, "a[b + 1]", items, at), NULL), at);
     nest_close(builder, loop);
     return szl_wrap(lowering, to, result);
 }
 
-static const Expression *convert_basic(Lowering *lowering, const Conversion *basic, const Expression *value, const Expression *extra) {
-    if (!extra && basic->from == SZL_BYTES && basic->to == SZL_STRING) return CODE(lowering, "szl_string(a as text)", value);
+static const Expression *convert_basic(Lowering *lowering, const Conversion *basic, const Expression *value,
+                                       const Expression *extra) {
+    if (!extra && basic->from == SZL_BYTES && basic->to == SZL_STRING)
+        return CODE(lowering, "szl_string(a as text)", value);
     if (!extra && basic->from == SZL_STRING && basic->to == SZL_BYTES) return CODE(lowering, "a as bytes", value);
-    return CODE(lowering, basic->code, value, extra || !basic->fallback ? extra : CODE(lowering, basic->fallback, NULL));
+    return CODE(lowering, basic->code, value,
+                extra || !basic->fallback ? extra : CODE(lowering, basic->fallback, NULL));
 }
 
-static const Expression *convert(Lowering *lowering, const SzlType *from, const SzlType *to, const Expression *value, const Expression *extra) {
+static const Expression *convert(Lowering *lowering, const SzlType *from, const SzlType *to, const Expression *value,
+                                 const Expression *extra) {
     const SzlType *extra_type = extra ? szl_plain_type(extra->type == &type_text ? SZL_STRING : SZL_INT) : NULL;
     const Conversion *basic = find_basic(from, to, extra_type);
     if (basic) return convert_basic(lowering, basic, value, extra);
@@ -145,7 +160,8 @@ static const Expression *convert(Lowering *lowering, const SzlType *from, const 
     const Expression *items = szl_pin(lowering, szl_contents(lowering, value));
     if (extra) extra = szl_pin(lowering, extra);
     if (to->kind == SZL_STRING)
-        return CODE(lowering, "b == \"\" ? c : szl_characters(a, b)", items, extra, szl_print(lowering, STYLE_VALUE, from, items));
+        return CODE(lowering, "b == \"\" ? c : szl_characters(a, b)", items, extra,
+                    szl_print(lowering, STYLE_VALUE, from, items));
     if (to->kind == SZL_TUPLE) return convert_to_tuple(lowering, from->element.type, to, items);
     return convert_items(lowering, from->element.type, to, items, extra);
 }

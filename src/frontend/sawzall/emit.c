@@ -11,7 +11,9 @@ const SzlType *szl_index_type(Lowering *lowering, const SzlType *table) {
     return tuple;
 }
 
-const SzlType *szl_value_type(const SzlType *table) { return table->table.format ? szl_plain_type(SZL_STRING) : table->element.type; }
+const SzlType *szl_value_type(const SzlType *table) {
+    return table->table.format ? szl_plain_type(SZL_STRING) : table->element.type;
+}
 
 // Takes a name from a list with commas.
 static Text take_name(const char **list) {
@@ -34,7 +36,8 @@ static void check_choice(Lowering *lowering, Text name) {
         if (text_is(name, "*") || text_is(name, (*table)->variable->name)) return;
         suggestion_offer(&suggestion, (*table)->variable->name);
     }
-    diagnose_error(lowering->diagnostics, (Span){0}, "--table_output names \"%s\", but the program has no such table", suggestion.wanted);
+    diagnose_error(lowering->diagnostics, (Span){0}, "--table_output names \"%s\", but the program has no such table",
+                   suggestion.wanted);
     diagnose_suggestion(lowering->diagnostics, &suggestion);
 }
 
@@ -48,7 +51,8 @@ static Channel *add_channel(Lowering *lowering, Channel channel) {
 }
 
 static Channel *add_file(Lowering *lowering, const char *name, const char *path) {
-    return add_channel(lowering, (Channel){strcmp(path, STANDARD_OUTPUT) == 0 ? "stdout" : name, szl_text_row(lowering), .path = path});
+    return add_channel(lowering, (Channel){strcmp(path, STANDARD_OUTPUT) == 0 ? "stdout" : name, szl_text_row(lowering),
+                                           .path = path});
 }
 
 static const char *path_of(Lowering *lowering, const SzlTable *table) {
@@ -56,11 +60,14 @@ static const char *path_of(Lowering *lowering, const SzlTable *table) {
     if (!file) return table->path;
     Text path = szl_constant(szl_operand(file, 0))->text;
     if (path.length == 0 || memchr(path.bytes, '%', path.length))
-        diagnose_error(lowering->diagnostics, file->span, "a file whose name is empty or is worked out from arguments is not supported");
+        diagnose_error(lowering->diagnostics, file->span,
+                       "a file whose name is empty or is worked out from arguments is not supported");
     return arena_string(lowering->arena, path);
 }
 
-static bool only_passes_on(TableKind kind) { return kind == TABLE_COLLECTION || kind == TABLE_TEXT || kind == TABLE_RECORD_IO; }
+static bool only_passes_on(TableKind kind) {
+    return kind == TABLE_COLLECTION || kind == TABLE_TEXT || kind == TABLE_RECORD_IO;
+}
 
 static Channel *route(Lowering *lowering, const SzlTable *table) {
     const SzlType *type = table->variable->type;
@@ -70,10 +77,13 @@ static Channel *route(Lowering *lowering, const SzlTable *table) {
     if (path || !lowering->options->table_output || only_passes_on(type->table.kind))
         return add_file(lowering, table->variable->name, path ? path : STANDARD_OUTPUT);
     if (!is_chosen(lowering, table)) return NULL;
-    Field fields[] = {{.name = "index", .type = szl_river_type(lowering, szl_index_type(lowering, type))},
-                      {.name = "value", .type = szl_river_type(lowering, szl_value_type(type))},
-                      {.name = "heft", .type = type->table.weight ? szl_river_type(lowering, type->table.weight) : NULL}};
-    return add_channel(lowering, (Channel){table->variable->name, type_record(lowering->program->types, fields, type->table.weight ? 3 : 2), .table = table});
+    Field fields[] = {
+        {.name = "index", .type = szl_river_type(lowering, szl_index_type(lowering, type))},
+        {.name = "value", .type = szl_river_type(lowering, szl_value_type(type))},
+        {.name = "heft", .type = type->table.weight ? szl_river_type(lowering, type->table.weight) : NULL}};
+    return add_channel(lowering, (Channel){table->variable->name,
+                                           type_record(lowering->program->types, fields, type->table.weight ? 3 : 2),
+                                           .table = table});
 }
 
 static bool takes_tables(const Script *script) {
@@ -108,7 +118,9 @@ static const Expression *echo(Lowering *lowering, const SzlTable *table, Emissio
     const char *before = arena_format(arena, "emit %s", table->variable->name);
     for (uint32_t i = 0; i < type->parts.count; i++, before = "]") {
         VECTOR_PUSH(arena, &texts, szl_text(lowering, arena_format(arena, "%s[", before)));
-        VECTOR_PUSH(arena, &texts, szl_print(lowering, STYLE_ECHO, szl_part(type, i), build_field(&lowering->builder, emission.index, i)));
+        VECTOR_PUSH(
+            arena, &texts,
+            szl_print(lowering, STYLE_ECHO, szl_part(type, i), build_field(&lowering->builder, emission.index, i)));
     }
     VECTOR_PUSH(arena, &texts, szl_text(lowering, arena_format(arena, "%s <- ", before)));
     VECTOR_PUSH(arena, &texts, szl_print(lowering, STYLE_ECHO, szl_value_type(type), emission.value));
@@ -122,12 +134,14 @@ static const Expression *echo(Lowering *lowering, const SzlTable *table, Emissio
 
 static const Expression *text_of_emission(Lowering *lowering, const SzlTable *table, Emission emission) {
     const SzlType *type = table->variable->type, *value_type = szl_value_type(type);
-    if (table->number == TABLE_STDOUT || table->number == TABLE_STDERR) return CODE(lowering, "a ++ \"\\n\"", emission.value);
+    if (table->number == TABLE_STDOUT || table->number == TABLE_STDERR)
+        return CODE(lowering, "a ++ \"\\n\"", emission.value);
     if (table->path || type->table.file) return build_convert(&lowering->builder, emission.value, &type_text);
     if (lowering->options->table_output && type->table.kind == TABLE_COLLECTION)
         return szl_result_line(lowering, table, emission.index, value_type, emission.value);
     if (!lowering->options->table_output || is_chosen(lowering, table)) return echo(lowering, table, emission);
-    return value_type->kind == SZL_STRING ? emission.value : szl_print(lowering, STYLE_ECHO, value_type, emission.value);
+    return value_type->kind == SZL_STRING ? emission.value
+                                          : szl_print(lowering, STYLE_ECHO, value_type, emission.value);
 }
 
 static const Expression *box_of(Lowering *lowering, const Channel *channel) {
@@ -149,12 +163,15 @@ static void send(Lowering *lowering, const SzlTable *table, Emission emission) {
 }
 
 static const Expression *index_tuple(Lowering *lowering, const SzlType *table, const Expression *const *indices) {
-    return szl_hold(lowering, build_compose(&lowering->builder, szl_river_type(lowering, szl_index_type(lowering, table)), indices, table->parts.count));
+    return szl_hold(lowering,
+                    build_compose(&lowering->builder, szl_river_type(lowering, szl_index_type(lowering, table)),
+                                  indices, table->parts.count));
 }
 
 void szl_emit_predeclared(Lowering *lowering, uint32_t number, const Expression *index, const Expression *value) {
     const SzlTable *table = lowering->script->tables.items[number];
-    send(lowering, table, (Emission){index_tuple(lowering, table->variable->type, &index), szl_pin(lowering, value), NULL});
+    send(lowering, table,
+         (Emission){index_tuple(lowering, table->variable->type, &index), szl_pin(lowering, value), NULL});
 }
 
 static Emission lower_emission(Lowering *lowering, const Action *action) {
@@ -177,8 +194,11 @@ void szl_lower_emit(Lowering *lowering, const Action *action) {
     Emission emission = lower_emission(lowering, action);
     if (destination->variable->table) send(lowering, destination->variable->table, emission);
     FOR_EACH(table, lowering->script->tables) {
-        if (destination->variable->table || !(*table)->passed || !szl_types_equal((*table)->variable->type, destination->type)) continue;
-        const Nest *nest = nest_open_if(builder, CODE(lowering, "a == b", szl_lower_term(lowering, destination), build_i64(builder, (*table)->number)));
+        if (destination->variable->table || !(*table)->passed ||
+            !szl_types_equal((*table)->variable->type, destination->type))
+            continue;
+        const Nest *nest = nest_open_if(builder, CODE(lowering, "a == b", szl_lower_term(lowering, destination),
+                                                      build_i64(builder, (*table)->number)));
         send(lowering, *table, emission);
         nest_close(builder, nest);
     }

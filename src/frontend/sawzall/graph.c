@@ -7,7 +7,8 @@ Handler szl_open_operator(Lowering *lowering, const char *name, uint32_t queue) 
     Program *program = lowering->program;
     Builder *builder = &lowering->builder;
     Definition *definition = ARENA_NEW(lowering->arena, Definition);
-    *definition = (Definition){.name = arena_format(lowering->arena, "%s_%u", name, program->definitions.count + 1), .span = builder->span};
+    *definition = (Definition){.name = arena_format(lowering->arena, "%s_%u", name, program->definitions.count + 1),
+                               .span = builder->span};
     VECTOR_PUSH(lowering->arena, &program->definitions, definition);
     Function *on_row = function_open(builder, "rows");
     Port port = {.name = "rows", .type = program->queues.items[queue].type, .on_row = on_row};
@@ -31,7 +32,8 @@ uint32_t szl_close_operator(Lowering *lowering, const Handler *handler) {
     Operator node = {.kind = OPERATOR_CODE, .span = definition->span, .definition = definition};
     uint32_t first = program->queues.count;
     VECTOR_PUSH(lowering->arena, &node.inputs, handler->queue);
-    FOR_EACH(port, definition->outputs) VECTOR_PUSH(lowering->arena, &node.outputs, program_add_queue(program, port->name, port->type));
+    FOR_EACH(port, definition->outputs)
+        VECTOR_PUSH(lowering->arena, &node.outputs, program_add_queue(program, port->name, port->type));
     FOR_EACH(formal, definition->variables) {
         Variable variable = {.name = formal->name, .type = formal->type, .span = node.span};
         VECTOR_PUSH(lowering->arena, &node.variables, program_add_variable(program, variable));
@@ -49,7 +51,9 @@ uint32_t szl_number_rows(Lowering *lowering, uint32_t queue) {
     return szl_close_operator(lowering, &handler);
 }
 
-const Type *szl_text_row(Lowering *lowering) { return type_record(lowering->program->types, &(Field){.name = "line", .type = &type_text}, 1); }
+const Type *szl_text_row(Lowering *lowering) {
+    return type_record(lowering->program->types, &(Field){.name = "line", .type = &type_text}, 1);
+}
 
 const Expression *szl_record(Lowering *lowering, const char *names, const Expression *const *values) {
     FieldList fields = {0};
@@ -59,5 +63,6 @@ const Expression *szl_record(Lowering *lowering, const char *names, const Expres
         VECTOR_PUSH(lowering->arena, &fields, field);
         names += name.length + (names[name.length] == ' ');
     }
-    return build_compose(&lowering->builder, type_record(lowering->program->types, fields.items, fields.count), values, fields.count);
+    return build_compose(&lowering->builder, type_record(lowering->program->types, fields.items, fields.count), values,
+                         fields.count);
 }

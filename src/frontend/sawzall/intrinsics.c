@@ -14,16 +14,36 @@ typedef struct Plain {
     const char *code;
 } Plain;
 
-#define MATHS(name) {#name, "f", 'f', false, #name "(a)"}
-#define TIME_PART(name, letter) {#name, "tz", 'i', true, "szl_time_part(a as% i64, b, \"" letter "\")"}
-#define TIME_START(name, letter) {#name, "tz", 't', true, "szl_time_start(a as% i64, b, \"" letter "\") as% u64"}
-#define TIME_STEP(name, letter) {#name, "t1z", 't', true, "szl_time_step(a as% i64, c, \"" letter "\", b) as% u64"}
+#define MATHS(name)                                                                                                    \
+    { #name, "f", 'f', false, #name "(a)" }
+#define TIME_PART(name, letter)                                                                                        \
+    { #name, "tz", 'i', true, "szl_time_part(a as% i64, b, \"" letter "\")" }
+#define TIME_START(name, letter)                                                                                       \
+    { #name, "tz", 't', true, "szl_time_start(a as% i64, b, \"" letter "\") as% u64" }
+#define TIME_STEP(name, letter)                                                                                        \
+    { #name, "t1z", 't', true, "szl_time_step(a as% i64, c, \"" letter "\", b) as% u64" }
 #define POSITION(search) "let whole = b in let at = " search " in at < 0 ? at : character_count(slice(whole, 0, at))"
 
 static const Plain plain[] = {
-    MATHS(log10), MATHS(exp), MATHS(sqrt), MATHS(sin), MATHS(cos), MATHS(tan), MATHS(asin), MATHS(acos), MATHS(atan),
-    MATHS(sinh), MATHS(cosh), MATHS(tanh), MATHS(asinh), MATHS(acosh), MATHS(atanh), MATHS(ceil), MATHS(floor),
-    MATHS(round), MATHS(trunc),
+    MATHS(log10),
+    MATHS(exp),
+    MATHS(sqrt),
+    MATHS(sin),
+    MATHS(cos),
+    MATHS(tan),
+    MATHS(asin),
+    MATHS(acos),
+    MATHS(atan),
+    MATHS(sinh),
+    MATHS(cosh),
+    MATHS(tanh),
+    MATHS(asinh),
+    MATHS(acosh),
+    MATHS(atanh),
+    MATHS(ceil),
+    MATHS(floor),
+    MATHS(round),
+    MATHS(trunc),
     {"ln", "f", 'f', false, "log(a)"},
     {"pow", "ff", 'f', false, "pow(a, b)"},
     {"atan2", "ff", 'f', false, "atan2(a, b)"},
@@ -46,12 +66,24 @@ static const Plain plain[] = {
     {"rand", "", 'f', false, "max(random(), 1e-300)"},
     {"nrand", "i", 'i', true, "szl_random_below(a)"},
     {"now", "", 't', false, "now() as i64 as% u64"},
-    TIME_PART(yearof, "Y"), TIME_PART(monthof, "m"), TIME_PART(dayofmonth, "d"), TIME_PART(dayofweek, "u"),
-    TIME_PART(dayofyear, "j"), TIME_PART(hourof, "H"), TIME_PART(minuteof, "M"), TIME_PART(secondof, "S"),
-    TIME_START(trunctoyear, "Y"), TIME_START(trunctomonth, "m"), TIME_START(trunctoday, "d"),
-    TIME_START(trunctohour, "H"), TIME_START(trunctominute, "M"),
+    TIME_PART(yearof, "Y"),
+    TIME_PART(monthof, "m"),
+    TIME_PART(dayofmonth, "d"),
+    TIME_PART(dayofweek, "u"),
+    TIME_PART(dayofyear, "j"),
+    TIME_PART(hourof, "H"),
+    TIME_PART(minuteof, "M"),
+    TIME_PART(secondof, "S"),
+    TIME_START(trunctoyear, "Y"),
+    TIME_START(trunctomonth, "m"),
+    TIME_START(trunctoday, "d"),
+    TIME_START(trunctohour, "H"),
+    TIME_START(trunctominute, "M"),
     {"trunctosecond", "tz", 't', false, "let zone = b in a / 1000000u64 * 1000000u64"},
-    TIME_STEP(addyear, "Y"), TIME_STEP(addmonth, "m"), TIME_STEP(addweek, "W"), TIME_STEP(addday, "d"),
+    TIME_STEP(addyear, "Y"),
+    TIME_STEP(addmonth, "m"),
+    TIME_STEP(addweek, "W"),
+    TIME_STEP(addday, "d"),
     {"formattime", "stz", 's', true, "szl_format_time(b as% i64, c, a)"},
     {"lowercase", "s", 's', false, "lower(a)"},
     {"uppercase", "s", 's', false, "upper(a)"},
@@ -70,14 +102,16 @@ static const Plain plain[] = {
     {"gzip", "y", 'y', true, "szl_compress(a as text, \"gzip\") as bytes"},
     {"gunzip", "y", 'y', true, "szl_expand(a as text, \"gzip\") as bytes"},
     {"zlibcompress", "yb", 'y', true, "szl_compress(a as text, b ? \"bare\" : \"zlib\") as bytes"},
-    {"zlibuncompress", "yb", 'y', true, "szl_expand(a as text, b ? \"bare\" : \"zlib\") as bytes"},
+    {"zlibuncompress", "yb1", 'y', true,
+     "let buffer_size = c in szl_expand(a as text, b ? \"bare\" : \"zlib\") as bytes"},
     {"load", "s", 'y', true, "szl_load(a) as bytes"},
     {"getenv", "s", 's', true, "szl_string(szl_environment(a))"},
 };
 
 static const SzlType *type_of_letter(Checker *checker, char letter) {
     static const char letters[] = "byfistrz1YIS";
-    static const SzlKind kinds[] = {SZL_BOOL, SZL_BYTES, SZL_FLOAT, SZL_INT, SZL_STRING, SZL_TIME, SZL_STRING, SZL_STRING, SZL_INT, SZL_BYTES, SZL_INT, SZL_STRING};
+    static const SzlKind kinds[] = {SZL_BOOL,   SZL_BYTES,  SZL_FLOAT, SZL_INT,   SZL_STRING, SZL_TIME,
+                                    SZL_STRING, SZL_STRING, SZL_INT,   SZL_BYTES, SZL_INT,    SZL_STRING};
     const SzlType *type = szl_plain_type(kinds[strchr(letters, letter) - letters]);
     return letter >= 'A' && letter <= 'Z' ? szl_array_type(checker->arena, type) : type;
 }
@@ -102,7 +136,8 @@ static Term *finish(const Call *call, TermKind kind, const SzlType *type) {
 
 static void check_pattern(Checker *checker, const Term *term) {
     const Term *pattern = szl_constant(term);
-    const char *fault = pattern && pattern->type->kind == SZL_STRING ? regex_fault(checker->arena, pattern->text) : NULL;
+    const char *fault =
+        pattern && pattern->type->kind == SZL_STRING ? regex_fault(checker->arena, pattern->text) : NULL;
     if (fault) szl_fault(checker, term->span, "%s", fault);
 }
 
@@ -117,7 +152,8 @@ static Term *apply_plain(Call *call, const Plain *form) {
     Checker *checker = call->checker;
     if (form->parameters[0] == 'r') check_pattern(checker, call->arguments.items[0]);
     for (const char *letter = form->parameters + call->arguments.count; *letter; letter++) {
-        Term *given = *letter == '1' ? szl_integer_term(checker, SZL_INT, 1, call->span) : szl_string_term(checker, text_of(""), call->span);
+        Term *given = *letter == '1' ? szl_integer_term(checker, SZL_INT, 1, call->span)
+                                     : szl_string_term(checker, text_of(""), call->span);
         VECTOR_PUSH(checker->arena, &call->arguments, given);
     }
     Term *term = finish(call, TERM_PLAIN, type_of_letter(checker, form->result));
@@ -135,7 +171,8 @@ static Term *check_plain(Call *call) {
         takes = arena_format(arena, "%s%s(", takes, *takes ? " or " : "");
         for (const char *letter = form->parameters; *letter; letter++)
             takes = arena_format(arena, "%s%s%s%s", takes, letter == form->parameters ? "" : ", ",
-                                 strchr("z1", *letter) ? "optional " : "", szl_spell(call->checker, type_of_letter(call->checker, *letter)));
+                                 strchr("z1", *letter) ? "optional " : "",
+                                 szl_spell(call->checker, type_of_letter(call->checker, *letter)));
         takes = arena_format(arena, "%s)", takes);
     }
     return refuse_call(call, takes);
@@ -161,14 +198,16 @@ static Term *check_len(Call *call) {
 
 static Term *check_fingerprint(Call *call) {
     const SzlType *type = measured_type(call);
-    if (!szl_is_basic(type) && (type->kind < SZL_ARRAY || type->kind > SZL_TUPLE)) return refuse_call(call, "one value that is no function or table");
+    if (!szl_is_basic(type) && (type->kind < SZL_ARRAY || type->kind > SZL_TUPLE))
+        return refuse_call(call, "one value that is no function or table");
     return finish(call, TERM_FINGERPRINT, szl_plain_type(SZL_FINGERPRINT));
 }
 
 static Term *check_def(Call *call) {
     if (call->arguments.count == 1) szl_settle(call->checker, call->arguments.items[0], true);
     SzlKind kind = first_type(call, 1)->kind;
-    return kind == SZL_VOID || kind == SZL_UNSETTLED ? refuse_call(call, "one value") : finish(call, TERM_DEF, szl_plain_type(SZL_BOOL));
+    return kind == SZL_VOID || kind == SZL_UNSETTLED ? refuse_call(call, "one value")
+                                                     : finish(call, TERM_DEF, szl_plain_type(SZL_BOOL));
 }
 
 static Term *check_keys(Call *call) {
@@ -180,7 +219,8 @@ static Term *check_keys(Call *call) {
 static Term *check_search(Call *call) {
     bool looks_up = token_is(call->name, "lookup");
     const SzlType *map = first_type(call, looks_up ? 3 : 2);
-    if (map->kind != SZL_MAP) return refuse_call(call, looks_up ? "a map, a key and a value to give if that is missing" : "a map and a key");
+    if (map->kind != SZL_MAP)
+        return refuse_call(call, looks_up ? "a map, a key and a value to give if that is missing" : "a map and a key");
     szl_require(call->checker, call->arguments.items[1], szl_part(map, 0), "the key");
     if (!looks_up) return finish(call, TERM_HAS_KEY, szl_plain_type(SZL_BOOL));
     szl_require(call->checker, call->arguments.items[2], map->element.type, "the value");
@@ -195,10 +235,12 @@ static bool compares(const SzlType *function, const SzlType *item) {
 static Term *check_sort(Call *call) {
     bool has_order = call->arguments.count == 2;
     const SzlType *array = first_type(call, has_order ? 2 : 1);
-    if (array->kind != SZL_ARRAY || !szl_is_basic(array->element.type) || (has_order && !compares(call->arguments.items[1]->type, array->element.type)))
+    if (array->kind != SZL_ARRAY || !szl_is_basic(array->element.type) ||
+        (has_order && !compares(call->arguments.items[1]->type, array->element.type)))
         return refuse_call(call, "an array of a basic type");
     if (has_order)
-        diagnose_warning(call->checker->cursor.diagnostics, call->arguments.items[1]->span, "as in szl, this comparison is never called, and the order is the usual one");
+        diagnose_warning(call->checker->cursor.diagnostics, call->arguments.items[1]->span,
+                         "as in szl, this comparison is never called, and the order is the usual one");
     if (token_is(call->name, "sort")) return finish(call, TERM_SORT, array);
     return finish(call, TERM_SORT_INDEXES, type_of_letter(call->checker, 'I'));
 }
@@ -217,11 +259,16 @@ static Term *check_format(Call *call) { return szl_check_format(call->checker, c
 
 static Term *check_debug(Call *call) {
     Checker *checker = call->checker;
-    const Term *command = first_type(call, call->arguments.count + !call->arguments.count)->kind == SZL_STRING ? szl_constant(call->arguments.items[0]) : NULL;
-    if (!command || !text_is(command->text, "print")) return refuse_call(call, "\"print\" and a format; no other command is supported");
+    const Term *command = first_type(call, call->arguments.count + !call->arguments.count)->kind == SZL_STRING
+                              ? szl_constant(call->arguments.items[0])
+                              : NULL;
+    if (!command || !text_is(command->text, "print"))
+        return refuse_call(call, "\"print\" and a format; no other command is supported");
     SzlTable *output = checker->script->tables.items[TABLE_OUTPUT];
     szl_note_emission(checker, output);
-    call->arguments = TERMS(checker, szl_check_format(checker, szl_terms(checker, call->arguments.items + 1, call->arguments.count - 1), call->span));
+    call->arguments = TERMS(
+        checker, szl_check_format(checker, szl_terms(checker, call->arguments.items + 1, call->arguments.count - 1),
+                                  call->span));
     return acting(finish(call, TERM_PRINT, szl_plain_type(SZL_INT)));
 }
 
@@ -242,7 +289,8 @@ static const SzlType *parse_typed_arguments(Call *call) {
 static Term *parse_convert(Call *call) {
     const SzlType *type = parse_typed_arguments(call);
     TermList given = call->arguments;
-    if (given.count < 1 || given.count > 2) return refuse_call(call, "a type, a value and perhaps a base, zone or encoding");
+    if (given.count < 1 || given.count > 2)
+        return refuse_call(call, "a type, a value and perhaps a base, zone or encoding");
     return szl_convert(call->checker, type, given.items[0], given.count == 2 ? given.items[1] : NULL, call->span);
 }
 
@@ -263,13 +311,15 @@ static Term *parse_regex(Call *call) {
         SzlKind kind;
         uint64_t base;
         const char *pattern;
-    } patterns[] = {{SZL_INT, 0, "([-+]?(0x[[:xdigit:]]+|0[0-7]+|[[:digit:]]+))"},
-                    {SZL_INT, 8, "([-+]?[0-7]+)"},
-                    {SZL_INT, 10, "([-+]?[[:digit:]]+)"},
-                    {SZL_INT, 16, "([-+]?(0x)?[[:xdigit:]]+)"},
-                    {SZL_FLOAT, 0, "([-+]?(([[:digit:]]+(\\.[[:digit:]]*)?|\\.[[:digit:]]+)([eE][-+]?[[:digit:]]+)?))"}};
+    } patterns[] = {
+        {SZL_INT, 0, "([-+]?(0x[[:xdigit:]]+|0[0-7]+|[[:digit:]]+))"},
+        {SZL_INT, 8, "([-+]?[0-7]+)"},
+        {SZL_INT, 10, "([-+]?[[:digit:]]+)"},
+        {SZL_INT, 16, "([-+]?(0x)?[[:xdigit:]]+)"},
+        {SZL_FLOAT, 0, "([-+]?(([[:digit:]]+(\\.[[:digit:]]*)?|\\.[[:digit:]]+)([eE][-+]?[[:digit:]]+)?))"}};
     const SzlType *type = parse_typed_arguments(call);
-    const Term *base = type->kind == SZL_INT && first_type(call, 1)->kind == SZL_INT ? szl_constant(call->arguments.items[0]) : NULL;
+    const Term *base =
+        type->kind == SZL_INT && first_type(call, 1)->kind == SZL_INT ? szl_constant(call->arguments.items[0]) : NULL;
     for (size_t i = 0; i < COUNT_OF(patterns) && (base || !call->arguments.count); i++)
         if (patterns[i].kind == type->kind && patterns[i].base == (base ? base->integer : 0))
             return szl_string_term(call->checker, text_of(patterns[i].pattern), call->span);
@@ -298,8 +348,12 @@ static Term *parse_saw(Call *call) {
     VECTOR(char) roles = {0};
     bool stores = false;
     while (cursor_accept(cursor, ",")) {
-        if (stores && !once) cursor_fail(cursor, cursor_peek(cursor, 0)->span, "only in \"saw\" can anything follow \"rest\"");
-        char role = (char)(cursor_accept(cursor, "skip") ? 'k' : cursor_accept(cursor, "submatch") ? 's' : cursor_accept(cursor, "rest") ? 'r' : 'm');
+        if (stores && !once)
+            cursor_fail(cursor, cursor_peek(cursor, 0)->span, "only in \"saw\" can anything follow \"rest\"");
+        char role = (char)(cursor_accept(cursor, "skip")       ? 'k'
+                           : cursor_accept(cursor, "submatch") ? 's'
+                           : cursor_accept(cursor, "rest")     ? 'r'
+                                                               : 'm');
         parse_saw_argument(call, SZL_STRING, role == 'r' ? "the place for the rest" : "the pattern");
         (role == 'r' ? szl_note_change : check_pattern)(checker, call->arguments.items[call->arguments.count - 1]);
         VECTOR_PUSH(checker->arena, &roles, role);
@@ -308,11 +362,13 @@ static Term *parse_saw(Call *call) {
     cursor_expect(cursor, ")");
     call->span = cursor_span_from(cursor, call->name);
     if (roles.count == 0) return refuse_call(call, "at least one pattern");
-    return szl_term(checker, (Term){TERM_SAW, type_of_letter(checker, 'S'), call->span, call->arguments, .fallible = true, .acts = stores, .text = {roles.items, roles.count}});
+    return szl_term(checker, (Term){TERM_SAW, type_of_letter(checker, 'S'), call->span, call->arguments,
+                                    .fallible = true, .acts = stores, .text = {roles.items, roles.count}});
 }
 
 static Term *refuse_unsupported(Call *call) {
-    cursor_fail(&call->checker->cursor, call->name->span, arena_format(call->checker->arena, "the intrinsic %s is not supported", call->name->text));
+    cursor_fail(&call->checker->cursor, call->name->span,
+                arena_format(call->checker->arena, "the intrinsic %s is not supported", call->name->text));
     return szl_faulty_term(call->checker, call->name->span);
 }
 
@@ -323,15 +379,32 @@ typedef struct Special {
 } Special;
 
 static const Special specials[] = {
-    {"len", check_len, false},         {"fingerprintof", check_fingerprint, false}, {"def", check_def, false},
-    {"keys", check_keys, false},       {"haskey", check_search, false},  {"lookup", check_search, false},
-    {"sort", check_sort, false},       {"sortx", check_sort, false},     {"assert", check_assert, false},
-    {"format", check_format, false},   {"DEBUG", check_debug, false},    {"convert", parse_convert, true},
-    {"new", parse_new, true},          {"regex", parse_regex, true},     {"saw", parse_saw, true},
-    {"sawn", parse_saw, true},         {"sawzall", parse_saw, true},     {"inproto", refuse_unsupported, true},
-    {"clearproto", refuse_unsupported, true}, {"inprotocount", refuse_unsupported, true}, {"getresourcestats", refuse_unsupported, true},
-    {"dbconnect", refuse_unsupported, true}, {"dbquery", refuse_unsupported, true}, {"getadditionalinput", refuse_unsupported, true},
-    {"setadditionalinput", refuse_unsupported, true}, {"lockadditionalinput", refuse_unsupported, true},
+    {"len", check_len, false},
+    {"fingerprintof", check_fingerprint, false},
+    {"def", check_def, false},
+    {"keys", check_keys, false},
+    {"haskey", check_search, false},
+    {"lookup", check_search, false},
+    {"sort", check_sort, false},
+    {"sortx", check_sort, false},
+    {"assert", check_assert, false},
+    {"format", check_format, false},
+    {"DEBUG", check_debug, false},
+    {"convert", parse_convert, true},
+    {"new", parse_new, true},
+    {"regex", parse_regex, true},
+    {"saw", parse_saw, true},
+    {"sawn", parse_saw, true},
+    {"sawzall", parse_saw, true},
+    {"inproto", refuse_unsupported, true},
+    {"clearproto", refuse_unsupported, true},
+    {"inprotocount", refuse_unsupported, true},
+    {"getresourcestats", refuse_unsupported, true},
+    {"dbconnect", refuse_unsupported, true},
+    {"dbquery", refuse_unsupported, true},
+    {"getadditionalinput", refuse_unsupported, true},
+    {"setadditionalinput", refuse_unsupported, true},
+    {"lockadditionalinput", refuse_unsupported, true},
 };
 
 static Special find_intrinsic(const char *name) {

@@ -82,7 +82,9 @@ static const char *read_characters(Arena *arena, Text rest, char form, bool raw,
     size_t length = 0;
     while (rest.length) {
         int32_t code = form == 'X' ? take_code(&rest, 16, 2, 2, UINT8_MAX) : take_character(&rest, raw);
-        if (code < 0) return form == 'X' ? "this takes pairs of hexadecimal digits" : "an escape here is malformed or out of range";
+        if (code < 0)
+            return form == 'X' ? "this takes pairs of hexadecimal digits"
+                               : "an escape here is malformed or out of range";
         if (form == 'B' || form == 'X') {
             if (code > UINT8_MAX) return "a character here does not fit in a byte";
             bytes[length++] = (uint8_t)code;

@@ -86,7 +86,8 @@ static void lower_switch(Lowering *lowering, const Action *action) {
 // An undefined condition is false here.
 static void lower_loop_test(Lowering *lowering, const Action *loop) {
     const Expression *defined = NULL;
-    if (loop->terms.count) szl_leave_if(lowering, CODE(lowering, "!a", szl_attempt(lowering, term_of(loop, 0), &defined)), loop);
+    if (loop->terms.count)
+        szl_leave_if(lowering, CODE(lowering, "!a", szl_attempt(lowering, term_of(loop, 0), &defined)), loop);
 }
 
 // `continue` leaves an inner loop of one round, since the step and the test must still follow.

@@ -37,9 +37,12 @@ static const Expression *lower_composite(Lowering *lowering, const Term *term) {
     uint32_t count = term->operands.count;
     const Expression **items = szl_lower_terms(lowering, term->operands.items, count);
     if (type->kind == SZL_TUPLE) return build_compose(builder, szl_river_type(lowering, type), items, count);
-    if (!szl_is_basic(type)) return szl_wrap(lowering, type, build_compose(builder, szl_contents_type(lowering, type), items, count));
-    for (uint32_t i = 0; i < count; i++) items[i] = CODE(lowering, type->kind == SZL_STRING ? "szl_character(a)" : "szl_byte(a)", items[i]);
-    return build_convert(builder, szl_join(lowering, (ExpressionList){items, count, count}), szl_river_type(lowering, type));
+    if (!szl_is_basic(type))
+        return szl_wrap(lowering, type, build_compose(builder, szl_contents_type(lowering, type), items, count));
+    for (uint32_t i = 0; i < count; i++)
+        items[i] = CODE(lowering, type->kind == SZL_STRING ? "szl_character(a)" : "szl_byte(a)", items[i]);
+    return build_convert(builder, szl_join(lowering, (ExpressionList){items, count, count}),
+                         szl_river_type(lowering, type));
 }
 
 const Expression *szl_length(Lowering *lowering, const SzlType *type, const Expression *value) {
@@ -69,10 +72,16 @@ static const Expression *lower_access(Lowering *lowering, const Term *term) {
     if (mentions_length(first) || mentions_length(last)) whole = szl_pin(lowering, whole);
     const Expression *start = szl_lower_index(lowering, first, type, whole), *contents = szl_contents(lowering, whole);
     if (term->kind == TERM_INDEX)
-        return CODE(lowering, type->kind == SZL_STRING ? "szl_character_at(a, b)" : type->kind == SZL_BYTES ? "a[b] as i64" : "a[b]", contents, start);
+        return CODE(lowering,
+                    type->kind == SZL_STRING  ? "szl_character_at(a, b)"
+                    : type->kind == SZL_BYTES ? "a[b] as i64"
+                                              : "a[b]",
+                    contents, start);
     start = szl_hold(lowering, CODE(lowering, "max(a, 0)", start));
     const Expression *count = CODE(lowering, "max(a, 0) - b", szl_lower_index(lowering, last, type, whole), start);
-    return szl_wrap(lowering, type, CODE(lowering, type->kind == SZL_STRING ? "character_slice(a, b, c)" : "slice(a, b, c)", contents, start, count));
+    return szl_wrap(lowering, type,
+                    CODE(lowering, type->kind == SZL_STRING ? "character_slice(a, b, c)" : "slice(a, b, c)", contents,
+                         start, count));
 }
 
 // If the right side needs statements, they must run only when it does.
@@ -97,7 +106,8 @@ static const Expression *lower_binary(Lowering *lowering, const Term *term) {
     if (rule->lazy) return lower_logic(lowering, term);
     const Expression **sides = szl_lower_terms(lowering, term->operands.items, 2);
     if (term->type->kind == SZL_ARRAY)
-        return szl_wrap(lowering, term->type, CODE(lowering, rule->code, szl_contents(lowering, sides[0]), szl_contents(lowering, sides[1])));
+        return szl_wrap(lowering, term->type,
+                        CODE(lowering, rule->code, szl_contents(lowering, sides[0]), szl_contents(lowering, sides[1])));
     if (rule->divides && sides[1]->kind == EXPRESSION_INTEGER && sides[1]->integer > 0)
         return szl_code(lowering, rule->spelling[0] == '/' ? "a / b" : "a % b", sides);
     return szl_code(lowering, rule->code, sides);
@@ -105,7 +115,8 @@ static const Expression *lower_binary(Lowering *lowering, const Term *term) {
 
 static const Expression *lower_block(Lowering *lowering, const Term *term) {
     Builder *builder = &lowering->builder;
-    const Expression *result = build_let_statement(builder, "result", build_zero(builder, szl_river_type(lowering, term->type)));
+    const Expression *result =
+        build_let_statement(builder, "result", build_zero(builder, szl_river_type(lowering, term->type)));
     szl_set_serious(lowering, true);
     Site outer = lowering->site;
     lowering->site.guard = NULL;
@@ -125,7 +136,8 @@ static const Expression *lower_by_kind(Lowering *lowering, const Term *term) {
     case TERM_LITERAL: return lower_literal(lowering, term);
     case TERM_VARIABLE: return lower_variable(lowering, term);
     case TERM_COMPOSITE: return lower_composite(lowering, term);
-    case TERM_FIELD: return build_field(&lowering->builder, szl_lower_term(lowering, szl_operand(term, 0)), term->index);
+    case TERM_FIELD:
+        return build_field(&lowering->builder, szl_lower_term(lowering, szl_operand(term, 0)), term->index);
     case TERM_INDEX:
     case TERM_SLICE: return lower_access(lowering, term);
     case TERM_LENGTH: return lowering->site.length;

@@ -6,9 +6,13 @@ static const Expression *lower_keys(Lowering *lowering, const SzlVariable *quant
     Builder *builder = &lowering->builder;
     const Expression *seen = NULL;
     FOR_EACH(access, quantifier->ranges) {
-        const Expression *keys = CODE(lowering, "keys(a)", szl_contents(lowering, szl_lower_term(lowering, szl_operand(*access, 0))));
+        const Expression *keys =
+            CODE(lowering, "keys(a)", szl_contents(lowering, szl_lower_term(lowering, szl_operand(*access, 0))));
         if (quantifier->ranges.count == 1) return keys;
-        if (!seen) seen = build_let_statement(builder, "seen", build_zero(builder, type_map(lowering->program->types, keys->type->element, &type_bool)));
+        if (!seen)
+            seen = build_let_statement(
+                builder, "seen",
+                build_zero(builder, type_map(lowering->program->types, keys->type->element, &type_bool)));
         STEPS(lowering, "for key in b { a[key] = true; }", seen, keys);
     }
     return CODE(lowering, "keys(a)", seen);
@@ -16,7 +20,8 @@ static const Expression *lower_keys(Lowering *lowering, const SzlVariable *quant
 
 // The least index that is too large for one of the sequences. A slice may start or end at the length.
 static const Expression *lower_limit(Lowering *lowering, const SzlVariable *quantifier) {
-    const Expression *limit = build_let_statement(&lowering->builder, "limit", build_i64(&lowering->builder, INT64_MAX));
+    const Expression *limit =
+        build_let_statement(&lowering->builder, "limit", build_i64(&lowering->builder, INT64_MAX));
     FOR_EACH(access, quantifier->ranges) {
         const Term *whole = szl_operand(*access, 0);
         const Expression *length = szl_length(lowering, whole->type, szl_lower_term(lowering, whole));
@@ -30,7 +35,8 @@ static void open_quantifier(Lowering *lowering, const SzlVariable *quantifier, c
     Builder *builder = &lowering->builder;
     const Term *first = quantifier->ranges.items[0];
     bool over_keys = szl_operand(first, 0)->type->kind == SZL_MAP;
-    const Type *type = over_keys ? type_list(lowering->program->types, szl_river_type(lowering, quantifier->type)) : &type_i64;
+    const Type *type =
+        over_keys ? type_list(lowering->program->types, szl_river_type(lowering, quantifier->type)) : &type_i64;
     const Expression *range = build_let_statement(builder, "range", build_zero(builder, type));
     if (failed) STEPS(lowering, "a = true;", failed);
     Guard *guard = szl_open_statement(lowering);
@@ -47,7 +53,8 @@ static void open_quantifier(Lowering *lowering, const SzlVariable *quantifier, c
 static bool forgives(const Action *action) {
     if (action->quantifiers.count != 1) return action->quantifiers.count > 1;
     const SzlVariable *only = action->quantifiers.items[0];
-    return only->indexes_indirectly || (only->ranges.count > 1 && szl_operand(only->ranges.items[0], 0)->type->kind == SZL_MAP);
+    return only->indexes_indirectly ||
+           (only->ranges.count > 1 && szl_operand(only->ranges.items[0], 0)->type->kind == SZL_MAP);
 }
 
 static const Expression *lower_condition(Lowering *lowering, const Action *action) {
@@ -66,7 +73,8 @@ static const Expression *lower_condition(Lowering *lowering, const Action *actio
 static const Expression *lower_universal(Lowering *lowering, const Action *action, uint32_t first) {
     SzlVariableList quantifiers = action->quantifiers;
     if (first == quantifiers.count) return lower_condition(lowering, action);
-    const Expression *refuted = build_let_statement(&lowering->builder, "refuted", build_bool(&lowering->builder, false));
+    const Expression *refuted =
+        build_let_statement(&lowering->builder, "refuted", build_bool(&lowering->builder, false));
     open_quantifier(lowering, quantifiers.items[first], refuted);
     STEPS(lowering, "if !b { a = true; break; }", refuted, lower_universal(lowering, action, first + 1));
     szl_close_loop(lowering, false);
@@ -84,7 +92,9 @@ static void lower_search(Lowering *lowering, const Action *action, uint32_t firs
         nest_close(builder, nest);
         return;
     }
-    const Expression *found = quantifier->quantifier == QUANTIFIER_SOME ? build_let_statement(builder, "found", build_bool(builder, false)) : NULL;
+    const Expression *found = quantifier->quantifier == QUANTIFIER_SOME
+                                  ? build_let_statement(builder, "found", build_bool(builder, false))
+                                  : NULL;
     open_quantifier(lowering, quantifier, NULL);
     lower_search(lowering, action, first + 1, found ? found : done);
     if (found) STEPS(lowering, done ? "if a { b = true; break; }" : "if a { break; }", found, done);

@@ -94,7 +94,8 @@ const Expression *szl_text(Lowering *lowering, const char *text);
 const Expression *szl_join(Lowering *lowering, ExpressionList texts);
 // The value in a new local, out of the reach of later changes.
 const Expression *szl_hold(Lowering *lowering, const Expression *value);
-// An expression that may be evaluated any number of times, while nothing changes. It copies no list or map that it can name.
+// An expression that may be evaluated any number of times, while nothing changes. It copies no list or map that it can
+// name.
 const Expression *szl_pin(Lowering *lowering, const Expression *value);
 // Gives the function that was made before, or else NULL and, in `*fresh`, one for the caller to write.
 Function *szl_helper(Lowering *lowering, const SzlType *type, const void *purpose, const char *name, Function **fresh);
@@ -183,7 +184,8 @@ typedef enum Style {
 
 const Expression *szl_print(Lowering *lowering, Style style, const SzlType *type, const Expression *value);
 // A line of a table's results, from tuples of its indices and of what to print.
-const Expression *szl_result_line(Lowering *lowering, const SzlTable *table, const Expression *index, const SzlType *type, const Expression *entry);
+const Expression *szl_result_line(Lowering *lowering, const SzlTable *table, const Expression *index,
+                                  const SzlType *type, const Expression *entry);
 const Expression *szl_fingerprint(Lowering *lowering, const SzlType *type, const Expression *value);
 
 // ---- emit.c

@@ -13,7 +13,9 @@ bool szl_fault(Checker *checker, Span span, const char *format, ...) {
     return true;
 }
 
-const char *szl_spell(const Checker *checker, const SzlType *type) { return szl_type_text(checker->arena, type, false); }
+const char *szl_spell(const Checker *checker, const SzlType *type) {
+    return szl_type_text(checker->arena, type, false);
+}
 
 void szl_open_names(Checker *checker) {
     Names names = {.outer = checker->names, .meanings.arena = checker->arena};
@@ -70,7 +72,8 @@ static void predeclare_tables(Checker *checker) {
                           .table.kind = tables[i].path ? TABLE_COLLECTION : TABLE_SUM};
         if (i == TABLE_UNDEFINED_DETAILS)
             VECTOR_PUSH(checker->arena, &type->parts, (Part){.type = szl_plain_type(SZL_STRING)});
-        SzlVariable *variable = szl_declare_variable(checker, (Part){tables[i].name, type, checker->setting.procedure->span}, true);
+        SzlVariable *variable =
+            szl_declare_variable(checker, (Part){tables[i].name, type, checker->setting.procedure->span}, true);
         szl_declare_table(checker, variable);
         variable->table->path = tables[i].path;
     }
@@ -95,7 +98,8 @@ void szl_predeclare(Checker *checker) {
         szl_declare(checker, constants[i].name, (Span){0}, (Meaning){MEANING_CONSTANT, .constant = constant});
     }
     for (SzlKind kind = SZL_BOOL; kind <= SZL_UINT; kind++)
-        szl_declare(checker, szl_plain_type(kind)->name, (Span){0}, (Meaning){MEANING_TYPE, .type = szl_plain_type(kind)});
+        szl_declare(checker, szl_plain_type(kind)->name, (Span){0},
+                    (Meaning){MEANING_TYPE, .type = szl_plain_type(kind)});
     predeclare_tables(checker);
 }
 
@@ -117,7 +121,8 @@ const Meaning *szl_take_member(Checker *checker, const SzlType *tuple) {
     if (entry) return entry->value;
     Suggestion suggestion = {.wanted = name->text};
     if (tuple->members) offer_names(&suggestion, tuple->members);
-    if (tuple->kind != SZL_FAULTY && szl_fault(checker, name->span, "%s has no member \"%s\"", szl_spell(checker, tuple), name->text))
+    if (tuple->kind != SZL_FAULTY &&
+        szl_fault(checker, name->span, "%s has no member \"%s\"", szl_spell(checker, tuple), name->text))
         diagnose_suggestion(checker->cursor.diagnostics, &suggestion);
     return NULL;
 }

@@ -7,9 +7,13 @@ static Action *new_action(Checker *checker, ActionKind kind, Span span) {
     return arena_copy(checker->arena, &(Action){.kind = kind, .span = span}, sizeof(Action));
 }
 
-static void add_term(Checker *checker, Action *action, Term *term) { VECTOR_PUSH(checker->arena, &action->terms, term); }
+static void add_term(Checker *checker, Action *action, Term *term) {
+    VECTOR_PUSH(checker->arena, &action->terms, term);
+}
 
-static void add_action(Checker *checker, ActionList *list, Action *action) { VECTOR_PUSH(checker->arena, list, action); }
+static void add_action(Checker *checker, ActionList *list, Action *action) {
+    VECTOR_PUSH(checker->arena, list, action);
+}
 
 static void parse_typed(Checker *checker, Action *action, const SzlType *type, const char *what) {
     Term *term = szl_parse_term(checker);
@@ -33,8 +37,10 @@ static bool sees_declaration(const Cursor *cursor) {
 
 static bool sees_table_type(const Checker *checker) {
     const Cursor *cursor = &checker->cursor;
-    const Meaning *meaning = cursor_sees_kind(cursor, TOKEN_NAME) ? szl_find(checker, cursor_peek(cursor, 0)->text) : NULL;
-    return cursor_sees(cursor, "table") || (meaning && meaning->kind == MEANING_TYPE && meaning->type->kind == SZL_TABLE);
+    const Meaning *meaning =
+        cursor_sees_kind(cursor, TOKEN_NAME) ? szl_find(checker, cursor_peek(cursor, 0)->text) : NULL;
+    return cursor_sees(cursor, "table") ||
+           (meaning && meaning->kind == MEANING_TYPE && meaning->type->kind == SZL_TABLE);
 }
 
 // After ":=". A function may call itself, so its variable has a type before its body is read.
@@ -81,20 +87,26 @@ Action *szl_parse_declaration(Checker *checker, bool is_static) {
     const Token *name = cursor_expect_kind(cursor, TOKEN_NAME, "a name to declare");
     cursor_expect(cursor, ":");
     bool was_static = procedure->in_static;
-    if (was_static && !is_static) szl_fault(checker, name->span, "inside a static's ?{}, every declaration must be static");
+    if (was_static && !is_static)
+        szl_fault(checker, name->span, "inside a static's ?{}, every declaration must be static");
     bool lasts = is_static || sees_table_type(checker);
-    SzlVariable *variable = szl_declare_variable(checker, (Part){name->text, szl_plain_type(SZL_UNSETTLED), name->span}, lasts);
+    SzlVariable *variable =
+        szl_declare_variable(checker, (Part){name->text, szl_plain_type(SZL_UNSETTLED), name->span}, lasts);
     uint32_t emissions = checker->emissions;
     procedure->in_static = lasts;
-    Term *initial = cursor_accept(cursor, "=") ? parse_inferred(checker, variable) : parse_stated(checker, variable, is_static);
+    Term *initial =
+        cursor_accept(cursor, "=") ? parse_inferred(checker, variable) : parse_stated(checker, variable, is_static);
     procedure->in_static = was_static;
     // Its own name is all that could make a chain of initial values endless.
-    variable->initial = initial && szl_root(initial) == variable && lasts ? szl_faulty_term(checker, name->span) : initial;
-    if (variable->initial != initial) szl_fault(checker, initial->span, "\"%s\" cannot be used in its own declaration", name->text);
+    variable->initial =
+        initial && szl_root(initial) == variable && lasts ? szl_faulty_term(checker, name->span) : initial;
+    if (variable->initial != initial)
+        szl_fault(checker, initial->span, "\"%s\" cannot be used in its own declaration", name->text);
     variable->may_emit = checker->emissions != emissions;
     variable->certain |= initial && !initial->fallible && !checker->ignores_undefined;
     if (variable->type->kind == SZL_TABLE) szl_declare_table(checker, variable);
-    if (variable->type->kind == SZL_TABLE && !lasts) szl_fault(checker, name->span, "a table of this type must be declared static");
+    if (variable->type->kind == SZL_TABLE && !lasts)
+        szl_fault(checker, name->span, "a table of this type must be declared static");
     if (lasts) VECTOR_PUSH(checker->arena, &checker->script->statics, variable);
     checker->script->emits_at_start |= lasts && variable->may_emit && (!initial || initial->kind != TERM_FUNCTION);
     Action *action = new_action(checker, lasts ? ACTION_BLOCK : ACTION_DECLARE, name->span);
@@ -126,7 +138,8 @@ static Action *parse_simple(Checker *checker) {
     Action *action = new_action(checker, ACTION_EVALUATE, first->span);
     Term *term = szl_parse_term(checker);
     add_term(checker, action, term);
-    if (first->kind == TOKEN_NAME && (cursor_sees(cursor, "=") || cursor_sees(cursor, "++") || cursor_sees(cursor, "--")))
+    if (first->kind == TOKEN_NAME &&
+        (cursor_sees(cursor, "=") || cursor_sees(cursor, "++") || cursor_sees(cursor, "--")))
         parse_change(checker, action, term);
     else if (term->type->kind == SZL_UNSETTLED)
         szl_settle(checker, term, true);
@@ -184,7 +197,8 @@ static void parse_do(Checker *checker, Action *loop) {
 static Action *parse_for_part(Checker *checker, const char *closer) {
     Cursor *cursor = &checker->cursor;
     if (!cursor_sees(cursor, closer) && !cursor_sees_kind(cursor, TOKEN_NAME)) cursor_fail_expecting(cursor, "a name");
-    Action *part = cursor_sees(cursor, closer) ? new_action(checker, ACTION_BLOCK, cursor_peek(cursor, 0)->span) : parse_simple(checker);
+    Action *part = cursor_sees(cursor, closer) ? new_action(checker, ACTION_BLOCK, cursor_peek(cursor, 0)->span)
+                                               : parse_simple(checker);
     cursor_expect(cursor, closer);
     return part;
 }
@@ -214,7 +228,8 @@ static void parse_case(Checker *checker, Action *choice, Action *labelled) {
     cursor_expect(cursor, ":");
     szl_open_names(checker);
     do add_action(checker, &labelled->body, parse_action(checker));
-    while (!cursor->lost && !cursor_sees(cursor, "case") && !cursor_sees(cursor, "default") && !cursor_sees(cursor, "}"));
+    while (!cursor->lost && !cursor_sees(cursor, "case") && !cursor_sees(cursor, "default") &&
+           !cursor_sees(cursor, "}"));
     szl_close_names(checker);
     checker->setting.breakable = outer;
     add_action(checker, &choice->body, labelled);
@@ -227,7 +242,8 @@ static void parse_switch(Checker *checker, Action *choice) {
     Term *tag = szl_parse_term(checker);
     add_term(checker, choice, tag);
     const SzlType *type = szl_is_basic(tag->type) ? tag->type : szl_plain_type(SZL_FAULTY);
-    if (type != tag->type) szl_fault(checker, tag->span, "\"switch\" takes a basic type, not %s", szl_spell(checker, tag->type));
+    if (type != tag->type)
+        szl_fault(checker, tag->span, "\"switch\" takes a basic type, not %s", szl_spell(checker, tag->type));
     cursor_expect(cursor, ")");
     cursor_expect(cursor, "{");
     while (cursor_sees(cursor, "case")) {
@@ -246,9 +262,13 @@ static SzlVariable *parse_quantifier(Checker *checker) {
     Cursor *cursor = &checker->cursor;
     const Token *name = cursor_take(cursor);
     cursor_expect(cursor, ":");
-    Quantifier quantifier = cursor_accept(cursor, "each") ? QUANTIFIER_EACH : cursor_accept(cursor, "some") ? QUANTIFIER_SOME : QUANTIFIER_ALL;
-    if (quantifier == QUANTIFIER_ALL && !cursor_accept(cursor, "all")) cursor_fail_expecting(cursor, "\"each\", \"some\" or \"all\"");
-    SzlVariable *variable = szl_declare_variable(checker, (Part){name->text, szl_parse_type(checker, false), name->span}, false);
+    Quantifier quantifier = cursor_accept(cursor, "each")   ? QUANTIFIER_EACH
+                            : cursor_accept(cursor, "some") ? QUANTIFIER_SOME
+                                                            : QUANTIFIER_ALL;
+    if (quantifier == QUANTIFIER_ALL && !cursor_accept(cursor, "all"))
+        cursor_fail_expecting(cursor, "\"each\", \"some\" or \"all\"");
+    SzlVariable *variable =
+        szl_declare_variable(checker, (Part){name->text, szl_parse_type(checker, false), name->span}, false);
     variable->quantifier = quantifier;
     variable->certain = variable->in_condition = true;
     cursor_expect(cursor, ";");
@@ -277,10 +297,12 @@ static void parse_when(Checker *checker, Action *action) {
     cursor_expect(&checker->cursor, ")");
     FOR_EACH(variable, action->quantifiers) {
         const char *obstacle = range_obstacle(*variable, variable == action->quantifiers.items ? NULL : variable[-1]);
-        if (obstacle && faults == checker->cursor.diagnostics->error_count) szl_fault(checker, (*variable)->span, "\"%s\" %s", (*variable)->name, obstacle);
+        if (obstacle && faults == checker->cursor.diagnostics->error_count)
+            szl_fault(checker, (*variable)->span, "\"%s\" %s", (*variable)->name, obstacle);
         (*variable)->in_condition = false;
     }
-    if (action->quantifiers.count > SYNTAX_DEPTH_MAX / 4) szl_fault(checker, action->span, "this has too many quantifiers");
+    if (action->quantifiers.count > SYNTAX_DEPTH_MAX / 4)
+        szl_fault(checker, action->span, "this has too many quantifiers");
     parse_branch(checker, action, NULL, NULL);
     szl_close_names(checker);
 }
@@ -298,11 +320,13 @@ static Term *parse_destination(Checker *checker) {
     Span span = cursor_span_from(&checker->cursor, first);
     const SzlType *type = meaning && meaning->kind == MEANING_VARIABLE ? meaning->variable->type : NULL;
     if (!type || type->kind != SZL_TABLE) {
-        if (meaning && (!type || type->kind != SZL_FAULTY)) szl_fault(checker, span, "\"emit\" takes a table, and this is none");
+        if (meaning && (!type || type->kind != SZL_FAULTY))
+            szl_fault(checker, span, "\"emit\" takes a table, and this is none");
         return szl_faulty_term(checker, span);
     }
     if (type->table.follows_records && szl_in_static(checker))
-        szl_fault(checker, span, "this table's clauses use variables that are not static, so a static cannot emit to it");
+        szl_fault(checker, span,
+                  "this table's clauses use variables that are not static, so a static cannot emit to it");
     szl_note_emission(checker, meaning->variable->table);
     return szl_mention(checker, meaning->variable, span);
 }
@@ -320,7 +344,8 @@ static void parse_emit(Checker *checker, Action *action) {
         cursor_expect(cursor, "]");
     }
     if (known && count != type->parts.count)
-        szl_fault(checker, table->span, "this table takes %u %s, not %u", type->parts.count, type->parts.count == 1 ? "index" : "indices", count);
+        szl_fault(checker, table->span, "this table takes %u %s, not %u", type->parts.count,
+                  type->parts.count == 1 ? "index" : "indices", count);
     cursor_expect(cursor, "<-");
     parse_typed(checker, action, known ? type->element.type : any, "the value");
     bool weighted = cursor_accept(cursor, "weight");
@@ -335,7 +360,8 @@ static void parse_jump(Checker *checker, Action *action) {
     if (action->target)
         action->target->continued |= !breaks;
     else
-        szl_fault(checker, action->span, "this must stand in a loop%s, and cannot leave a \"when\" or a ?{}", breaks ? " or a \"switch\"" : "");
+        szl_fault(checker, action->span, "this must stand in a loop%s, and cannot leave a \"when\" or a ?{}",
+                  breaks ? " or a \"switch\"" : "");
 }
 
 // After "return": [term]
@@ -345,7 +371,8 @@ static void parse_return(Checker *checker, Action *action) {
     if (procedure->in_static) szl_fault(checker, action->span, "a static's ?{} cannot return");
     checker->script->returns_early |= !procedure->outer;
     if (cursor_sees(&checker->cursor, ";") != (result->kind == SZL_VOID)) {
-        cursor_fail(&checker->cursor, action->span, result->kind == SZL_VOID ? "there is no result to return here" : "\"return\" needs a value here");
+        cursor_fail(&checker->cursor, action->span,
+                    result->kind == SZL_VOID ? "there is no result to return here" : "\"return\" needs a value here");
     } else if (result->kind != SZL_VOID) {
         parse_typed(checker, action, result, "the result");
         szl_check_escape(checker, action->terms.items[0], procedure->level - 1);
@@ -371,16 +398,22 @@ static Action *parse_worded(Checker *checker) {
         void (*parse)(Checker *checker, Action *action);
         ActionKind kind;
         bool has_semicolon;
-    } forms[] = {{"if", parse_if, ACTION_IF, false},          {"while", parse_while, ACTION_LOOP, false},
-                 {"do", parse_do, ACTION_LOOP, true},         {"for", parse_for, ACTION_BLOCK, false},
-                 {"switch", parse_switch, ACTION_SWITCH, false}, {"when", parse_when, ACTION_WHEN, false},
-                 {"emit", parse_emit, ACTION_EMIT, true},     {"break", parse_jump, ACTION_BREAK, true},
-                 {"continue", parse_jump, ACTION_CONTINUE, true}, {"return", parse_return, ACTION_RETURN, true},
+    } forms[] = {{"if", parse_if, ACTION_IF, false},
+                 {"while", parse_while, ACTION_LOOP, false},
+                 {"do", parse_do, ACTION_LOOP, true},
+                 {"for", parse_for, ACTION_BLOCK, false},
+                 {"switch", parse_switch, ACTION_SWITCH, false},
+                 {"when", parse_when, ACTION_WHEN, false},
+                 {"emit", parse_emit, ACTION_EMIT, true},
+                 {"break", parse_jump, ACTION_BREAK, true},
+                 {"continue", parse_jump, ACTION_CONTINUE, true},
+                 {"return", parse_return, ACTION_RETURN, true},
                  {"result", parse_result, ACTION_RESULT, true}};
     Cursor *cursor = &checker->cursor;
     const Token *first = cursor_peek(cursor, 0);
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
-        if ((forms[i].kind == ACTION_RESULT && !checker->open_blocks) || !cursor_accept(cursor, forms[i].word)) continue;
+        if ((forms[i].kind == ACTION_RESULT && !checker->open_blocks) || !cursor_accept(cursor, forms[i].word))
+            continue;
         Action *action = new_action(checker, forms[i].kind, first->span);
         forms[i].parse(checker, action);
         if (action->kind == ACTION_EMIT) action->span = cursor_span_from(cursor, first);
@@ -424,13 +457,19 @@ Script *szl_parse(Arena *arena, const SourceFile *file, bool ignores_undefined, 
     Procedure *program = ARENA_NEW(arena, Procedure);
     SzlType type = {.kind = SZL_FUNCTION, .element.type = szl_plain_type(SZL_VOID)};
     *program = (Procedure){.span.file = file, .type = arena_copy(arena, &type, sizeof type), .level = 1};
-    Checker checker = {arena, {.diagnostics = diagnostics, .tokens = szl_scan(file, diagnostics)}, ARENA_NEW(arena, Script), ignores_undefined, .setting.procedure = program};
+    Checker checker = {arena,
+                       {.diagnostics = diagnostics, .tokens = szl_scan(file, diagnostics)},
+                       ARENA_NEW(arena, Script),
+                       ignores_undefined,
+                       .setting.procedure = program};
     VECTOR_PUSH(arena, &checker.script->procedures, program);
     szl_open_names(&checker);
     szl_predeclare(&checker);
     szl_open_names(&checker);
     for (size_t i = 0; i < COUNT_OF(parameters); i++)
-        szl_declare_variable(&checker, (Part){parameters[i], szl_plain_type(SZL_BYTES), program->span}, false)->certain = !ignores_undefined;
-    while (!checker.cursor.lost && !cursor_sees_kind(&checker.cursor, TOKEN_END)) add_action(&checker, &program->body, parse_action(&checker));
+        szl_declare_variable(&checker, (Part){parameters[i], szl_plain_type(SZL_BYTES), program->span}, false)
+            ->certain = !ignores_undefined;
+    while (!checker.cursor.lost && !cursor_sees_kind(&checker.cursor, TOKEN_END))
+        add_action(&checker, &program->body, parse_action(&checker));
     return checker.script;
 }

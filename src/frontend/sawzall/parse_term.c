@@ -36,7 +36,8 @@ TermList szl_parse_arguments(Checker *checker) {
     Cursor *cursor = &checker->cursor;
     TermList arguments = {0};
     cursor_expect(cursor, "(");
-    for (bool more = !cursor_sees(cursor, ")"); more; more = cursor_accept(cursor, ",")) parse_into(checker, &arguments);
+    for (bool more = !cursor_sees(cursor, ")"); more; more = cursor_accept(cursor, ","))
+        parse_into(checker, &arguments);
     cursor_expect(cursor, ")");
     return arguments;
 }
@@ -55,7 +56,8 @@ static Term *parse_composite(Checker *checker, const Token *first) {
     }
     // It may yet become a string, which cannot hold every number.
     FOR_EACH(item, composite.operands)
-        composite.fallible |= !composite.paired && (*item)->type->kind == SZL_INT && !((*item)->kind == TERM_LITERAL && (*item)->integer - 1 < INT16_MAX);
+        composite.fallible |= !composite.paired && (*item)->type->kind == SZL_INT &&
+                              !((*item)->kind == TERM_LITERAL && (*item)->integer - 1 < INT16_MAX);
     composite.span = span_from(checker, first);
     return szl_term(checker, composite);
 }
@@ -74,18 +76,21 @@ Term *szl_parse_function(Checker *checker, const SzlType *type, const char *name
     checker->setting = (Setting){.procedure = procedure};
     szl_open_names(checker);
     FOR_EACH(part, type->parts)
-        szl_declare_variable(checker, *part, false)->certain = !checker->ignores_undefined || part->type->kind == SZL_TABLE;
+        szl_declare_variable(checker, *part, false)->certain =
+            !checker->ignores_undefined || part->type->kind == SZL_TABLE;
     procedure->body = szl_parse_block(checker);
     szl_close_names(checker);
     checker->setting = outer;
     procedure->span = span_from(checker, first);
-    return szl_term(checker, (Term){TERM_FUNCTION, type, procedure->span, .newest = UINT32_MAX, .procedure = procedure});
+    return szl_term(checker,
+                    (Term){TERM_FUNCTION, type, procedure->span, .newest = UINT32_MAX, .procedure = procedure});
 }
 
 // After "?": block
 static Term *parse_block_term(Checker *checker, const Token *first) {
     Setting outer = checker->setting;
-    Term *block = szl_term(checker, (Term){TERM_BLOCK, szl_plain_type(SZL_UNSETTLED), first->span, .newest = UINT32_MAX, .acts = true});
+    Term *block = szl_term(
+        checker, (Term){TERM_BLOCK, szl_plain_type(SZL_UNSETTLED), first->span, .newest = UINT32_MAX, .acts = true});
     checker->setting = (Setting){.procedure = outer.procedure, .block = block};
     checker->open_blocks++;
     szl_open_names(checker);
@@ -115,7 +120,8 @@ static Term *parse_named(Checker *checker, const Token *first) {
     Span span = span_from(checker, first);
     if (!meaning) return szl_faulty_term(checker, span);
     if (meaning->kind == MEANING_VARIABLE) return mention_as_value(checker, meaning->variable, span);
-    if (meaning->kind == MEANING_FIELD) return refuse_term(checker, span, "a field needs a tuple and a \".\" before it");
+    if (meaning->kind == MEANING_FIELD)
+        return refuse_term(checker, span, "a field needs a tuple and a \".\" before it");
     if (meaning->kind == MEANING_CONSTANT) {
         Term *constant = szl_term(checker, *meaning->constant);
         constant->span = span;
@@ -129,7 +135,8 @@ static Term *parse_named(Checker *checker, const Token *first) {
 }
 
 static Term *parse_prefixed(Checker *checker, const Token *sign) {
-    if (token_is(sign, "-") && cursor_sees_kind(&checker->cursor, TOKEN_NUMBER)) return szl_parse_literal(checker, true);
+    if (token_is(sign, "-") && cursor_sees_kind(&checker->cursor, TOKEN_NUMBER))
+        return szl_parse_literal(checker, true);
     Term *operand = parse_factor(checker);
     SzlKind kind = operand->type->kind;
     Span span = span_from(checker, sign);
@@ -156,11 +163,13 @@ static Term *parse_operand(Checker *checker) {
     Cursor *cursor = &checker->cursor;
     const Token *first = cursor_peek(cursor, 0);
     bool is_name = cursor_sees_kind(cursor, TOKEN_NAME);
-    if (cursor_sees_kind(cursor, TOKEN_NUMBER) || cursor_sees_kind(cursor, TOKEN_STRING)) return szl_parse_literal(checker, false);
+    if (cursor_sees_kind(cursor, TOKEN_NUMBER) || cursor_sees_kind(cursor, TOKEN_STRING))
+        return szl_parse_literal(checker, false);
     if (cursor_sees(cursor, "format") || (is_name && !szl_find(checker, first->text) && szl_is_intrinsic(first->text)))
         return szl_parse_intrinsic(checker);
     if (is_name) return parse_named(checker, first);
-    if (cursor_sees(cursor, "function")) return szl_parse_function(checker, szl_parse_type(checker, false), NULL, first);
+    if (cursor_sees(cursor, "function"))
+        return szl_parse_function(checker, szl_parse_type(checker, false), NULL, first);
     if (cursor_accept(cursor, "{")) return parse_composite(checker, first);
     if (cursor_accept(cursor, "?")) return parse_block_term(checker, first);
     if (cursor_accept(cursor, "$")) return parse_length(checker, first->span);
@@ -181,7 +190,8 @@ static Term *parse_member(Checker *checker, Term *tuple, const Token *first) {
     if (!member) return szl_faulty_term(checker, span);
     if (member->kind == MEANING_VARIABLE) return mention_as_value(checker, member->variable, span);
     if (member->kind != MEANING_FIELD) return refuse_term(checker, span, "this is a type, not a value");
-    return szl_term(checker, (Term){TERM_FIELD, szl_part(tuple->type, member->field), span, TERMS(checker, tuple), .index = member->field});
+    return szl_term(checker, (Term){TERM_FIELD, szl_part(tuple->type, member->field), span, TERMS(checker, tuple),
+                                    .index = member->field});
 }
 
 static void note_indirect_use(const Term *term) {
@@ -217,8 +227,9 @@ static Term *parse_index(Checker *checker, Term *whole, const Token *first) {
     const SzlType *key = type->kind == SZL_MAP ? szl_part(type, 0) : szl_plain_type(SZL_INT);
     szl_require(checker, start, key, "the index");
     if (end) szl_require(checker, end, key, "the index");
-    Term *access = szl_term(checker, end ? (Term){TERM_SLICE, type, span, .operands = TERMS(checker, whole, start, end)}
-                                         : (Term){TERM_INDEX, szl_element_of(type), span, TERMS(checker, whole, start), .fallible = true});
+    Term *access = szl_term(
+        checker, end ? (Term){TERM_SLICE, type, span, .operands = TERMS(checker, whole, start, end)}
+                     : (Term){TERM_INDEX, szl_element_of(type), span, TERMS(checker, whole, start), .fallible = true});
     for (uint32_t i = 1; i < access->operands.count; i++) note_range(checker, access, szl_operand(access, i));
     return access;
 }
@@ -240,7 +251,8 @@ static Term *parse_call(Checker *checker, Term *function, const Token *first) {
         VECTOR_PUSH(checker->arena, &operands, arguments.items[i]);
     }
     const SzlType *result = type->element.type;
-    return szl_term(checker, (Term){TERM_CALL, result, span, operands, .fallible = result->kind != SZL_VOID, .acts = true});
+    return szl_term(checker,
+                    (Term){TERM_CALL, result, span, operands, .fallible = result->kind != SZL_VOID, .acts = true});
 }
 
 // factor := operand {"." name | "[" index | arguments}

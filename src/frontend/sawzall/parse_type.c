@@ -124,7 +124,8 @@ static TableKind parse_table_kind(Checker *checker) {
         if (token_is(name, szl_table_forms[kind].name)) return kind;
         suggestion_offer(&suggestion, szl_table_forms[kind].name);
     }
-    if (cursor_fail(&checker->cursor, name->span, arena_format(checker->arena, "\"%s\" is no kind of table", name->text)))
+    if (cursor_fail(&checker->cursor, name->span,
+                    arena_format(checker->arena, "\"%s\" is no kind of table", name->text)))
         diagnose_suggestion(checker->cursor.diagnostics, &suggestion);
     return TABLE_COLLECTION;
 }
@@ -136,14 +137,17 @@ static Term *parse_size(Checker *checker) {
     Term *size = szl_parse_term(checker);
     procedure->in_static = was_static;
     cursor_expect(&checker->cursor, ")");
-    const Term *known = szl_require(checker, size, szl_plain_type(SZL_INT), "a table's size") ? szl_constant(size) : NULL;
-    if (known && known->integer > INT32_MAX) szl_fault(checker, size->span, "a table's size must be from 0 to %d", INT32_MAX);
+    const Term *known =
+        szl_require(checker, size, szl_plain_type(SZL_INT), "a table's size") ? szl_constant(size) : NULL;
+    if (known && known->integer > INT32_MAX)
+        szl_fault(checker, size->span, "a table's size must be from 0 to %d", INT32_MAX);
     return size;
 }
 
 // The clause is evaluated wherever an emit stands, which may be in another function.
 static void capture_variables(const Term *term) {
-    if (term->kind == TERM_VARIABLE && !term->variable->is_static && !term->variable->is_element) term->variable->captured = true;
+    if (term->kind == TERM_VARIABLE && !term->variable->is_static && !term->variable->is_element)
+        term->variable->captured = true;
     FOR_EACH(operand, term->operands) capture_variables(*operand);
 }
 
@@ -160,7 +164,8 @@ static SzlVariable *parse_clause(Checker *checker, Term **clause, const Part *pa
     TermList arguments = szl_parse_arguments(checker);
     szl_close_names(checker);
     *clause = szl_check_format(checker, arguments, cursor_span_from(&checker->cursor, word));
-    if ((*clause)->acts) szl_fault(checker, (*clause)->span, "calls and ?{} are not supported in a table's \"%s\"", word->text);
+    if ((*clause)->acts)
+        szl_fault(checker, (*clause)->span, "calls and ?{} are not supported in a table's \"%s\"", word->text);
     capture_variables(*clause);
     return variable;
 }
@@ -171,8 +176,10 @@ static const char *table_obstacle(const SzlType *type) {
     if (form->sized != (table->size != NULL)) return form->sized ? "needs a size, as in (10)" : "takes no size";
     if (form->weighted != (table->weight != NULL)) return form->weighted ? "needs a weight" : "takes no weight";
     if (table->file && table->kind != TABLE_COLLECTION) return "cannot have a file; only a collection can";
-    if (table->file && !table->format && type->element.type->kind != SZL_BYTES) return "with a file needs a format, unless it holds bytes";
-    bool holds_function = type->element.type->kind == SZL_FUNCTION || (table->weight && table->weight->kind == SZL_FUNCTION);
+    if (table->file && !table->format && type->element.type->kind != SZL_BYTES)
+        return "with a file needs a format, unless it holds bytes";
+    bool holds_function =
+        type->element.type->kind == SZL_FUNCTION || (table->weight && table->weight->kind == SZL_FUNCTION);
     FOR_EACH(index, type->parts) holds_function |= index->type->kind == SZL_FUNCTION;
     return holds_function ? "cannot hold functions" : NULL;
 }
@@ -206,7 +213,8 @@ static void parse_table(Checker *checker, SzlType *type) {
         else
             table->element = parse_clause(checker, &table->format, &type->element, 1);
     }
-    if (cursor_sees(cursor, "proc")) cursor_fail(cursor, cursor_peek(cursor, 0)->span, "tables with proc() are not supported");
+    if (cursor_sees(cursor, "proc"))
+        cursor_fail(cursor, cursor_peek(cursor, 0)->span, "tables with proc() are not supported");
     table->follows_records = mentions != checker->record_mentions;
     const char *obstacle = table_obstacle(type);
     if (obstacle) szl_fault(checker, first->span, "a %s table %s", first->text, obstacle);
@@ -230,8 +238,11 @@ static const SzlType *parse_form(Checker *checker, const Naming *naming) {
         const char *opener;
         SzlKind kind;
         void (*parse)(Checker *checker, SzlType *type);
-    } forms[] = {{"array", SZL_ARRAY, parse_container}, {"map", SZL_MAP, parse_container}, {"{", SZL_TUPLE, parse_tuple},
-                 {"function", SZL_FUNCTION, parse_signature}, {"table", SZL_TABLE, parse_table}};
+    } forms[] = {{"array", SZL_ARRAY, parse_container},
+                 {"map", SZL_MAP, parse_container},
+                 {"{", SZL_TUPLE, parse_tuple},
+                 {"function", SZL_FUNCTION, parse_signature},
+                 {"table", SZL_TABLE, parse_table}};
     Cursor *cursor = &checker->cursor;
     const Token *first = cursor_peek(cursor, 0);
     if (cursor_sees(cursor, "proto") || cursor_sees(cursor, "parsedmessage")) return refuse_protocol_buffers(checker);
@@ -260,8 +271,9 @@ void szl_parse_type_declaration(Checker *checker) {
     if (cursor_sees(cursor, ".")) refuse_protocol_buffers(checker);
     cursor_expect(cursor, "=");
     const SzlType *tuple = checker->names->tuple;
-    Naming naming = {tuple && tuple->name ? arena_format(checker->arena, "%s.%s", tuple->name, name->text) : name->text,
-                     szl_declare(checker, name->text, name->span, (Meaning){MEANING_TYPE, .type = szl_plain_type(SZL_UNSETTLED)})};
+    Naming naming = {
+        tuple && tuple->name ? arena_format(checker->arena, "%s.%s", tuple->name, name->text) : name->text,
+        szl_declare(checker, name->text, name->span, (Meaning){MEANING_TYPE, .type = szl_plain_type(SZL_UNSETTLED)})};
     const SzlType *type = parse_form(checker, &naming);
     naming.meaning->type = type;
 }

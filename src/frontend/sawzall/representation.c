@@ -24,7 +24,8 @@ const Type *szl_contents_type(Lowering *lowering, const SzlType *type) {
 static const Type *recursive_type(Lowering *lowering, const SzlType *type, uint32_t number) {
     TableEntry *entry = table_enter_address(&lowering->river_types, type);
     if (entry->value) return entry->value;
-    Type *named = type_declare_named(lowering->program->types, arena_format(lowering->arena, "%s_%u", type->name, number));
+    Type *named =
+        type_declare_named(lowering->program->types, arena_format(lowering->arena, "%s_%u", type->name, number));
     entry->value = named;
     Field items = {.name = "items", .type = type->kind == SZL_TUPLE ? NULL : szl_contents_type(lowering, type)};
     FieldList fields = items.type ? (FieldList){&items, 1, 1} : fields_of(lowering, type);
@@ -43,9 +44,10 @@ static const Type *composite_type(Lowering *lowering, const SzlType *type) {
 }
 
 const Type *szl_river_type(Lowering *lowering, const SzlType *type) {
-    static const Type *const plain[] = {[SZL_BOOL] = &type_bool, [SZL_BYTES] = &type_bytes, [SZL_FINGERPRINT] = &type_u64,
-                                        [SZL_FLOAT] = &type_f64, [SZL_INT] = &type_i64,     [SZL_STRING] = &type_text,
-                                        [SZL_TIME] = &type_u64,  [SZL_UINT] = &type_u64,    [SZL_VOID] = &type_void};
+    static const Type *const plain[] = {
+        [SZL_BOOL] = &type_bool, [SZL_BYTES] = &type_bytes, [SZL_FINGERPRINT] = &type_u64,
+        [SZL_FLOAT] = &type_f64, [SZL_INT] = &type_i64,     [SZL_STRING] = &type_text,
+        [SZL_TIME] = &type_u64,  [SZL_UINT] = &type_u64,    [SZL_VOID] = &type_void};
     static const Field function[] = {{.name = "number", .type = &type_i64}, {.name = "link", .type = &type_i64}};
     if (type->kind <= SZL_VOID) return plain[type->kind];
     if (type->kind == SZL_TABLE) return &type_i64;
@@ -71,7 +73,8 @@ typedef struct Operands {
 static Operands holes_of(const Expression *const operands[4]) {
     static const char *const names[] = {"a", "b", "c", "d"};
     Operands filled = {0};
-    for (size_t i = 0; i < COUNT_OF(names) && operands[i]; i++) filled.holes[i] = (Hole){names[i], .value = operands[i]};
+    for (size_t i = 0; i < COUNT_OF(names) && operands[i]; i++)
+        filled.holes[i] = (Hole){names[i], .value = operands[i]};
     return filled;
 }
 
@@ -85,14 +88,18 @@ void szl_steps(Lowering *lowering, const char *text, const Expression *const ope
     snippet_statements(&lowering->builder, NULL, text, filled.holes);
 }
 
-const Expression *szl_text(Lowering *lowering, const char *text) { return build_text(&lowering->builder, text_of(text)); }
+const Expression *szl_text(Lowering *lowering, const char *text) {
+    return build_text(&lowering->builder, text_of(text));
+}
 
 const Expression *szl_join(Lowering *lowering, ExpressionList texts) {
     Builder *builder = &lowering->builder;
     if (texts.count > CHAINED_TEXTS_MAX)
-        return CODE(lowering, "join_texts(a, \"\")", build_compose(builder, type_list(lowering->program->types, &type_text), texts.items, texts.count));
+        return CODE(lowering, "join_texts(a, \"\")",
+                    build_compose(builder, type_list(lowering->program->types, &type_text), texts.items, texts.count));
     const Expression *joined = texts.count ? texts.items[0] : szl_text(lowering, "");
-    for (uint32_t i = 1; i < texts.count; i++) joined = build_binary(builder, EXPRESSION_CONCATENATE, joined, texts.items[i]);
+    for (uint32_t i = 1; i < texts.count; i++)
+        joined = build_binary(builder, EXPRESSION_CONCATENATE, joined, texts.items[i]);
     return joined;
 }
 
@@ -119,7 +126,8 @@ const Expression *szl_pin(Lowering *lowering, const Expression *value) {
 
 Function *szl_new_function(Lowering *lowering, const char *name, const Type *result) {
     Program *program = lowering->program;
-    Function *function = function_open(&lowering->builder, arena_format(lowering->arena, "%s_%u", name, program->functions.count + 1));
+    Function *function =
+        function_open(&lowering->builder, arena_format(lowering->arena, "%s_%u", name, program->functions.count + 1));
     function->result = result;
     VECTOR_PUSH(lowering->arena, &program->functions, function);
     return function;

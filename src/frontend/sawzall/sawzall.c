@@ -9,7 +9,8 @@
 static uint32_t add_input(Lowering *lowering) {
     Program *program = lowering->program;
     Span span = lowering->builder.span;
-    EndpointSettings settings = {.name = "input", .path = "", .format = FORMAT_LINES, .row = szl_text_row(lowering)};
+    EndpointSettings settings = {
+        .name = "input", .path = BLANK_PATH, .format = FORMAT_LINES, .row = szl_text_row(lowering)};
     VECTOR_PUSH(lowering->arena, &program->inputs, (Endpoint){.settings = settings, .span = span});
     Operator source = {.kind = OPERATOR_SOURCE, .span = span};
     VECTOR_PUSH(lowering->arena, &source.outputs, program_add_queue(program, settings.name, settings.row));
@@ -44,7 +45,9 @@ static void add_outputs(Lowering *lowering, uint32_t first_queue) {
     }
     Span span = lowering->builder.span;
     FOR_EACH(item, lowering->channels)
-        if ((*item)->table) VECTOR_PUSH(lowering->arena, &printed, szl_lower_table(lowering, (*item)->table, first_queue + (*item)->port));
+        if ((*item)->table)
+            VECTOR_PUSH(lowering->arena, &printed,
+                        szl_lower_table(lowering, (*item)->table, first_queue + (*item)->port));
     lowering->builder.span = span;
     if (printed.count) add_output(lowering, "stdout", "-", printed);
 }
@@ -57,7 +60,9 @@ static void check_table(Lowering *lowering, const SzlVariable *variable) {
     if (size && !szl_constant(size))
         build_fail_if(&lowering->builder, CODE(lowering, "a as% u64 > 2147483647u64", szl_lower_term(lowering, size)),
                       "a table's size must be from 0 to 2147483647");
-    if (obstacle) STEPS(lowering, "fail a;", szl_text(lowering, arena_format(lowering->arena, "the table \"%s\" %s", variable->name, obstacle)));
+    if (obstacle)
+        STEPS(lowering, "fail a;",
+              szl_text(lowering, arena_format(lowering->arena, "the table \"%s\" %s", variable->name, obstacle)));
 }
 
 // Only a function that a static holds can still need the frames of the start.
@@ -66,7 +71,8 @@ static void forget_frames(Lowering *lowering) {
         if (szl_is_stored_static(*variable) && szl_type_holds((*variable)->type, SZL_FUNCTION)) return;
     for (uint32_t i = 1; i < lowering->script->procedures.count; i++) {
         if (!lowering->callees[i].has_frames) continue;
-        const Expression *frames = build_field(&lowering->builder, lowering->site.environment, lowering->callees[i].frames);
+        const Expression *frames =
+            build_field(&lowering->builder, lowering->site.environment, lowering->callees[i].frames);
         build_assign(&lowering->builder, frames, build_zero(&lowering->builder, frames->type));
     }
 }
@@ -75,7 +81,9 @@ static void forget_frames(Lowering *lowering) {
 static const Expression *lower_start(Lowering *lowering, const Handler *handler) {
     Builder *builder = &lowering->builder, outer = *builder;
     Function *start = function_open(builder, "start");
-    const Expression *environment = build_let_statement(builder, "environment", build_zero(builder, lowering->environment)), *kept = NULL;
+    const Expression *environment =
+                         build_let_statement(builder, "environment", build_zero(builder, lowering->environment)),
+                     *kept = NULL;
     lowering->site = (Site){lowering->script->procedures.items[0], environment, .statics = environment};
     FOR_EACH(item, lowering->script->statics) {
         builder->span = (*item)->span;
@@ -89,7 +97,8 @@ static const Expression *lower_start(Lowering *lowering, const Handler *handler)
         szl_empty_boxes(lowering, lowering->script->emits_at_start);
         forget_frames(lowering);
     }
-    if (kept && lowering->options->ignore_undefs) STEPS(lowering, "a = false;", build_field(builder, environment, lowering->noted_field));
+    if (kept && lowering->options->ignore_undefs)
+        STEPS(lowering, "a = false;", build_field(builder, environment, lowering->noted_field));
     if (kept) build_assign(builder, kept, environment);
     *builder = outer;
     return kept;
@@ -104,8 +113,10 @@ static uint32_t lower_program(Lowering *lowering, uint32_t lines) {
     const Expression *statics = lower_start(lowering, &handler);
     lowering->site = (Site){program, .statics = statics};
     if (szl_needs_environment(lowering))
-        lowering->site.environment = build_let_statement(builder, "environment", statics ? statics : build_zero(builder, lowering->environment));
-    szl_introduce(lowering, input, CODE(lowering, key->mentioned ? "a.row.line as bytes" : "a.line as bytes", handler.row));
+        lowering->site.environment =
+            build_let_statement(builder, "environment", statics ? statics : build_zero(builder, lowering->environment));
+    szl_introduce(lowering, input,
+                  CODE(lowering, key->mentioned ? "a.row.line as bytes" : "a.line as bytes", handler.row));
     if (key->mentioned) szl_introduce(lowering, key, CODE(lowering, "a.number as text as bytes", handler.row));
     if (lowering->script->returns_early) szl_open_loop(lowering, program, NULL);
     szl_lower_actions(lowering, program->body);
@@ -114,7 +125,8 @@ static uint32_t lower_program(Lowering *lowering, uint32_t lines) {
     uint32_t first = szl_close_operator(lowering, &handler);
     Annotation name = {.name = "Name", .span = program->span};
     VECTOR_PUSH(lowering->arena, &name.arguments, annotation_quote(lowering->arena, text_of("program")));
-    VECTOR_PUSH(lowering->arena, &lowering->program->operators.items[lowering->program->operators.count - 1].annotations, name);
+    VECTOR_PUSH(lowering->arena,
+                &lowering->program->operators.items[lowering->program->operators.count - 1].annotations, name);
     return first;
 }
 

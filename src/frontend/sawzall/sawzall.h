@@ -10,7 +10,7 @@ typedef struct SawzallOptions {
     bool ignore_undefs;
 } SawzallOptions;
 
-// The program is usable only if no error was added. Its one input has no path yet.
+// The program is usable only if no error was added. Its one input is a blank line, until it is bound.
 Program *sawzall_lower(Arena *arena, const SourceFile *file, const SawzallOptions *options, Diagnostics *diagnostics);
 
 #endif

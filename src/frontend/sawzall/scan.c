@@ -20,10 +20,10 @@ typedef struct Scanner {
 
 static bool is_reserved(Text word) {
     static const char *const keywords[] = {
-        "all",    "and",  "array",    "break",  "case",     "continue", "default", "do",     "each",
-        "else",   "emit", "file",     "for",    "format",   "function", "if",      "include", "map",
-        "not",    "of",   "or",       "parsedmessage", "proc", "proto", "rest",    "return", "skip",
-        "some",   "static", "submatch", "switch", "table",  "type",     "weight",  "when",   "while"};
+        "all",  "and",    "array",    "break",         "case",   "continue", "default", "do",      "each",
+        "else", "emit",   "file",     "for",           "format", "function", "if",      "include", "map",
+        "not",  "of",     "or",       "parsedmessage", "proc",   "proto",    "rest",    "return",  "skip",
+        "some", "static", "submatch", "switch",        "table",  "type",     "weight",  "when",    "while"};
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         if (text_is(word, keywords[i])) return true;
     return false;

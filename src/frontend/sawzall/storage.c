@@ -25,7 +25,8 @@ static uint32_t add_field(Lowering *lowering, FieldList *fields, const char *nam
 }
 
 static void add_variable(Lowering *lowering, FieldList *fields, const SzlVariable *variable) {
-    lowering->slots[variable->number].field = add_field(lowering, fields, variable->name, szl_river_type(lowering, variable->type));
+    lowering->slots[variable->number].field =
+        add_field(lowering, fields, variable->name, szl_river_type(lowering, variable->type));
     if (!variable->certain) add_field(lowering, fields, "defined", &type_bool);
 }
 
@@ -40,10 +41,12 @@ static void plan_frames(Lowering *lowering, FieldList *environment, const Proced
     FieldList frame = {0};
     add_field(lowering, &frame, "link", &type_i64);
     add_captured(lowering, &frame, procedure);
-    bool passes_link = procedure->has_children && procedure->parent && lowering->callees[procedure->parent->number].has_frames;
+    bool passes_link =
+        procedure->has_children && procedure->parent && lowering->callees[procedure->parent->number].has_frames;
     callee->has_frames = frame.count > 1 || passes_link;
     if (callee->has_frames)
-        callee->frames = add_field(lowering, environment, "frames", type_list(types, type_record(types, frame.items, frame.count)));
+        callee->frames =
+            add_field(lowering, environment, "frames", type_list(types, type_record(types, frame.items, frame.count)));
 }
 
 void szl_plan_storage(Lowering *lowering) {
@@ -57,7 +60,8 @@ void szl_plan_storage(Lowering *lowering) {
     add_captured(lowering, &fields, script->procedures.items[0]);
     for (uint32_t i = 1; i < script->procedures.count; i++) plan_frames(lowering, &fields, script->procedures.items[i]);
     FOR_EACH(channel, lowering->channels)
-        if ((*channel)->boxed) (*channel)->box = add_field(lowering, &fields, "emitted", type_list(types, (*channel)->row));
+        if ((*channel)->boxed)
+            (*channel)->box = add_field(lowering, &fields, "emitted", type_list(types, (*channel)->row));
     if (lowering->options->ignore_undefs) lowering->noted_field = add_field(lowering, &fields, "noted", &type_bool);
     lowering->environment = type_record(types, fields.items, fields.count);
 }
@@ -92,7 +96,8 @@ void szl_enter_frame(Lowering *lowering) {
     if (!lowering->callees[site->procedure->number].has_frames) return;
     const Expression *frames = frames_of(lowering, site->procedure);
     site->frame = build_let_statement(&lowering->builder, "frame", build_length(&lowering->builder, frames));
-    STEPS(lowering, "append(a, b); a[c].link_0 = d;", frames, build_zero(&lowering->builder, frames->type->element), site->frame, site->link);
+    STEPS(lowering, "append(a, b); a[c].link_0 = d;", frames, build_zero(&lowering->builder, frames->type->element),
+          site->frame, site->link);
 }
 
 Slot szl_slot(Lowering *lowering, const SzlVariable *variable) {
@@ -100,7 +105,8 @@ Slot szl_slot(Lowering *lowering, const SzlVariable *variable) {
     if (!variable->is_static && !variable->captured) return slot;
     const Expression *record = variable->is_static ? lowering->site.statics : lowering->site.environment;
     if (!variable->is_static && variable->owner->outer)
-        record = CODE(lowering, "a[b]", frames_of(lowering, variable->owner), szl_pin(lowering, frame_number(lowering, variable->owner)));
+        record = CODE(lowering, "a[b]", frames_of(lowering, variable->owner),
+                      szl_pin(lowering, frame_number(lowering, variable->owner)));
     slot.value = build_field(&lowering->builder, record, slot.field);
     slot.defined = variable->certain ? NULL : build_field(&lowering->builder, record, slot.field + 1);
     return slot;
@@ -119,7 +125,9 @@ void szl_introduce(Lowering *lowering, const SzlVariable *variable, const Expres
     bool can_share = value && !variable->assigned && value->kind == EXPRESSION_LOCAL && variable->initial == NULL;
     if (!value) value = build_zero(builder, szl_river_type(lowering, variable->type));
     slot->value = can_share ? value : build_let_statement(builder, variable->name ? variable->name : "element", value);
-    if (!variable->certain) slot->defined = build_let_statement(builder, arena_format(lowering->arena, "%s_defined", variable->name), defined);
+    if (!variable->certain)
+        slot->defined =
+            build_let_statement(builder, arena_format(lowering->arena, "%s_defined", variable->name), defined);
 }
 
 const Expression *szl_read(Lowering *lowering, const SzlVariable *variable) {

@@ -41,7 +41,9 @@ static bool items_fit(Term *composite, const SzlType *type) {
     bool is_tuple = type->kind == SZL_TUPLE && !type->open && type->parts.count == composite->operands.count;
     if (composite->paired ? type->kind != SZL_MAP : !is_tuple && !szl_is_sequence(type)) return false;
     for (uint32_t i = 0; i < composite->operands.count; i++) {
-        const SzlType *wanted = is_tuple ? szl_part(type, i) : composite->paired && i % 2 == 0 ? szl_part(type, 0) : szl_element_of(type);
+        const SzlType *wanted = is_tuple                          ? szl_part(type, i)
+                                : composite->paired && i % 2 == 0 ? szl_part(type, 0)
+                                                                  : szl_element_of(type);
         if (!szl_fits(szl_operand(composite, i), wanted)) return false;
     }
     return true;
@@ -64,7 +66,9 @@ bool szl_require(Checker *checker, Term *term, const SzlType *type, const char *
     return false;
 }
 
-static bool has_type(const Term *term) { return term->type->kind != SZL_UNSETTLED && term->type->kind != SZL_VOID && term->type->kind != SZL_TABLE; }
+static bool has_type(const Term *term) {
+    return term->type->kind != SZL_UNSETTLED && term->type->kind != SZL_VOID && term->type->kind != SZL_TABLE;
+}
 
 // The type of the first typed item among every `step`th from `first`, else of the first that can find itself one.
 static const SzlType *suggested_type(Checker *checker, const Term *composite, uint32_t first, uint32_t step) {
@@ -114,7 +118,8 @@ enum {
     INTEGERS = 1 << SZL_INT | 1 << SZL_UINT,
     SEQUENCES = 1 << SZL_STRING | 1 << SZL_BYTES | 1 << SZL_ARRAY,
     ORDERED = INTEGERS | 1 << SZL_FLOAT | 1 << SZL_TIME | 1 << SZL_STRING | 1 << SZL_BYTES,
-    COMPARABLE = ORDERED | 1 << SZL_BOOL | 1 << SZL_FINGERPRINT | 1 << SZL_ARRAY | 1 << SZL_MAP | 1 << SZL_TUPLE | 1 << SZL_FUNCTION,
+    COMPARABLE = ORDERED | 1 << SZL_BOOL | 1 << SZL_FINGERPRINT | 1 << SZL_ARRAY | 1 << SZL_MAP | 1 << SZL_TUPLE |
+                 1 << SZL_FUNCTION,
 };
 
 // Integers wrap, the least int over -1 among them, and a shift counts modulo 64.
@@ -152,8 +157,12 @@ static const BinaryRule rules[] = {
 
 // Formats, patterns and tables' sizes must be known early, so what they are usually made of is worked out here.
 static Term *fold(Checker *checker, const char *spelling, const Term *left, const Term *right, Span span) {
-    if (left->type->kind == SZL_STRING && spelling[0] == '+' && left->text.length + right->text.length < FOLDED_BYTES_MAX)
-        return szl_string_term(checker, text_of(arena_format(checker->arena, "%.*s%.*s", TEXT_ARGUMENTS(left->text), TEXT_ARGUMENTS(right->text))), span);
+    if (left->type->kind == SZL_STRING && spelling[0] == '+' &&
+        left->text.length + right->text.length < FOLDED_BYTES_MAX)
+        return szl_string_term(
+            checker,
+            text_of(arena_format(checker->arena, "%.*s%.*s", TEXT_ARGUMENTS(left->text), TEXT_ARGUMENTS(right->text))),
+            span);
     if (left->type->kind != SZL_INT) return NULL;
     uint64_t first = left->integer, second = right->integer;
     if (strcmp(spelling, "<<") == 0) return szl_integer_term(checker, SZL_INT, first << second % 64, span);
@@ -161,12 +170,16 @@ static Term *fold(Checker *checker, const char *spelling, const Term *left, cons
     case '+': return szl_integer_term(checker, SZL_INT, first + second, span);
     case '-': return szl_integer_term(checker, SZL_INT, first - second, span);
     case '*': return szl_integer_term(checker, SZL_INT, first * second, span);
-    case '/': return (int64_t)second > 0 ? szl_integer_term(checker, SZL_INT, (uint64_t)((int64_t)first / (int64_t)second), span) : NULL;
+    case '/':
+        return (int64_t)second > 0
+                   ? szl_integer_term(checker, SZL_INT, (uint64_t)((int64_t)first / (int64_t)second), span)
+                   : NULL;
     default: return NULL;
     }
 }
 
-static const BinaryRule *find_rule(Checker *checker, const char *spelling, const Term *left, const Term *right, Span span) {
+static const BinaryRule *find_rule(Checker *checker, const char *spelling, const Term *left, const Term *right,
+                                   Span span) {
     if (!szl_require_value(checker, left) || !szl_require_value(checker, right)) return NULL;
     if (!szl_types_equal(left->type, right->type)) {
         szl_fault(checker, span, "\"%s\" takes operands of one type, but these are %s and %s", spelling,
@@ -192,15 +205,16 @@ Term *szl_binary(Checker *checker, const char *spelling, Term *left, Term *right
     Term *folded = first && second ? fold(checker, spelling, first, second, span) : NULL;
     if (folded) return folded;
     return szl_term(checker, (Term){TERM_BINARY, rule->compares ? szl_plain_type(SZL_BOOL) : left->type, span,
-                                    TERMS(checker, left, right), .fallible = rule->divides && !(second && second->integer),
-                                    .operation = rule});
+                                    TERMS(checker, left, right),
+                                    .fallible = rule->divides && !(second && second->integer), .operation = rule});
 }
 
 static const char *obstacle_to_change(const Term *place) {
     const SzlVariable *root = szl_root(place);
     if (!root) return "it is no variable, nor a part of one";
     if (root->is_static) return "it is static";
-    if (root->quantifier || root->is_element || root->type->kind == SZL_TABLE) return "it is a quantifier or belongs to a table";
+    if (root->quantifier || root->is_element || root->type->kind == SZL_TABLE)
+        return "it is a quantifier or belongs to a table";
     for (const Term *whole = place; whole->kind != TERM_VARIABLE; whole = szl_operand(whole, 0))
         if (szl_operand(whole, 0)->kind == TERM_SLICE) return "it is a part of a slice";
     return NULL;
@@ -208,13 +222,15 @@ static const char *obstacle_to_change(const Term *place) {
 
 void szl_note_change(Checker *checker, const Term *place) {
     const char *obstacle = obstacle_to_change(place);
-    if (obstacle && place->type->kind != SZL_FAULTY) szl_fault(checker, place->span, "this cannot be changed: %s", obstacle);
+    if (obstacle && place->type->kind != SZL_FAULTY)
+        szl_fault(checker, place->span, "this cannot be changed: %s", obstacle);
     if (!obstacle) szl_root(place)->assigned = true;
 }
 
 // szl follows such values through calls too. Those that get past this check are safe here, and simply work.
 void szl_check_escape(Checker *checker, const Term *value, uint32_t level) {
-    if (value->kind == TERM_COMPOSITE) FOR_EACH(item, value->operands) szl_check_escape(checker, *item, level);
+    if (value->kind == TERM_COMPOSITE)
+        FOR_EACH(item, value->operands) szl_check_escape(checker, *item, level);
     const Term *function = value->kind == TERM_VARIABLE && value->variable->initial ? value->variable->initial : value;
     if (function->kind == TERM_FUNCTION && function->procedure->reach > level)
         szl_fault(checker, value->span, "this function would outlive the variables round it that it uses");

@@ -80,12 +80,12 @@ typedef struct TableClauses {
 
 struct SzlType {
     SzlKind kind;
-    const char *name;  // What a `type` declaration called it, or NULL.
-    PartList parts;    // A map's key, a tuple's fields, a function's parameters or a table's indices.
-    Part element;      // Of an array, map or table; a function's result.
-    Names *members;    // Of a tuple that was written out.
-    bool open;         // Its text has not yet ended.
-    bool self_named;   // Its name was used while it was open, so it may recur.
+    const char *name;     // What a `type` declaration called it, or NULL.
+    PartList parts;       // A map's key, a tuple's fields, a function's parameters or a table's indices.
+    Part element;         // Of an array, map or table; a function's result.
+    Names *members;       // Of a tuple that was written out.
+    bool open;            // Its text has not yet ended.
+    bool self_named;      // Its name was used while it was open, so it may recur.
     uint32_t depth, bulk; // Of its text, were every name in it spelt out once.
     TableClauses table;
 };
@@ -218,8 +218,8 @@ struct Procedure {
     Span span;
     uint32_t number; // Zero for the program.
     const SzlType *type;
-    Procedure *outer;  // NULL for the program.
-    Procedure *parent; // The outer function, unless a static declaration or nothing but the program is round it.
+    Procedure *outer;      // NULL for the program.
+    Procedure *parent;     // The outer function, unless a static declaration or nothing but the program is round it.
     uint32_t level, reach; // How deep it stands, and the level of the innermost procedure whose variables it needs.
     SzlVariableList variables; // Those that are not static. Parameters come first.
     ActionList body;
@@ -277,7 +277,8 @@ static inline const Term *szl_constant(const Term *term) {
 
 // The variable that a place is a part of; NULL if the term is no place.
 static inline SzlVariable *szl_root(const Term *term) {
-    while (term->kind == TERM_FIELD || term->kind == TERM_INDEX || term->kind == TERM_SLICE) term = szl_operand(term, 0);
+    while (term->kind == TERM_FIELD || term->kind == TERM_INDEX || term->kind == TERM_SLICE)
+        term = szl_operand(term, 0);
     return term->kind == TERM_VARIABLE ? term->variable : NULL;
 }
 

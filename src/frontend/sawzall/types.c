@@ -73,7 +73,9 @@ static bool has_passed(const Trail *trail, const SzlType *left, const SzlType *r
     return trail != NULL;
 }
 
-static bool same_name(const char *left, const char *right) { return left && right ? !strcmp(left, right) : left == right; }
+static bool same_name(const char *left, const char *right) {
+    return left && right ? !strcmp(left, right) : left == right;
+}
 
 static bool same_clauses(const SzlType *one, const SzlType *other) {
     const TableClauses *left = &one->table, *right = &other->table;
@@ -121,7 +123,8 @@ static void spell_part(const char *before, Part part, bool expanded, const Trail
     spell(part.type, expanded, trail, out);
 }
 
-static void spell_parts(const SzlType *type, const char *const marks[3], bool expanded, const Trail *trail, Buffer *out) {
+static void spell_parts(const SzlType *type, const char *const marks[3], bool expanded, const Trail *trail,
+                        Buffer *out) {
     buffer_format(out, "%s", marks[0]);
     FOR_EACH(part, type->parts) spell_part(part == type->parts.items ? "" : marks[1], *part, expanded, trail, out);
     buffer_format(out, "%s", marks[2]);
