@@ -105,7 +105,7 @@ static void parse_parts(Parser *parser, Statement *statement) {
     case STATEMENT_FAIL:
     case STATEMENT_REJECT:
     case STATEMENT_WARN:
-        if (statement->kind != STATEMENT_RETURN || !parser_sees(parser, ";"))
+        if ((statement->kind != STATEMENT_RETURN && statement->kind != STATEMENT_FAIL) || !parser_sees(parser, ";"))
             statement->value = parse_expression(parser);
         break;
     case STATEMENT_EMIT:
