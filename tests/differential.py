@@ -42,10 +42,11 @@ class Case:
     folder: Path
     random: Random
     rows: int
+    program: str = "p.river"
 
     @property
     def has_rates(self) -> bool:
-        return b"on work" in (self.folder / "p.river").read_bytes()
+        return b"on work" in (self.folder / self.program).read_bytes()
 
     def call(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
         command = [str(self.hirundo), *arguments]
@@ -79,7 +80,7 @@ class Case:
 
     def variant(self) -> str:
         """A label with random widths for the blocks that can be replicated."""
-        plan = json.loads(self.ask("explain", "p.river", "--json", "--threads", "1"))
+        plan = json.loads(self.ask("explain", self.program, "--json", "--threads", "1"))
         safe = [block["obstacle"] is None for block in plan["blocks"]]
         widths = self.random.choice([["", "2", "3", "4"], ["", "2", "2", "2"], ["3"]])
         return "_".join(self.random.choice(widths) * can + kind

@@ -16,13 +16,16 @@ static void check_repeatable(Lowering *lowering, Flow flow, const Node *node) {
         diagnose_error(lowering->diagnostics, part->span, "%s cannot be applied to rows that can change", part->text);
 }
 
+// Long lists go by halves, so that the tree stays shallow.
+static const Expression *all_of(Sight *step, const Node *const *conditions, uint32_t count) {
+    if (count == 1) return scalar_condition(&step->scalars, *conditions);
+    uint32_t half = count > 16 ? count / 2 : count - 1;
+    const Expression *left = all_of(step, conditions, half);
+    return build_binary(step->builder, EXPRESSION_AND, left, all_of(step, conditions + half, count - half));
+}
+
 static Nest *nest_all(Sight *step, NodeList conditions) {
-    const Expression *all = NULL;
-    FOR_EACH(condition, conditions) {
-        const Expression *one = scalar_condition(&step->scalars, *condition);
-        all = all ? build_binary(step->builder, EXPRESSION_AND, all, one) : one;
-    }
-    return nest_open_if(step->builder, all);
+    return nest_open_if(step->builder, all_of(step, conditions.items, conditions.count));
 }
 
 // It goes inside the tests for NULL, so that the engine can see which function makes the list that it loops over.

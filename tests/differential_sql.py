@@ -1,0 +1,172 @@
+#!/usr/bin/env python3
+"""Runs random SQL queries on random rows, and checks the reference engine against SQLite and native plans against it.
+
+SQLite answers a CQL query at every instant, and the streams of changes are worked out from those answers. A case depends
+only on its seed, and the folder of one that fails is kept, with the failing command in its file `command`.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import sqlite3
+import sys
+import tempfile
+from collections import Counter
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from differential import Case, Failure, compare
+from generators.sql_data import TEXT, Cell, Input, Row, inputs
+from generators.sql_expressions import in_python, spelt
+from generators.sql_queries import Generator, Query
+
+WRAPPERS = ["{}", "ISTREAM({})", "DSTREAM({})", "RSTREAM({})", "{} EMIT CHANGES", "{} EMIT CHANGES"]
+SQLITE_STEPS_MAX = 20_000_000
+FIELD = re.compile(r'("(?:[^"]|"")*"|[^,\n]*)([,\n])')
+
+
+class TooLarge(Exception):
+    """The joins multiplied too many rows to be worth the wait."""
+
+
+@dataclass
+class Problem:
+    inputs: list[Input]
+    views: list[tuple[str, Query]]
+    query: Query
+    wrapper: str
+
+    def script(self, for_sqlite: bool) -> str:
+        views = "".join(f"CREATE VIEW {name} AS {query.text};\n" for name, query in self.views)
+        if for_sqlite:
+            return spelt(views, True)
+        declarations = "".join(each.declaration + "\n" for each in self.inputs)
+        return spelt(f"{declarations}{views}{self.wrapper.format(self.query.text)};\n", False)
+
+
+def problem_of(random: Random) -> Problem:
+    family = random.choice(["final"] * 5 + ["cql"] * 4 + ["late"])
+    wrapper = random.choice(WRAPPERS) if family == "cql" else "{}"
+    generator = Generator(random, cql=family == "cql", slides=not wrapper.startswith("RSTREAM"))
+    depth = random.choice([0, 0, 1, 1, 2])
+    query = generator.late_windows() if family == "late" else generator.query(depth)
+    given = inputs(random, random.choice([6, 14, 14 if depth else 60]), timed=family != "final" or random.random() < 0.7,
+                   late=family == "late" or (family == "cql" and random.random() < 0.3))
+    used = [each for each in given if each.name in generator.used]
+    return Problem(used, generator.views, query, wrapper if any(each.instants for each in used) else "{}")
+
+
+def database_of(problem: Problem) -> sqlite3.Connection:
+    database = sqlite3.connect(":memory:")
+    database.create_function("in_python", 2, in_python)
+    for each in problem.inputs:
+        each.load(database)
+    database.executescript("PRAGMA case_sensitive_like = ON; CREATE TABLE clock AS SELECT 0 AS now;"
+                           "CREATE TABLE numbers AS SELECT value AS n FROM json_each('[0,1,2,3,4,5,6,7,8]');"
+                           + problem.script(for_sqlite=True))
+    steps = iter(range(SQLITE_STEPS_MAX // 10000))
+    database.set_progress_handler(lambda: next(steps, None) is None, 10000)
+    return database
+
+
+def rounded(row: Row) -> Row:
+    return tuple(round(cell, 8) if isinstance(cell, float) else cell for cell in row)
+
+
+def ask_sqlite(problem: Problem) -> list[Row]:
+    def answer(now: int) -> list[Row]:
+        try:
+            database.execute("UPDATE clock SET now = ?", [now])
+            return [rounded(row) for row in database.execute(spelt(problem.query.text, True))]
+        except sqlite3.OperationalError as error:
+            raise TooLarge() if "interrupted" in str(error) else Failure(f"SQLite: {error}") from None
+
+    instants = set[int]().union(*(each.instants for each in problem.inputs))
+    with closing(database_of(problem)) as database:
+        if problem.wrapper == "{}":
+            return answer(max(instants, default=0))
+        rows: list[Row] = []
+        before = Counter[Row]()
+        for now in range(min(instants, default=1), max(instants, default=0) + 1):
+            after = Counter(answer(now))
+            if problem.wrapper.endswith("CHANGES"):
+                rows += [(now, "-", *row) for row in (before - after).elements()]
+                rows += [(now, "+", *row) for row in (after - before).elements()]
+            else:
+                chosen = {"I": after - before, "D": before - after, "R": after if now in instants else Counter[Row]()}
+                rows += [(now, *row) for row in chosen[problem.wrapper[0]].elements()]
+            before = after
+        return rows
+
+
+def read_rows(output: str, kinds: list[str]) -> list[Row]:
+    def cell(text: str, kind: str) -> Cell:
+        return None if not text else text.strip('"') if kind == TEXT else float(text)
+    fields = [match[1] for match in FIELD.finditer(output)][len(kinds):]
+    return [rounded(tuple(map(cell, fields[start:], kinds))) for start in range(0, len(fields), len(kinds))]
+
+
+def check_against_sqlite(problem: Problem, expected: list[Row], output: bytes) -> None:
+    leading = [] if problem.wrapper == "{}" else ["time", TEXT] if problem.wrapper.endswith("CHANGES") else ["time"]
+    actual = read_rows(output.decode(), leading + problem.query.kinds)
+    missing, extra = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
+    if missing or extra:
+        raise Failure(f"missing: {list(missing.elements())[:5]}\nextra: {list(extra.elements())[:5]}")
+    compared = 1 if leading else len(problem.query.kinds) * problem.query.ordered
+    if [row[:compared] for row in expected] != [row[:compared] for row in actual]:
+        raise Failure("the rows are out of order")
+
+
+def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
+    random = Random(seed)
+    problem = problem_of(random)
+    for each in problem.inputs:
+        (folder / f"{each.name}.csv").write_text(each.text())
+    (folder / "q.sql").write_text(problem.script(for_sqlite=False))
+    (folder / "sqlite.sql").write_text(problem.script(for_sqlite=True) + spelt(problem.query.text, True))
+    expected = ask_sqlite(problem)
+    case = Case(hirundo, folder, random, 0, "q.sql")
+    reference = case.run("q.sql", ["--engine", "reference"])
+    if reference["exit status"] != b"0":
+        raise Failure(reference["stderr"].decode())
+    check_against_sqlite(problem, expected, reference["stdout"])
+    for plan in range(plans):
+        options = case.graph_options() if plan else []
+        for _ in range(3):  # These share a compile.
+            compare(reference, case.run("q.sql", ["--engine", "native", *options, *case.sizes()]))
+    if plans:
+        (folder / "lowered.river").write_bytes(case.ask("lower", "q.sql"))
+        compare({"stdout": reference["stdout"]}, {"stdout": case.ask("run", "lowered.river", "--engine", "reference")})
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--hirundo", type=Path, default=Path("build/hirundo"), help="the program under test")
+    parser.add_argument("--seed", type=int, default=1, help="the first case's seed; the others count up from it")
+    parser.add_argument("--count", type=int, default=200, help="how many cases to run")
+    parser.add_argument("--plans", type=int, default=0, help="how many graphs to compile for each")
+    arguments = parser.parse_args()
+    outcomes = Counter({"passed": 0, "too large": 0, "failed": 0})
+    with tempfile.TemporaryDirectory(prefix="hirundo-cache-") as cache:
+        os.environ["XDG_CACHE_HOME"] = cache
+        for seed in range(arguments.seed, arguments.seed + arguments.count):
+            folder = Path(tempfile.mkdtemp(prefix=f"hirundo-differential-sql-{seed}-"))
+            try:
+                run_case(arguments.hirundo.resolve(), folder, seed, arguments.plans)
+                outcomes["passed"] += 1
+            except TooLarge:
+                outcomes["too large"] += 1
+            except Failure as failure:
+                outcomes["failed"] += 1
+                print(f"FAILED seed {seed}, in {folder}: {failure}\n", flush=True)
+                continue
+            shutil.rmtree(folder)
+    print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.items()))
+    return 1 if outcomes["failed"] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
