@@ -181,8 +181,8 @@ typedef struct Sequence {
 // Adds the columns of calls to row_number, rank and dense_rank.
 Flow add_ranks(Lowering *lowering, Sequence sequence, ItemList calls, ColumnList columns);
 Flow add_frames(Lowering *lowering, Sequence sequence, ColumnList columns);
-// Gives each row the weight that a column of 1 or -1 says; zero counts as 1.
-Flow weighted(Lowering *lowering, Flow flow, const Column *sign, Span span);
+// Gives each row the weight that a column of 1 or -1 says; zero counts as 1. Only `columns` are kept.
+Flow weighted(Lowering *lowering, Flow flow, const Column *sign, ColumnList columns, Span span);
 
 // lower_output.c
 Flow lower_stream(Lowering *lowering, Relation *relation);

@@ -121,7 +121,7 @@ Flow add_frames(Lowering *lowering, Sequence sequence, ColumnList columns) {
     Flow probes = add_driver(lowering, &sequence);
     const Column *sign = probes.columns.items[0], *key = probes.columns.items[1], *row = probes.columns.items[2];
     bool empties = sequence.batched || relation->over->start.kind != BOUND_UNBOUNDED_PRECEDING;
-    if (empties) probes = weighted(lowering, probes, sign, relation->span);
+    if (empties) probes = weighted(lowering, probes, sign, probes.columns, relation->span);
     Summary summary = summary_open(lowering, probes, relation->span);
     Builder *builder = summary.rows->builder;
     const Expression *is_probe =

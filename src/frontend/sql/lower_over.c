@@ -79,12 +79,12 @@ static Flow in_time(Lowering *lowering, const Relation *relation) {
                     relation->span);
 }
 
-Flow weighted(Lowering *lowering, Flow flow, const Column *sign, Span span) {
+Flow weighted(Lowering *lowering, Flow flow, const Column *sign, ColumnList columns, Span span) {
     Sight *step = step_on(lowering, flow, span);
-    step_declare_output(lowering, step, flow.columns);
-    snippet_statements(step->builder, step->definition,
-                       "if sign < 0 { retract out <- row; } else { insert out <- row; }",
-                       HOLES({"sign", .value = column_value(step, sign)}, {"row", .value = step->row}));
+    step_declare_output(lowering, step, columns);
+    snippet_statements(
+        step->builder, step->definition, "if sign < 0 { retract out <- row; } else { insert out <- row; }",
+        HOLES({"sign", .value = column_value(step, sign)}, {"row", .value = row_of(lowering, step, columns)}));
     flow = step_close(lowering, step, flow, "weighted");
     flow.retracts = true;
     return flow;
@@ -120,7 +120,7 @@ static Flow lower_sorted(Lowering *lowering, const Relation *relation, Want want
     Flow flow = add_results(
         lowering, (Sequence){unlisted(lowering, lists, list, input.columns, 0, span), relation, .batched = true},
         columns);
-    if (sign) return weighted(lowering, flow, sign, span);
+    if (sign) return weighted(lowering, flow, sign, relation->needed, span);
     return live ? at_window_end(lowering, flow, relation->time, span) : flow;
 }
 
