@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Runs random SQL queries on random rows, and checks the reference engine against SQLite and native plans against it.
 
-SQLite answers a CQL query at every instant, and the streams of changes are worked out from those answers. A case depends
-only on its seed, and the folder of one that fails is kept, with the failing command in its file `command`.
+SQLite answers a CQL query at every instant, and the streams of changes are worked out from those answers. A case
+depends only on its seed, and the folder of one that fails is kept, with the failing command in its file `command`.
 """
 
 import argparse
@@ -15,15 +15,17 @@ import tempfile
 from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from random import Random
 
 from differential import Case, Failure, compare
-from generators.sql_data import TEXT, Cell, Input, Row, inputs
+from generators.sql_data import EPOCH, INTEGER, STAMP, TEXT, Cell, Input, Row, Timing, inputs
 from generators.sql_expressions import in_python, spelt
 from generators.sql_queries import Generator, Query
 
 WRAPPERS = ["{}", "ISTREAM({})", "DSTREAM({})", "RSTREAM({})", "{} EMIT CHANGES", "{} EMIT CHANGES"]
+LARGE_ROWS = 6000  # Timed inputs take turns of 4,096. SQLite would take too long over so many.
 SQLITE_STEPS_MAX = 20_000_000
 FIELD = re.compile(r'("(?:[^"]|"")*"|[^,\n]*)([,\n])')
 
@@ -38,6 +40,7 @@ class Problem:
     views: list[tuple[str, Query]]
     query: Query
     wrapper: str
+    timing: Timing
 
     def script(self, for_sqlite: bool) -> str:
         views = "".join(f"CREATE VIEW {name} AS {query.text};\n" for name, query in self.views)
@@ -47,16 +50,19 @@ class Problem:
         return spelt(f"{declarations}{views}{self.wrapper.format(self.query.text)};\n", False)
 
 
-def problem_of(random: Random) -> Problem:
-    family = random.choice(["final"] * 5 + ["cql"] * 4 + ["late"])
+def problem_of(random: Random, may_be_large: bool) -> Problem:
+    family = random.choice(["final"] * 5 + ["cql"] * 4 + ["late"] * 2)
     wrapper = random.choice(WRAPPERS) if family == "cql" else "{}"
-    generator = Generator(random, cql=family == "cql", slides=not wrapper.startswith("RSTREAM"))
+    timing = Timing(random.choice([INTEGER, STAMP]), watermarked=family != "final" or random.random() < 0.7,
+                    late=family == "late" or (family == "cql" and random.random() < 0.3))
+    generator = Generator(random, timing, cql=family == "cql", slides=not wrapper.startswith("RSTREAM"))
     depth = random.choice([0, 0, 1, 1, 2])
-    query = generator.late_windows() if family == "late" else generator.query(depth)
-    given = inputs(random, random.choice([6, 14, 14 if depth else 60]), timed=family != "final" or random.random() < 0.7,
-                   late=family == "late" or (family == "cql" and random.random() < 0.3))
-    used = [each for each in given if each.name in generator.used]
-    return Problem(used, generator.views, query, wrapper if any(each.instants for each in used) else "{}")
+    query = generator.query_in_time() if family == "late" else generator.query(depth)
+    most = random.choice([6, 14, 14 if depth else 60])
+    if family == "late" and may_be_large:
+        most = LARGE_ROWS
+    used = [each for each in inputs(random, most, timing) if each.name in generator.used]
+    return Problem(used, generator.views, query, wrapper if any(each.instants for each in used) else "{}", timing)
 
 
 def database_of(problem: Problem) -> sqlite3.Connection:
@@ -64,7 +70,7 @@ def database_of(problem: Problem) -> sqlite3.Connection:
     database.create_function("in_python", 2, in_python)
     for each in problem.inputs:
         each.load(database)
-    database.executescript("PRAGMA case_sensitive_like = ON; CREATE TABLE clock AS SELECT 0 AS now;"
+    database.executescript("PRAGMA case_sensitive_like = ON; CREATE TABLE clock AS SELECT 0 AS now, 0 AS past;"
                            "CREATE TABLE numbers AS SELECT value AS n FROM json_each('[0,1,2,3,4,5,6,7,8]');"
                            + problem.script(for_sqlite=True))
     steps = iter(range(SQLITE_STEPS_MAX // 10000))
@@ -77,20 +83,22 @@ def rounded(row: Row) -> Row:
 
 
 def ask_sqlite(problem: Problem) -> list[Row]:
-    def answer(now: int) -> list[Row]:
+    def answer(now: float) -> list[Row]:
         try:
-            database.execute("UPDATE clock SET now = ?", [now])
+            database.execute("UPDATE clock SET now = ?, past = ?", [round(now), now != round(now)])
             return [rounded(row) for row in database.execute(spelt(problem.query.text, True))]
         except sqlite3.OperationalError as error:
             raise TooLarge() if "interrupted" in str(error) else Failure(f"SQLite: {error}") from None
 
     instants = set[int]().union(*(each.instants for each in problem.inputs))
     with closing(database_of(problem)) as database:
+        last = max(instants, default=0)
         if problem.wrapper == "{}":
-            return answer(max(instants, default=0))
+            return answer(last)
         rows: list[Row] = []
         before = Counter[Row]()
-        for now in range(min(instants, default=1), max(instants, default=0) + 1):
+        steps = [0, 1e-6] if problem.timing.kind == STAMP else [0]
+        for now in [*(second + step for second in range(min(instants), last) for step in steps), last]:
             after = Counter(answer(now))
             if problem.wrapper.endswith("CHANGES"):
                 rows += [(now, "-", *row) for row in (before - after).elements()]
@@ -99,18 +107,20 @@ def ask_sqlite(problem: Problem) -> list[Row]:
                 chosen = {"I": after - before, "D": before - after, "R": after if now in instants else Counter[Row]()}
                 rows += [(now, *row) for row in chosen[problem.wrapper[0]].elements()]
             before = after
-        return rows
+        return [rounded(row) for row in rows]
 
 
 def read_rows(output: str, kinds: list[str]) -> list[Row]:
     def cell(text: str, kind: str) -> Cell:
+        if text and kind == STAMP:
+            return (datetime.fromisoformat(text) - EPOCH).total_seconds()
         return None if not text else text.strip('"') if kind == TEXT else float(text)
     fields = [match[1] for match in FIELD.finditer(output)][len(kinds):]
     return [rounded(tuple(map(cell, fields[start:], kinds))) for start in range(0, len(fields), len(kinds))]
 
 
 def check_against_sqlite(problem: Problem, expected: list[Row], output: bytes) -> None:
-    leading = [] if problem.wrapper == "{}" else ["time", TEXT] if problem.wrapper.endswith("CHANGES") else ["time"]
+    leading = [problem.timing.kind] * (problem.wrapper != "{}") + [TEXT] * problem.wrapper.endswith("CHANGES")
     actual = read_rows(output.decode(), leading + problem.query.kinds)
     missing, extra = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
     if missing or extra:
@@ -122,17 +132,19 @@ def check_against_sqlite(problem: Problem, expected: list[Row], output: bytes) -
 
 def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
     random = Random(seed)
-    problem = problem_of(random)
+    problem = problem_of(random, plans > 0)
     for each in problem.inputs:
         (folder / f"{each.name}.csv").write_text(each.text())
     (folder / "q.sql").write_text(problem.script(for_sqlite=False))
     (folder / "sqlite.sql").write_text(problem.script(for_sqlite=True) + spelt(problem.query.text, True))
-    expected = ask_sqlite(problem)
+    large = any(len(each.rows) >= LARGE_ROWS // 3 for each in problem.inputs)
+    expected = [] if large else ask_sqlite(problem)
     case = Case(hirundo, folder, random, 0, "q.sql")
     reference = case.run("q.sql", ["--engine", "reference"])
     if reference["exit status"] != b"0":
         raise Failure(reference["stderr"].decode())
-    check_against_sqlite(problem, expected, reference["stdout"])
+    if not large:
+        check_against_sqlite(problem, expected, reference["stdout"])
     for plan in range(plans):
         options = case.graph_options() if plan else []
         for _ in range(3):  # These share a compile.

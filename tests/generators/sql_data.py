@@ -5,20 +5,29 @@ Values come from small sets, so that there are NULLs, duplicates and ties, and e
 
 import sqlite3
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from random import Random
 
 Cell = int | float | str | None
 Row = tuple[Cell, ...]
 
-INTEGER, FLOAT, TEXT = "BIGINT", "DOUBLE", "TEXT"
+INTEGER, FLOAT, TEXT, STAMP = "BIGINT", "DOUBLE", "TEXT", "TIMESTAMP"  # To SQLite, a stamp is its seconds.
 WORDS = ["a", "b", "ab", "B", "", "é x", "a,b"]
 VALUE_COLUMNS = {"k": INTEGER, "v": INTEGER, "w": FLOAT, "t": TEXT}
 STREAMS, TABLE, CHANGING = ("s", "r"), "d", "c"
 NEVER = 10 ** 9
+EPOCH = datetime(1970, 1, 1)
 
 
 def csv_cell(cell: Cell) -> str:
     return "" if cell is None else f'"{cell}"' if isinstance(cell, str) else str(cell)
+
+
+@dataclass
+class Timing:
+    kind: str
+    watermarked: bool
+    late: bool  # Whether rows may be behind the watermark.
 
 
 @dataclass
@@ -43,24 +52,28 @@ def values(random: Random, nulls: float) -> Row:
     return tuple(None if random.random() < nulls else cell for cell in cells)
 
 
+def time_cell(seconds: int, kind: str) -> Cell:
+    return str(EPOCH + timedelta(seconds=seconds)) if kind == STAMP else seconds
+
+
 def columns(nulls: float) -> str:
     return ", ".join(f"{name} {kind}{'' if nulls else ' NOT NULL'}" for name, kind in VALUE_COLUMNS.items())
 
 
-def stream(random: Random, name: str, count: int, timed: bool, late: bool) -> Input:
+def stream(random: Random, name: str, count: int, timing: Timing) -> Input:
     nulls, delay, now = random.choice([0, 0.1, 0.4]), random.choice([0, 0, 2, 5]), random.randint(-8, 3)
-    watermark = f", WATERMARK FOR ts AS ts - INTERVAL '{delay}' SECOND" * timed
-    made = Input(name, f"CREATE STREAM {name} (id BIGINT, ts BIGINT, {columns(nulls)}{watermark}) "
+    watermark = f", WATERMARK FOR ts AS ts - INTERVAL '{delay}' SECOND" * timing.watermarked
+    made = Input(name, f"CREATE STREAM {name} (id BIGINT, ts {timing.kind}, {columns(nulls)}{watermark}) "
                        f"WITH (path = '{name}.csv');", [])
     mark = -NEVER
     for number in range(count):
         now += random.choice([0, 0, 1, 1, 2, 7])
-        time = now - random.randint(0, delay + 4 * late)
-        made.rows.append((number, time, *values(random, nulls)))
-        made.facts.append((*made.rows[-1], mark, NEVER))
+        time = now - random.randint(0, delay + 4 * timing.late)
+        made.rows.append((number, time_cell(time, timing.kind), *values(random, nulls)))
+        made.facts.append((number, time, *made.rows[-1][2:], mark, NEVER))
         if time >= mark:
             made.instants.add(time)
-        if timed:
+        if timing.watermarked:
             mark = max(mark, time - delay)
     return made
 
@@ -72,8 +85,8 @@ def table(random: Random, count: int) -> Input:
                  [(number, -NEVER, *row, -NEVER, NEVER) for number, row in enumerate(rows)])
 
 
-def changing_table(random: Random, count: int) -> Input:
-    made = Input(CHANGING, f"CREATE TABLE {CHANGING} (ts BIGINT, op TEXT, {columns(0.2)}, WATERMARK FOR ts AS ts) "
+def changing_table(random: Random, count: int, kind: str) -> Input:
+    made = Input(CHANGING, f"CREATE TABLE {CHANGING} (ts {kind}, op TEXT, {columns(0.2)}, WATERMARK FOR ts AS ts) "
                            f"WITH (path = '{CHANGING}.csv', op_column = 'op');", [])
     now = random.randint(-8, 3)
     present: list[int] = []
@@ -83,16 +96,16 @@ def changing_table(random: Random, count: int) -> Input:
         if present and random.random() < 0.4:
             place = present.pop(random.randrange(len(present)))
             made.facts[place] = (*made.facts[place][:-1], now)
-            made.rows.append((now, "-", *made.facts[place][2:-2]))
+            made.rows.append((time_cell(now, kind), "-", *made.facts[place][2:-2]))
         else:
             present.append(len(made.facts))
-            made.rows.append((now, "+", *values(random, 0.2)))
+            made.rows.append((time_cell(now, kind), "+", *values(random, 0.2)))
             made.facts.append((len(made.facts), now, *made.rows[-1][2:], -NEVER, NEVER))
     return made
 
 
-def inputs(random: Random, most: int, timed: bool, late: bool) -> list[Input]:
+def inputs(random: Random, most: int, timing: Timing) -> list[Input]:
     def count() -> int:
         return random.choice([0, 1, most // 3, most // 2, most, most, most, most])
-    return [*(stream(random, name, count(), timed, late) for name in STREAMS),
-            table(random, min(count(), 6)), changing_table(random, count())]
+    return [*(stream(random, name, count(), timing) for name in STREAMS),
+            table(random, min(count(), 6)), changing_table(random, count(), timing.kind)]

@@ -40,7 +40,7 @@ def column(random: Random, scope: Scope, kind: str) -> str:
     return random.choice(names) if names else f"CAST({literal(random, kind)} AS {kind})"
 
 
-# In these, {i}, {f} and {t} stand for an integer, a float and a text, {x} for the type in hand, and {c} for a condition.
+# {i}, {f} and {t} stand for an integer, a float and a text, {x} for the type in hand, and {c} for a condition.
 FORMS = {
     INTEGER: ["({i} + {i})", "({i} - {i})", "({i} * 2)", "(- {i})", "({i} / NULLIF({i}, 0))", "({i} % 3)", "ABS({i})",
               "LENGTH({t})", "INSTR({t}, 'b')", "CAST({c} AS BIGINT)"],
@@ -48,15 +48,15 @@ FORMS = {
     TEXT: ["({t} || {t})", "SUBSTR({t}, 2)", "SUBSTR({t}, 1, 2)", "REPLACE({t}, 'a', 'bb')", "CAST({i} AS TEXT)",
            "TRIM({t}, 'a')"],
 }
-ANY_FORMS = ["COALESCE({x}, {x})", "NULLIF({x}, {x})", "CASE WHEN {c} THEN {x} END", "CASE WHEN {c} THEN {x} ELSE {x} END",
-             "CASE {i} WHEN 1 THEN {x} WHEN {i} THEN NULL ELSE {x} END"]
+ANY_FORMS = ["COALESCE({x}, {x})", "NULLIF({x}, {x})", "CASE WHEN {c} THEN {x} END",
+             "CASE WHEN {c} THEN {x} ELSE {x} END", "CASE {i} WHEN 1 THEN {x} WHEN {i} THEN NULL ELSE {x} END"]
 TESTS = ["({x} IS NULL)", "({x} IS NOT NULL)", "({x} IS DISTINCT FROM {x})", "({x} BETWEEN {x} AND {x})",
          "({x} NOT IN ({x}, {x}))", "({i} IN (1, 2, NULL))", "({i} IN (9, -1, 3, 0, 5, 7, 11, -3))", "({t} LIKE 'a%')",
          "({t} NOT LIKE '%b')", "({t} LIKE '_%x')", "({t} LIKE {t})", "({i} < {f})"]
 CONNECTIVES = ["({c} AND {c})", "({c} OR {c})", "({c} OR {c})", "(NOT {c})", "({c} IS NOT TRUE)"]
 
 RESULTS = {"COUNT": INTEGER, "AVG": RATIO}
-# The form, the argument's type and the result's. A variance may be off in its last place, which would count as a change.
+# The form, the argument's type and the result's. A variance's last place may vary, which counts as a change.
 RARE_AGGREGATES = {
     "MEDIAN": ("MEDIAN({x}){clauses}", FLOAT, RATIO),
     "VAR_POP": ("ROUND(VAR_POP({x}){clauses} + 1e-9, 5)", FLOAT, RATIO),

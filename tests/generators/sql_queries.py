@@ -1,13 +1,13 @@
 """Random queries, each spelt for Hirundo and for SQLite.
 
 For SQLite, windows in event time are written out in plain SQL, and a CQL window is its contents at the time in the
-table `clock`. No query's rows depend on an order that SQL leaves open.
+table `clock`, or a microsecond past it. No query's rows depend on an order that SQL leaves open.
 """
 
 from dataclasses import dataclass, field
 from random import Random
 
-from generators.sql_data import CHANGING, FLOAT, INTEGER, STREAMS, TABLE, TEXT, VALUE_COLUMNS
+from generators.sql_data import CHANGING, FLOAT, INTEGER, STAMP, STREAMS, TABLE, TEXT, VALUE_COLUMNS, Timing
 from generators.sql_expressions import (COMPARISONS, KINDS, RATIO, Scope, aggregate, column, condition, either,
                                         expression)
 
@@ -27,6 +27,9 @@ class Source:
     start: str = ""  # Of a window.
     end: str = ""
     filter: str = "TRUE"  # What SQLite needs in WHERE, for a join that it lacks.
+
+    def items(self, roles: list[str]) -> Items:
+        return [(getattr(self, role), self.scope[getattr(self, role)]) for role in roles]
 
 
 ROLES = ["time", "arrival", "start", "end"]
@@ -53,6 +56,10 @@ def names(count: int) -> str:
     return ", ".join(f"c{place}" for place in range(count))
 
 
+def kinds_of(items: Items) -> list[str]:
+    return [kind for _, kind in items]
+
+
 def select_list(items: Items) -> str:
     return ", ".join(f"{text} AS c{place}" for place, (text, _) in enumerate(items))
 
@@ -60,6 +67,7 @@ def select_list(items: Items) -> str:
 @dataclass
 class Generator:
     random: Random
+    timing: Timing
     cql: bool
     slides: bool = False
     used: set[str] = field(default_factory=set)
@@ -79,19 +87,25 @@ class Generator:
         source = Source(f"{text} AS {alias}", {f"{alias}.{name}": kind for name, kind in VALUE_COLUMNS.items()})
         if name in STREAMS:
             source.time, source.arrival = f"{alias}.ts", f"{alias}.id"
-            source.scope |= {source.time: INTEGER, source.arrival: INTEGER}
+            source.scope |= {source.time: self.timing.kind, source.arrival: INTEGER}
         return source
 
     def stream(self) -> Source:
         name = self.random.choice(STREAMS)
-        return self.input(name, name)
+        return self.input(name, self.punctual(name))
+
+    def punctual(self, name: str) -> str:
+        return either(name, f"(SELECT * FROM {name} WHERE ts >= mark{f' AND ts <= {NOW}' * self.cql})")
 
     def cql_window(self) -> Source:
         name, size, slide = self.random.choice(STREAMS), self.random.randint(1, 9), self.random.randint(1, 5)
         rows, edge = size // 2 + 1, floor_to(NOW, slide)
-        windows = {"[NOW]": f"ts = {NOW}", f"[RANGE {size} SECONDS]": f"ts > {NOW} - {size}", "[RANGE UNBOUNDED]": "1",
+        windows = {"[NOW]": f"ts = {NOW} AND NOT (SELECT past FROM clock)", "[RANGE UNBOUNDED]": "1",
+                   f"[RANGE {size} SECONDS]": f"ts > {NOW} - {size}",
                    f"[RANGE {size}]": f"ts > {NOW} - {size}", f"[ROWS {rows}]": f"newer <= {rows}",
                    f"[PARTITION BY k ROWS {rows}]": f"newer_of_key <= {rows}"}
+        if not self.timing.late:  # With no window, some queries keep their late rows.
+            windows[""] = "1"
         if self.slides:
             windows[f"[RANGE {size} SECONDS SLIDE {slide} SECONDS]"] = f"ts > {edge} - {size} AND ts <= {edge}"
         window, newest = self.random.choice(list(windows)), "ORDER BY ts DESC, id DESC"
@@ -104,22 +118,38 @@ class Generator:
     def window_function(self, size: int, kinds: str = "TTHS") -> Source:
         name, kind = self.random.choice(STREAMS), self.random.choice(kinds)
         slide = size if kind == "T" else self.random.randint(1, 6)
+        ours = theirs = name
+        if not self.timing.late and self.chance(0.2):
+            ours = theirs = self.random.choice([f"(SELECT * FROM {name} WHERE v IS DISTINCT FROM 1)",
+                                                f"(SELECT * FROM {name} UNION ALL SELECT * FROM {STREAMS[0]})"])
+            self.used.add(STREAMS[0])
         if kind == "S":
             key = self.random.choice(["", "PARTITION BY k"])
             session = f"OVER ({key + ',' if key else 'PARTITION BY'} session)"
-            ours = f"SESSION({name} {key}, ts, {seconds(size)})"
+            ours = f"SESSION({ours} {key}, ts, {seconds(size)})"
             theirs = (f"(SELECT *, MIN(ts) {session} AS window_start, MAX(ts) {session} + {size} AS window_end FROM "
                       f"(SELECT *, SUM(fresh) OVER ({key} ORDER BY ts) AS session FROM (SELECT *, "
-                      f"COALESCE(ts - LAG(ts) OVER ({key} ORDER BY ts) >= {size}, 1) AS fresh FROM {name})))")
+                      f"COALESCE(ts - LAG(ts) OVER ({key} ORDER BY ts) >= {size}, 1) AS fresh FROM {theirs})))")
         else:
-            ours = (f"TUMBLE({name}, ts, {seconds(size)})" if kind == "T"
-                    else f"HOP({name}, ts, {seconds(slide)}, {seconds(size)})")
+            ours = (f"TUMBLE({ours}, ts, {seconds(size)})" if kind == "T"
+                    else f"HOP({ours}, ts, {seconds(slide)}, {seconds(size)})")
             theirs = (f"(SELECT *, window_start + {size} AS window_end FROM (SELECT *, {floor_to('ts', slide)} - "
-                      f"n * {slide} AS window_start FROM {name}, numbers) WHERE window_end > ts AND window_end > mark)")
+                      f"n * {slide} AS window_start FROM {theirs}, numbers) "
+                      "WHERE window_end > ts AND window_end > mark)")
         source = self.input(name, either(ours, theirs))
         alias = source.time.split(".")[0]
         start, end = f"{alias}.window_start", f"{alias}.window_end"
-        return Source(source.text, source.scope | {start: INTEGER, end: INTEGER}, start=start, end=end)
+        return Source(source.text, source.scope | dict.fromkeys([start, end], self.timing.kind), start=start, end=end)
+
+    def rewindowed(self, query: Query) -> Source:
+        """Windows over a time that a query has passed on."""
+        time, size = f"c{query.roles[self.random.choice([role for role in query.roles if role != 'arrival'])]}", 6
+        start, alias = floor_to(time, size), self.alias()
+        text = either(f"TUMBLE(({query.text}), {time}, {seconds(size)})",
+                      f"(SELECT *, {start} AS window_start, {start} + {size} AS window_end FROM ({query.text}))")
+        scope = {f"{alias}.c{place}": kind for place, kind in enumerate(query.kinds)}
+        start, end = f"{alias}.window_start", f"{alias}.window_end"
+        return Source(f"{text} AS {alias}", scope | dict.fromkeys([start, end], self.timing.kind), start=start, end=end)
 
     def leaf(self) -> Source:
         if self.cql:
@@ -141,7 +171,11 @@ class Generator:
         if depth <= 0 or self.chance(0.4):
             return self.leaf()
         query = self.query(depth - 1)
-        if self.chance(0.8):
+        if not self.cql and set(query.roles) - {"arrival"} and self.chance(0.3):
+            return self.rewindowed(query)
+        if self.chance(0.15):
+            return self.named(query, f"(WITH named AS ({query.text}) SELECT * FROM named)")
+        if self.chance(0.75):
             return self.named(query, f"({query.text})")
         self.views.append((f"view{len(self.views)}", query))
         return self.named(query, self.views[-1][0])
@@ -159,15 +193,18 @@ class Generator:
         if left.time and right.time and self.chance(0.6):
             low = self.random.randint(-5, 2)
             terms += self.random.sample([f"{right.time} {self.random.choice(['>', '>='])} {left.time} + {seconds(low)}",
-                                         f"{right.time} - {low + self.random.randint(0, 7)} <= {left.time}"],
+                                         f"{right.time} - {seconds(low + self.random.randint(0, 7))} <= {left.time}"],
                                         self.random.choice([1, 2, 2, 2]))
         if not terms or self.chance(0.3):
-            terms.append(condition(self.random, self.random.choice([left.scope, right.scope, left.scope | right.scope]), 1))
+            scope = self.random.choice([left.scope, right.scope, left.scope | right.scope])
+            terms.append(condition(self.random, scope, 1))
         return " AND ".join(terms)
 
     def asof_join(self, left: Source) -> Source:
         name, kind = self.random.choice(STREAMS), self.random.choice(["", "LEFT"])
-        right, operator = self.input(name, name), self.random.choice([">=", ">=", ">", "<=", "<"])
+        right, operator = self.input(name, self.punctual(name)), self.random.choice([">=", ">"])
+        if not self.timing.late and not self.cql and self.chance(0.3):
+            operator = self.random.choice(["<=", "<"])
         alias = right.time.split(".")[0]
         keys = f"{column(self.random, left.scope, INTEGER)} = {alias}.k AND " * self.chance(0.8)
         match, order = f"{keys}{left.time} {operator} {right.time}", "DESC" if ">" in operator else "ASC"
@@ -189,7 +226,15 @@ class Generator:
         if self.chance(0.08):
             return self.unnest(left)
         right = self.input(TABLE, TABLE) if self.chance(0.2) else self.item(depth)
-        kind, match = self.random.choice(JOINS), self.match(left, right)
+        return self.joined(left, right, self.random.choice(JOINS), self.match(left, right))
+
+    def using_join(self) -> Source:
+        left, right, kind = self.leaf(), self.leaf(), self.random.choice(["INNER", "LEFT", "RIGHT", "FULL"])
+        keys = self.random.sample(list(VALUE_COLUMNS), self.random.randint(1, 2))
+        scope = left.scope | right.scope | {key: VALUE_COLUMNS[key] for key in keys}
+        return Source(f"{left.text} {kind} JOIN {right.text} USING ({', '.join(keys)})", scope)
+
+    def joined(self, left: Source, right: Source, kind: str, match: str) -> Source:
         if kind in ("SEMI", "ANTI"):
             exists = f"{'NOT ' * (kind == 'ANTI')}EXISTS (SELECT 1 FROM {right.text} WHERE {match})"
             return Source(left.text + either(f" {kind} JOIN {right.text} ON {match}", ""), left.scope, left.time,
@@ -240,16 +285,16 @@ class Generator:
 
     def projection(self, source: Source, depth: int) -> Query:
         roles = [role for role in ROLES if getattr(source, role)] if self.chance(0.7) else []
-        items = [(getattr(source, role), INTEGER) for role in roles] + self.values(source.scope, self.random.randint(1, 4))
-        if self.chance(0.06):
+        items = source.items(roles) + self.values(source.scope, self.random.randint(1, 4))
+        if depth >= 0 and self.chance(0.06):
             items.append(self.scalar_subquery(source.scope, depth - 1))
         distinct = "DISTINCT " * (self.chance(0.2) and all(kind != RATIO for _, kind in items))
-        return Query(f"SELECT {distinct}{select_list(items)} {self.rows_of(source, depth)}", [kind for _, kind in items],
+        return Query(f"SELECT {distinct}{select_list(items)} {self.rows_of(source, depth)}", kinds_of(items),
                      {role: place for place, role in enumerate(roles)})
 
     def grouping(self, source: Source, rows: str, by_window: bool) -> Query:
         roles = self.random.choice([["start", "end"], ["start", "end"], ["start"], ["end"]]) * by_window
-        keys = [(getattr(source, role), INTEGER) for role in roles]
+        keys = source.items(roles)
         keys += [key for key in self.values(source.scope, self.random.choice([0, 1, 1, 2])) if key[1] != RATIO]
         items = keys + [aggregate(self.random, source.scope) for _ in range(self.random.randint(1, 3))]
         text = f"SELECT {select_list(items)} {rows}"
@@ -257,7 +302,7 @@ class Generator:
             text += " GROUP BY " + ", ".join(str(place + 1) for place in range(len(keys)))
         if self.chance(0.2):
             text += f" HAVING {condition(self.random, dict(items[len(keys):]), 0)}"
-        return Query(text, [kind for _, kind in items], {role: i for i, role in enumerate(roles)} if len(roles) > 1 else {})
+        return Query(text, kinds_of(items), {role: i for i, role in enumerate(roles)} if len(roles) > 1 else {})
 
     def orderings(self, keys: list[str]) -> str:
         def ordering(key: str) -> str:
@@ -265,9 +310,9 @@ class Generator:
             return f"{key} {self.random.choice(['ASC', 'DESC'])} {nulls}"
         return "ORDER BY " + ", ".join(map(ordering, keys))
 
-    def frame(self, unit: str) -> str:
+    def frame(self, unit: str, kind: str = INTEGER) -> str:
         def bound(offset: int) -> str:
-            amount = "UNBOUNDED" if abs(offset) > 5 else abs(offset)
+            amount = "UNBOUNDED" if abs(offset) > 5 else seconds(abs(offset)) if kind == STAMP else abs(offset)
             return f"{amount} {'PRECEDING' if offset < 0 else 'FOLLOWING'}" if offset else "CURRENT ROW"
         start = self.random.choice([-9, -9, -5, -2, -2, -1, 0, 1])
         end = self.random.choice([offset for offset in (-2, -1, 0, 0, 0, 0, 1, 3, 9) if offset >= start])
@@ -280,15 +325,17 @@ class Generator:
         partition = f"PARTITION BY {', '.join(keys)} " * bool(keys)
         total = self.orderings(self.random.sample(list(columns), len(columns)))
         numbers = [name for name in columns if columns[name] != TEXT]
-        loose = self.orderings([self.random.choice(numbers)]) if numbers else ""
+        measure = self.random.choice(numbers) if numbers else ""
+        loose = measure and self.orderings([measure])
         if source.time and self.chance(0.6):
-            loose = f"ORDER BY {source.time}"
+            measure, loose = source.time, f"ORDER BY {source.time}"
             total = loose + either(f", {source.arrival}" * self.chance(0.3), f", {source.arrival}")
         elif source.arrival and self.chance(0.2):
             total = f"ORDER BY {source.arrival}"
         value, chance = self.random.choice(list(columns)), self.random.random()
         if chance < 0.15:
-            return f"{self.random.choice(['ROW_NUMBER()', 'ROW_NUMBER()', 'NTILE(3)'])} OVER ({partition}{total})", INTEGER
+            call = self.random.choice(["ROW_NUMBER()", "ROW_NUMBER()", "NTILE(3)"])
+            return f"{call} OVER ({partition}{total})", INTEGER
         if chance < 0.3:
             name = self.random.choice(["RANK", "DENSE_RANK", "RANK", "PERCENT_RANK", "CUME_DIST"])
             return f"{name}() OVER ({partition}{loose or total})", INTEGER if name in ("RANK", "DENSE_RANK") else RATIO
@@ -299,7 +346,7 @@ class Generator:
             name = self.random.choice(["FIRST_VALUE", "LAST_VALUE"])
             return f"{name}({value}) OVER ({partition}{total} {self.frame('ROWS')})", columns[value]
         window = self.random.choice(["", loose, f"{total} {self.frame('ROWS')}", f"{total} {self.frame('ROWS')}",
-                                     loose and f"{loose} {self.frame('RANGE')}"])
+                                     loose and f"{loose} {self.frame('RANGE', source.scope[measure])}"])
         return aggregate(self.random, columns, f" OVER ({partition}{window})")
 
     def analysis(self, source: Source, depth: int) -> Query:
@@ -310,19 +357,22 @@ class Generator:
         rows, items = self.rows_of(source, depth), list(columns.items())
         if self.chance(0.6):
             # With two, equal rows could pair their results differently.
-            items += [self.over(source, columns) for _ in range(self.random.randint(1, 2) if source.arrival in columns else 1)]
-            return Query(f"SELECT {select_list(items)} {rows}", [kind for _, kind in items])
+            count = self.random.randint(1, 2) if source.arrival in columns else 1
+            items += [self.over(source, columns) for _ in range(count)]
+            return Query(f"SELECT {select_list(items)} {rows}", kinds_of(items))
         keys = [source.start, source.end] * bool(source.start) + self.random.sample(exact, self.random.randint(0, 1))
         order = self.orderings(list(columns))
         if source.time and self.chance(0.4):
-            order = f"ORDER BY {source.time}" + self.random.choice([either("", f", {source.arrival}"), f" DESC, {source.arrival}"])
-        place = f"{self.random.choice(['ROW_NUMBER'] * 4 + ['RANK'] * (not source.time))}() OVER ({('PARTITION BY ' + ', '.join(keys)) * bool(keys)} {order})"
+            ties = self.random.choice([either("", f", {source.arrival}"), f" DESC, {source.arrival}"])
+            order = f"ORDER BY {source.time}{ties}"
+        name = self.random.choice(["ROW_NUMBER"] * 4 + ["RANK"] * (not source.time))
+        place = f"{name}() OVER ({('PARTITION BY ' + ', '.join(keys)) * bool(keys)} {order})"
         limit, shown = self.random.choice(["= 1", "<= 1", "<= 2", "< 4", "= 2"]), len(items) + self.chance(0.5)
         items.append((place, INTEGER))
         text = f"SELECT {names(shown)} FROM (SELECT {select_list(items)} {rows}) AS top WHERE c{len(columns)} {limit}"
         if self.chance(0.3):
             text = either(f"SELECT {select_list(items[:shown])} {rows} QUALIFY {place} {limit}", text)
-        return Query(text, [kind for _, kind in items[:shown]])
+        return Query(text, kinds_of(items[:shown]))
 
     def set_operation(self, depth: int) -> Query:
         kinds = [self.random.choice(KINDS) for _ in range(self.random.randint(1, 2))]
@@ -340,7 +390,7 @@ class Generator:
         if chance < 0.12:
             query = self.set_operation(depth)
         else:
-            source = self.source(depth)
+            source = self.using_join() if self.chance(0.04) else self.source(depth)
             query = (self.projection(source, depth) if chance < 0.45 else self.analysis(source, depth) if chance < 0.65
                      else self.grouping(source, self.rows_of(source, depth), bool(source.start) and self.chance(0.85)))
         if RATIO in query.kinds or not self.chance(0.12):
@@ -349,6 +399,23 @@ class Generator:
         limit = self.random.choice(["", " LIMIT 1", " LIMIT 3", " LIMIT 4 OFFSET 1", " LIMIT 0"])
         return Query(f"{query.text} {order}{limit}", query.kinds, ordered=True)
 
-    def late_windows(self) -> Query:
-        source = self.window_function(self.random.randint(1, 8), "TH")
-        return self.grouping(source, self.rows_of(source, -1), by_window=True)
+    def query_in_time(self) -> Query:
+        """One whose state follows the watermark, so that it loses late rows, and may be given many."""
+        chance, size = self.random.random(), self.random.randint(1, 8)
+        if chance < 0.4:
+            source = self.window_function(size, "TH")
+            return self.grouping(source, self.rows_of(source, -1), by_window=True)
+        source = self.stream()
+        if chance < 0.55:
+            order = f"ORDER BY {source.time}" + either("", f", {source.arrival}")
+            window = self.random.choice([f"{order} ROWS {size} PRECEDING",
+                                         f"ORDER BY {source.time} RANGE {seconds(size)} PRECEDING"])
+            call = aggregate(self.random, source.scope, f" OVER (PARTITION BY {next(iter(source.scope))} {window})")
+            items = [*source.items(["arrival"]), call]
+            return Query(f"SELECT {select_list(items)} FROM {source.text}", kinds_of(items))
+        if chance < 0.7:
+            return self.projection(self.asof_join(source), -1)
+        right = self.stream()
+        match = (f"{self.equality(source.scope, right.scope)} AND {right.time} BETWEEN "
+                 f"{source.time} - {seconds(size)} AND {source.time} + {seconds(self.random.randint(-1, 3))}")
+        return self.projection(self.joined(source, right, self.random.choice(JOINS[:-1]), match), -1)
