@@ -1,10 +1,12 @@
 -- Linear Road: tolls, accident alerts, balances and daily spending. README.md gives the rules.
 CREATE STREAM reports (
-    type INTEGER, time BIGINT, vid INTEGER, speed INTEGER, xway INTEGER, lane INTEGER, dir INTEGER, seg INTEGER,
-    pos INTEGER, qid INTEGER, first_seg INTEGER, last_seg INTEGER, weekday INTEGER, minute_of_day INTEGER, day INTEGER,
+    type INTEGER NOT NULL, time BIGINT NOT NULL, vid INTEGER NOT NULL, speed INTEGER NOT NULL, xway INTEGER NOT NULL,
+    lane INTEGER NOT NULL, dir INTEGER NOT NULL, seg INTEGER NOT NULL, pos INTEGER NOT NULL, qid INTEGER NOT NULL,
+    first_seg INTEGER, last_seg INTEGER, weekday INTEGER, minute_of_day INTEGER, day INTEGER NOT NULL,
     WATERMARK FOR time AS time
 ) WITH (path = 'reports.csv');
-CREATE TABLE history (vid INTEGER, day INTEGER, xway INTEGER, toll INTEGER) WITH (path = 'history.csv');
+CREATE TABLE history (vid INTEGER NOT NULL, day INTEGER NOT NULL, xway INTEGER NOT NULL, toll INTEGER NOT NULL)
+    WITH (path = 'history.csv');
 
 CREATE STREAM tolls (time BIGINT, vid INTEGER, lav BIGINT, toll BIGINT) WITH (path = 'tolls.csv');
 CREATE STREAM alerts (time BIGINT, vid INTEGER, xway INTEGER, dir INTEGER, seg INTEGER) WITH (path = 'alerts.csv');
@@ -25,11 +27,11 @@ CREATE VIEW speeds AS
     GROUP BY window_end, xway, dir, seg;
 
 CREATE VIEW stopped AS
-    SELECT window_end, xway, dir, seg, lane, pos
+    SELECT window_end, xway, dir, MIN(seg) AS seg, MIN(lane) AS lane, MIN(pos) AS pos
     FROM HOP(positions, time, INTERVAL '1' MINUTE, INTERVAL '2' MINUTE)
     WHERE lane BETWEEN 1 AND 3
-    GROUP BY window_end, xway, dir, seg, lane, pos, vid
-    HAVING COUNT(*) = 4;
+    GROUP BY window_end, xway, dir, vid
+    HAVING COUNT(*) = 4 AND MIN(pos) = MAX(pos) AND MIN(lane) = MAX(lane);
 
 CREATE VIEW accidents AS
     SELECT xway, dir, seg FROM stopped [RANGE 1 MINUTE] GROUP BY xway, dir, seg, lane, pos HAVING COUNT(*) >= 2;

@@ -86,3 +86,26 @@ bool expression_only_copies(const Expression *expression) {
     }
     return expression->kind == EXPRESSION_FIELD || expression->kind == EXPRESSION_COMPOSE;
 }
+
+static void note_heavy_expression(const Expression *expression, void *heavy) {
+    ExpressionKind kind = expression->kind;
+    bool moves = kind == EXPRESSION_FIELD || kind == EXPRESSION_COMPOSE || kind == EXPRESSION_SOME ||
+                 kind == EXPRESSION_PRESENT || kind == EXPRESSION_UNWRAP;
+    *(bool *)heavy |= kind == EXPRESSION_CALL || kind == EXPRESSION_BUILTIN;
+    FOR_EACH(operand, expression->operands)
+        *(bool *)heavy |= !moves && !((*operand)->type->flat && expression->type->flat);
+}
+
+static void note_loop(const Statement *statement, void *heavy) {
+    *(bool *)heavy |= statement->kind == STATEMENT_WHILE || statement->kind == STATEMENT_FOR;
+}
+
+static void note_heavy_handler(const Function *handler, void *heavy) {
+    statements_walk(handler->body, note_loop, note_heavy_expression, heavy);
+}
+
+bool operator_is_light(const Operator *node) {
+    bool heavy = node->kind != OPERATOR_CODE;
+    if (!heavy) definition_each_handler(node->definition, note_heavy_handler, &heavy);
+    return !heavy;
+}

@@ -13,6 +13,8 @@ void definition_each_handler(const Definition *definition, void (*visit)(const F
 
 // See il/erratic.h.
 bool operator_is_erratic(const Program *program, const Operator *node);
+// Whether it is code that takes about as long as copying its row: no loop, no call, and no work on text or containers.
+bool operator_is_light(const Operator *node);
 // Whether it only picks out and regroups parts of local 0, the row, and so is quick and cannot fail.
 bool expression_only_copies(const Expression *expression);
 

@@ -19,6 +19,7 @@ Tracks tracks_declare(const Subtotals *subtotals, FieldList *state) {
         add_field(module, &track, "front", &type_u32);
         add_field(module, &track, "back", subtotals->type);
     }
+    add_field(module, state, "spare_rings", type_list(&module->types, track.items[0].type));
     tracks.all = groups_declare(module, state, "tracks", subtotals->folds.aggregate->keys, record_of(module, track));
     return tracks;
 }
@@ -66,6 +67,8 @@ static void print_seal(Instance *instance, const Tracks *tracks) {
         instance, "seal",
         C(module, ", int64_t last, const %s *sealed", c_type(module, subtotals_by_key(subtotals, NULL).type->entry)));
     print_find_or_add_like(&body, tracks->all, "sealed");
+    print(body.out, "if (!group->pieces_.capacity && state->spare_rings_.count)\n"
+                    "group->pieces_ = ((Ring *)state->spare_rings_.items)[--state->spare_rings_.count];");
     print_piece_search(&body, tracks);
     if (tracks->tallied) print(body.out, "%s;", c_absorb(instance, "tally", "group->running_", "sealed->value_"));
     if (tracks->stacked)
@@ -106,8 +109,10 @@ static void print_eviction(Body *body, const Tracks *tracks) {
               "__builtin_memset(&group->back_, 0, sizeof group->back_);\n"
               "for (uint32_t i = group->front_ - 1; i > 1; i--) %s;\n}\ngroup->front_--;",
               c_stack(body, tracks, value_at(tracks, "i - 1"), value_at(tracks, "i")));
-    print(body->out, "ring_drop_first(&group->pieces_);\nif (!group->pieces_.count) map_remove_entry(&%s, entry);",
-          tracks->all.place);
+    print(body->out, "ring_drop_first(&group->pieces_);\nif (group->pieces_.count) return true;");
+    print_list_push(body, type_list(&body->module->types, type_ring(&body->module->types, tracks->piece)),
+                    "state->spare_rings_", "group->pieces_");
+    print(body->out, "map_remove_entry(&%s, entry);", tracks->all.place);
 }
 
 // Declares `first`, the number of the track's first row.

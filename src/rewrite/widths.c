@@ -1,4 +1,5 @@
 // How many replicas each operator gets. This is only a guess at profit: safety is analysis/replication.h's business.
+#include "analysis/effects.h"
 #include "analysis/replication.h"
 #include "rewrite/passes.h"
 #include "rewrite/variants.h"
@@ -26,6 +27,31 @@ static uint32_t lanes_before(const Graph *graph, const Lane *lanes, const uint32
     const Wiring *input = node->inputs.count ? &graph->queues[node->inputs.items[0]] : NULL;
     if (!input || input->readers.count != 1) return 1;
     return replication_of(graph, lanes, input->writer).kind == REPLICATION_STATELESS ? widths[input->writer] : 1;
+}
+
+static bool is_stateless(const Graph *graph, const Lane *lanes, uint32_t index) {
+    return replication_of(graph, lanes, index).kind == REPLICATION_STATELESS;
+}
+
+// For each stateless operator: whether it is light, and so are all the stateless ones that run on after it. Lanes
+// opened for those alone would cost more in copying rows than they could save.
+static const bool *find_light_runs(const Graph *graph, const Lane *lanes) {
+    bool *light = ARENA_ARRAY(graph->program->arena, bool, graph->program->operators.count);
+    for (uint32_t i = graph->order.count; i-- > 0;) {
+        uint32_t index = graph->order.items[i];
+        const Operator *node = &graph->program->operators.items[index];
+        light[index] = is_stateless(graph, lanes, index) && operator_is_light(node);
+        FOR_EACH(queue, node->outputs) {
+            FOR_EACH(reader, graph->queues[*queue].readers)
+                light[index] &= light[reader->node] || !is_stateless(graph, lanes, reader->node);
+        }
+    }
+    return light;
+}
+
+static bool follows_lanes(const Graph *graph, const Lane *lanes, const uint32_t *widths, const Operator *node) {
+    uint32_t writer = graph->queues[node->inputs.items[0]].writer;
+    return widths[writer] > 1 && is_stateless(graph, lanes, writer);
 }
 
 static void remark_on_width(Optimised *optimised, const OperatorBlock *block, ReplicationKind kind, uint32_t width) {
@@ -78,6 +104,7 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error) {
     const Graph *graph = optimised->regions.graph;
     optimised->segment_widths = ARENA_ARRAY(program->arena, uint32_t, program->operators.count);
     const Lane *lanes = lanes_of(graph);
+    const bool *light = find_light_runs(graph, lanes);
     uint32_t *widths = ARENA_ARRAY(program->arena, uint32_t, program->operators.count);
     for (uint32_t i = 0; i < program->operators.count; i++) widths[i] = 1;
     for (uint32_t i = 0; i < blocks.count; i++) {
@@ -88,8 +115,9 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error) {
         }
         ReplicationKind kind = replication_of(graph, lanes, block->node).kind;
         const Operator *node = &program->operators.items[block->node];
+        bool too_light = light[block->node] && !follows_lanes(graph, lanes, widths, node);
         if (!plan->variant)
-            chosen[i] = block->obstacle
+            chosen[i] = block->obstacle || too_light
                             ? 1
                             : default_width(node, kind, plan->threads, lanes_before(graph, lanes, widths, node));
         widths[block->node] = chosen[i];
