@@ -143,7 +143,7 @@ static void outline_queue(const Cutting *cutting, Outline *outline, uint32_t que
     if (bytes > outline->largest_bytes) outline->largest_bytes = bytes;
     if (!enters && !leaves) return;
     IndexList *list = enters ? &outline->entries : &outline->exits;
-    FOR_EACH(known, *list) {
+    FOR_EACH(known, outline->entries) {
         if (*known == queue) return;
     }
     VECTOR_PUSH(cutting->arena, list, queue);

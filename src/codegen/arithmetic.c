@@ -185,13 +185,20 @@ const char *c_quick_read(Body *body, const Type *type, const char *text, const c
              result);
 }
 
+// Every value fits, and C rounds it as value_convert does.
+static bool converts_as_in_c(const Type *from, const Type *to) {
+if (to == &type_f64) return type_is_integer(from) || from == &type_f32;
+if (to == &type_f32) return type_is_integer(from) && from->size < 8;
+return from == &type_bool ? type_is_integer(to) : type_is_integer(from) && to == &type_bool;
+}
+
 const char *print_conversion(Body *body, const Expression *expression) {
     Module *module = body->module;
     const Type *from = expression->operands.items[0]->type, *to = expression->type;
     const char *value = print_value(body, expression->operands.items[0]);
     bool keeps_bits = (type_is_textual(from) && type_is_textual(to)) || (from == &type_time && to == &type_i64) ||
                       (from == &type_i64 && to == &type_time);
-    if (keeps_bits || (type_is_integer(from) && to == &type_f64)) return print_temporary(body, to, value);
+    if (keeps_bits || converts_as_in_c(from, to)) return print_temporary(body, to, value);
     const char *result = print_temporary(body, to, NULL), *quick = quick_conversion(body, from, value, to, result);
     print(body->out, "%s{", quick ? C(module, "if (UNLIKELY(!%s)) ", quick) : "");
     // Copies, so that the quick path's values need no address and can stay in registers.
