@@ -51,13 +51,15 @@ class TimedBuilder(Builder):
         body = f'on end {{ emit out <- {{n: {self.rows}, k: "end", c0: {now.text}}}; }}\n'
         for i in range(len(sources)):
             lateness = f"if row.n < {now.text} && row.n % 2 == 0 {{ late; }}" * self.chance(0.4)
-            body += f"on in{i}(row) {{ {lateness} emit out <- {{n: {self.trap('row', 'row.n')}, k: row.k, c0: {i}}}; }}\n"
+            shown = f"{{n: {self.trap('row', 'row.n')}, k: row.k, c0: {i}}}"
+            body += f"on in{i}(row) {{ {lateness} emit out <- {shown}; }}\n"
             body += f'on punctuation in{i} {{ emit out <- {{n: 0, k: "mark", c0: {i}}}; }}\n' * self.chance(0.5)
             if (i == 0 or not by_time) and self.chance(0.7):
                 body += (f"on progress in{i}(now) {{ {now.text} = now; {self.pick('', 'advance out <- now / 2;')}\n"
                          f'emit out <- {{n: now % 100000, k: "now", c0: {i}}}; }}\n')
+        name = self.add(out, 2 * sum(source.rate for source in sources))
         self.add_definition({f"in{i}: {source.row.name}": source for i, source in enumerate(sources)},
-                            {f"out: {out.name}": self.add(out, 2 * sum(source.rate for source in sources))}, [now], body)
+                            {f"out: {out.name}": name}, [now], body)
         if by_time:
             self.make_last_by_time(";", " by time;")
 
@@ -83,7 +85,8 @@ class TimedBuilder(Builder):
         body = (f"on rows(row) {{\nlet made = {value};\ninsert out <- made;\nappend({kept.text}, made);\n"
                 f"if length({kept.text}) > {size} {{\nretract out <- {kept.text}[{place}];\n"
                 f"{kept.text}[{place}] = {kept.text}[0];\ndrop({kept.text}, 1);\n}}\n}}")
-        self.add_definition({f"rows: {source.row.name}": source}, {f"out: {out.name}": self.add(out, 2, True)}, [kept], body)
+        self.add_definition({f"rows: {source.row.name}": source}, {f"out: {out.name}": self.add(out, 2, True)},
+                            [kept], body)
         self.relations.append(self.queues[-1])
 
     def join_side(self, side: str) -> tuple[Queue, str]:
@@ -131,5 +134,5 @@ class TimedBuilder(Builder):
 
     def makers(self) -> list[Maker]:
         own: list[Maker] = [self.add_stamp, self.add_timed_merge, self.add_timed_join]
-        own += [self.add_watcher, self.add_watcher, self.add_relation_join, self.add_relation_join, self.add_relation_join]
+        own += [self.add_watcher] * 2 + [self.add_relation_join] * 3
         return super().makers() + own * 4
