@@ -98,8 +98,10 @@ bool compiler_is_available(void) {
     return found;
 }
 
-// Warnings would only bury an error, and generated code needs no start-up files.
-static const char *const generated_flags[] = {"-w", "-nostartfiles", "-lm", NULL};
+// Warnings would only bury an error, and generated code needs no start-up files. Unless told, GCC copies a row of
+// more than a few words through memory at each operator, where reading back what it just wrote in other pieces stalls.
+static const char *const generated_flags[] = {"-w", "-nostartfiles", "--param=sra-max-scalarization-size-Ospeed=512",
+                                              "-lm", NULL};
 
 static Library *obtain_generated(Job *job, Text source) {
     add_to_key(job, source);
