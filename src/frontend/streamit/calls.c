@@ -20,7 +20,7 @@ const Member *streamit_find_member(MemberList members, const char *name, Suggest
 // NULL, with a fault, where the code has none.
 static const Expression *hidden_state(Coder *coder, const char *name, const Syntax *call) {
     Symbol *symbol = streamit_scope_find(coder->scope, name);
-    bool reachable = symbol && !coder->recursive && (!coder->trial || symbol->kind == SYMBOL_KNOWN);
+    bool reachable = symbol && !coder->fields && (!coder->trial || symbol->kind == SYMBOL_KNOWN);
     if (reachable) return streamit_lower_symbol(coder, symbol, call->span);
     streamit_fault(coder->unit, call->span, "%s cannot be used in a constant or in a recursive helper",
                    call->token->text);

@@ -1,8 +1,9 @@
 // What a filter's code asks of its operator: variables, channels and printing.
 #include "frontend/streamit/worker.h"
 
-// A resumable filter that has fired this often without popping waits for an item, so that no tick is endless.
-#define IDLE_FIRINGS_MAX 65536
+// How often a filter may fire without popping, if the program is endless and if it reads a file.
+#define IDLE_FIRINGS_ENDLESS 1024
+#define IDLE_FIRINGS_MAX (1 << 24)
 
 const Expression *streamit_worker_add_variable(Coder *coder, const char *name, const Type *type, Seed seed) {
     Worker *worker = coder->worker;
@@ -69,7 +70,7 @@ static void drop_first(Coder *coder) {
 
 static void take_turn(Coder *coder) {
     if (coder->worker->resumes) {
-        streamit_build_wait(coder, build_i64(&coder->builder, 1));
+        streamit_build_wait(coder, coder->worker->line, build_i64(&coder->builder, 1));
         drop_first(coder);
     } else {
         build_statement(&coder->builder, (Statement){.kind = STATEMENT_EVALUATE,
@@ -103,7 +104,8 @@ static const Expression *read_line(Coder *coder, const Expression *position) {
             build_binary(builder, EXPRESSION_GREATER_EQUAL, reach, build_i64(builder, worker->rates->peek.most)),
             REASON_PEEK);
     }
-    streamit_build_wait(coder, build_binary(builder, EXPRESSION_ADD, position, build_i64(builder, 1)));
+    streamit_build_wait(coder, coder->worker->line,
+                        build_binary(builder, EXPRESSION_ADD, position, build_i64(builder, 1)));
     return build_binary(builder, EXPRESSION_INDEX, worker->line, position);
 }
 
@@ -151,23 +153,36 @@ static void check_count(Coder *coder, const Expression *count, Rate rate, const 
         HOLES({"count", .value = count}, {"least", .value = build_i64(builder, rate.least)},
               {"most", .value = build_i64(builder, rate.most == RATE_UNBOUNDED ? INT64_MAX : rate.most)},
               {"before", .value = build_text(builder, text_of(arena_format(arena, "the firing %s ", verb)))},
-              {"after", .value = build_text(
-                            builder, text_of(arena_format(arena, " items, but its declared rate is %s", declared)))}));
+              {"after",
+               .value = build_text(builder, text_of(arena_format(arena, ", but its declared rate is %s", declared)))}));
 }
 
+static bool reads_file(const Network *network) {
+    FOR_EACH(node, network->nodes)
+        if (node->kind == NODE_READER) return true;
+    return false;
+}
+
+// No tick may be endless. The filter waits for an item that it does not need, if one is sure to come.
 static void limit_idling(Coder *coder) {
     Builder *builder = &coder->builder;
+    const Worker *worker = coder->worker;
+    bool ends = reads_file(coder->unit->network);
     const Expression *idle = streamit_worker_lasting_local(coder, "idle", &type_i64);
     build_assign(builder, idle,
                  snippet_expression(builder, "popped == 0 ? idle + 1 : 0",
-                                    HOLES({"popped", .value = coder->worker->popped}, {"idle", .value = idle})));
+                                    HOLES({"popped", .value = worker->popped}, {"idle", .value = idle})));
     const Nest *nest =
-        nest_open_if(builder, build_binary(builder, EXPRESSION_EQUAL, idle, build_i64(builder, IDLE_FIRINGS_MAX)));
-    build_assign(builder, idle, build_i64(builder, 0));
-    streamit_build_wait(coder,
-                        streamit_hold(coder, "more",
-                                      build_binary(builder, EXPRESSION_ADD, build_length(builder, coder->worker->line),
-                                                   build_i64(builder, 1))));
+        nest_open_if(builder, build_binary(builder, EXPRESSION_EQUAL, idle,
+                                           build_i64(builder, ends ? IDLE_FIRINGS_MAX : IDLE_FIRINGS_ENDLESS)));
+    if (ends) {
+        build_failure(coder, "the filter has fired millions of times without popping; is it endless?");
+    } else {
+        const Expression *more =
+            build_binary(builder, EXPRESSION_ADD, build_length(builder, worker->line), build_i64(builder, 1));
+        build_assign(builder, idle, build_i64(builder, 0));
+        streamit_build_wait(coder, worker->line, streamit_hold(coder, "more", more));
+    }
     nest_close(builder, nest);
 }
 
@@ -177,9 +192,11 @@ void streamit_lower_firing(Coder *coder, const Member *member, const Rates *rate
     bool early = member == worker->filter->instance.stream->prework && filter_starts_early(worker->filter);
     bool reads = rates->peek.most > 0, checked = !early && !worker->resumes && rate_is_fixed(rates->push);
     builder->span = member->name->span;
+    if (worker->resumes && worker->mail) streamit_read_mail(coder);
     worker->rates = rates;
     if (!reads && !early) take_turn(coder);
-    if (worker->resumes && rates->peek.least) streamit_build_wait(coder, build_i64(builder, rates->peek.least));
+    if (worker->resumes && rates->peek.least)
+        streamit_build_wait(coder, coder->worker->line, build_i64(builder, rates->peek.least));
     worker->popped = worker->resumes && reads ? streamit_hold(coder, "popped", build_i64(builder, 0)) : NULL;
     worker->pushed = !checked && rates->push.most ? streamit_hold(coder, "pushed", build_i64(builder, 0)) : NULL;
     streamit_expand_member(coder, member);

@@ -30,7 +30,6 @@ struct Symbol {
     const Expression *place;
     void *value;
     uint32_t index; // Among the stream's parameters, or the statics.
-    bool borrowed;  // It is a recursive helper's copy of a field.
     bool shapes;    // Its value went into the code, so only instances that agree on it can share that code.
     // One that is never assigned is zero or `origin`, which is worked out if a constant needs it.
     bool fixed;
@@ -83,8 +82,8 @@ typedef struct Coder {
     Owner owner;
     const Loop *loop;
     Expansion *expansion;
-    bool recursive; // It is the function of a recursive helper.
-    bool folds;     // Integer parameters become literals.
+    const Expression *fields; // Set in the function of a recursive helper.
+    bool folds;               // Integer parameters become literals.
 } Coder;
 
 extern const char embedded_streamit_library[];

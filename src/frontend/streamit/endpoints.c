@@ -103,8 +103,16 @@ static void wire_ticks(Wiring *wiring) {
     wiring->clock = add_input(wiring, settings);
 }
 
+static void spread_clock(Network *network, uint32_t index, uint32_t rows) {
+    Node *node = &network->nodes.items[index];
+    if (node->clock) return;
+    node->clock = rows + 1;
+    FOR_EACH(input, node->inputs) spread_clock(network, (*input)->other->node, rows);
+    FOR_EACH(output, node->outputs) spread_clock(network, (*output)->other->node, rows);
+}
+
 void streamit_wire_inputs(Wiring *wiring) {
-    const Network *network = wiring->unit->network;
+    Network *network = wiring->unit->network;
     FOR_EACH(node, network->nodes)
         if (node->kind == NODE_READER)
             wiring->clock_round = greatest_common_divisor(wiring->clock_round, node->firings);
@@ -117,8 +125,11 @@ void streamit_wire_inputs(Wiring *wiring) {
         uint64_t items = node->firings / wiring->clock_round, lead = (node->startup + items - 1) / items;
         if (lead > wiring->lead) wiring->lead = lead;
     }
-    FOR_EACH(node, network->nodes)
-        if (node->kind == NODE_READER) wiring->clock = wire_reader(wiring, node);
+    for (uint32_t i = 0; i < network->nodes.count; i++) {
+        if (network->nodes.items[i].kind != NODE_READER) continue;
+        wiring->clock = wire_reader(wiring, &network->nodes.items[i]);
+        spread_clock(network, i, wiring->clock);
+    }
 }
 
 void streamit_wire_writer(Wiring *wiring, const Node *node, uint32_t items) {

@@ -136,7 +136,6 @@ static bool check_assignable(Coder *coder, const Syntax *syntax) {
     const char *obstacle = symbol->kind == SYMBOL_PARAMETER
                                ? "a stream's parameters, and the variables around it, are read-only"
                            : symbol->kind == SYMBOL_STATIC ? "a static is read-only outside its block"
-                           : symbol->borrowed              ? "a recursive helper cannot change a field"
                                                            : NULL;
     if (obstacle) streamit_fault(coder->unit, syntax->span, "cannot assign \"%s\": %s", symbol->name, obstacle);
     return !obstacle;

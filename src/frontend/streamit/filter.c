@@ -70,7 +70,7 @@ Filter *streamit_filter_create(Unit *unit, const Instance *instance) {
     return filter;
 }
 
-bool streamit_filter_is_resumable(const Filter *filter) {
+static bool is_resumable(const Filter *filter) {
     if (filter->instance.stream->prework && !filter_starts_early(filter)) return true;
     if (filter->work.peek.most == 0) return filter->work.push.most == RATE_UNBOUNDED;
     return !rate_is_fixed(filter->work.pop) || !rate_is_fixed(filter->work.peek);
@@ -84,10 +84,15 @@ static void add_channels(Coder *coder) {
     Port input = {.name = "in", .type = filter->input, .peek = rates.peek.least, .pop = rates.pop.least};
     Port output = {.name = "out", .type = filter->output, .push = rate_is_fixed(rates.push) ? rates.push.least : 0};
     if (rates.peek.most == 0) input = (Port){.name = "turn", .type = coder->unit->nothing, .peek = 1, .pop = 1};
-    if (streamit_filter_is_resumable(filter)) {
+    if (is_resumable(filter)) {
         input.peek = input.pop = output.push = 0;
         worker->line = streamit_worker_add_variable(coder, "line", type_list(coder->unit->program->types, input.type),
                                                     (Seed){.kind = SYMBOL_FIELD});
+    }
+    if (worker->line && filter->message) {
+        worker->mail = streamit_worker_add_variable(
+            coder, "mail", type_list(coder->unit->program->types, filter->message), (Seed){.kind = SYMBOL_FIELD});
+        worker->linked = streamit_worker_add_variable(coder, "linked", &type_bool, (Seed){.kind = SYMBOL_KNOWN});
     }
     VECTOR_PUSH(coder->unit->arena, &definition->inputs, input);
     if (rates.push.most) VECTOR_PUSH(coder->unit->arena, &definition->outputs, output);
@@ -124,6 +129,19 @@ static void append_firing(Coder *coder, StatementList firing) {
     streamit_mark_outboxes(coder);
 }
 
+// The handler of a second input, which adds to the mail where the first adds to the line, and then runs the same code.
+static const Function *copy_for_mail(Coder *coder, const Function *handler) {
+    Builder builder = coder->builder;
+    Function *copy = function_open(&builder, "mail");
+    build_append(&builder, coder->worker->mail,
+                 function_add_parameter(&builder, copy, "message", coder->worker->filter->message));
+    for (uint32_t i = 1; i < handler->scope.count; i++)
+        VECTOR_PUSH(coder->unit->arena, &copy->scope, handler->scope.items[i]);
+    for (uint32_t i = 1; i < handler->body.count; i++)
+        VECTOR_PUSH(coder->unit->arena, &copy->body, handler->body.items[i]);
+    return copy;
+}
+
 static void finish_resumable(Coder *coder, Function *handler, StatementList prework, StatementList work) {
     Builder *builder = &coder->builder;
     StatementList life = {0};
@@ -135,6 +153,7 @@ static void finish_resumable(Coder *coder, Function *handler, StatementList prew
     builder->block = &handler->body;
     build_append(builder, coder->worker->line, build_local(builder, handler->scope.items[0]));
     streamit_append_resumable(coder, life);
+    if (coder->worker->mail) coder->worker->blueprint->on_message = copy_for_mail(coder, handler);
 }
 
 static void lower_members(Coder *coder) {
@@ -146,10 +165,10 @@ static void lower_members(Coder *coder) {
     lower_init(coder);
     StatementList early = {0}, prework = {0};
     if (filter_starts_early(filter)) early = lower_firing_aside(coder, start, stream->prework, &filter->first);
-    if (filter->message) worker->blueprint->on_message = streamit_lower_handlers(coder);
+    if (filter->message && !worker->mail) worker->blueprint->on_message = streamit_lower_handlers(coder);
 
     Function *handler = function_open(&coder->builder, "work");
-    worker->resumes = streamit_filter_is_resumable(filter);
+    worker->resumes = is_resumable(filter);
     if (worker->resumes) function_add_parameter(&coder->builder, handler, "item", definition->inputs.items[0].type);
     if (stream->prework && !filter_starts_early(filter))
         prework = lower_firing_aside(coder, handler, stream->prework, &filter->first);

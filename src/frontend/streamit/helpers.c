@@ -1,9 +1,9 @@
 // Helper functions. They may use fields and channels, which River's functions cannot, so a call is expanded in place.
-// Only a call that would expand without end becomes a call of a function, which is given the fields to read.
+// Only a call that would expand without end becomes a call of a function, to which the fields are lent.
 //
 // A `return` before the end leaves a loop of one turn that stands around the body:
 //     while true { ... result = value; returned = true; break; ... break; }
-#include "frontend/streamit/coder.h"
+#include "frontend/streamit/worker.h"
 
 #define EXPANSIONS_MAX 50000
 #define EXPANSION_DEPTH_MAX 32
@@ -120,7 +120,7 @@ static bool lends_array(const Call *call, uint32_t index) {
     const Syntax *root = call->syntaxes[index];
     while (root->kind == SYNTAX_FIELD || root->kind == SYNTAX_INDEX) root = syntax_child(root, 0);
     Symbol *symbol = root->kind == SYNTAX_NAME ? streamit_scope_find(call->coder->scope, root->token->text) : NULL;
-    if (!symbol || symbol->kind == SYMBOL_PARAMETER || symbol->kind == SYMBOL_STATIC || symbol->borrowed) return false;
+    if (!symbol || symbol->kind == SYMBOL_PARAMETER || symbol->kind == SYMBOL_STATIC) return false;
     if (has_result(call->helper) || call->values.items[index]->type->kind != TYPE_ARRAY ||
         !call->helper->parameters.items[index]->changed)
         return false;
@@ -147,55 +147,79 @@ static const Expression *expand_call(const Call *call, Coder callee) {
     return expand(&callee, call->helper, NULL);
 }
 
-static void add_parameter(Coder *callee, Function *function, Symbol symbol) {
-    symbol.place = function_add_parameter(&callee->builder, function, symbol.name, symbol.type);
-    symbol.kind = SYMBOL_LOCAL;
-    streamit_scope_add(callee->unit, &callee->scope, symbol);
+static void add_local(Coder *callee, const char *name, const Expression *place) {
+    streamit_scope_add(callee->unit, &callee->scope, (Symbol){.name = name, .type = place->type, .place = place});
 }
 
-// The fields come first, innermost first.
+static const Type *record_of_fields(Unit *unit, const Symbol *scope) {
+    FieldList fields = {0};
+    for (; scope; scope = scope->outer)
+        if (scope->kind == SYMBOL_FIELD)
+            VECTOR_PUSH(unit->arena, &fields, (Field){.name = scope->name, .type = scope->type});
+    return type_record(unit->program->types, fields.items, fields.count);
+}
+
+// Its last parameter is the filter's fields, which the caller lends it.
 static const Function *make_function(const Call *call, Coder callee) {
     Unit *unit = callee.unit;
-    callee.builder.program = unit->program;
-    callee.worker = NULL;
-    callee.trial = NULL;
-    callee.expansion = NULL;
-    callee.recursive = true;
-    Function *function = function_open(&callee.builder, arena_format(unit->arena, "%s_%u", call->helper->name->text,
-                                                                     unit->program->functions.count + 1));
+    callee = (Coder){.unit = unit,
+                     .builder = {.program = unit->program, .span = callee.builder.span},
+                     .scope = callee.scope,
+                     .owner = callee.owner};
+    const char *name = arena_format(unit->arena, "%s_%u", call->helper->name->text, unit->program->functions.count + 1);
+    Function *function = function_open(&callee.builder, name);
     VECTOR_PUSH(unit->arena, &unit->program->functions, function);
-    for (const Symbol *symbol = callee.scope; symbol; symbol = symbol->outer) {
-        Symbol field = *symbol;
-        field.borrowed = true;
-        if (symbol->kind == SYMBOL_FIELD) add_parameter(&callee, function, field);
+    Coder declarer = callee;
+    for (uint32_t i = 0; i < call->values.count; i++) {
+        name = call->helper->parameters.items[i]->name->text;
+        add_local(&declarer, name,
+                  function_add_parameter(&callee.builder, function, name, convert_argument(call, &declarer, i)->type));
     }
+    function->result = result_type(&declarer, call->helper);
+    function->inout = true;
+    const Type *fields = call->coder->fields ? call->coder->fields->type
+                                             : record_of_fields(unit, call->coder->worker ? callee.scope : NULL);
+    callee.fields = function_add_parameter(&callee.builder, function, "fields", fields);
+    for (uint32_t i = 0; i < fields->count; i++)
+        add_local(&callee, fields->fields[i].name, build_field(&callee.builder, callee.fields, i));
     callee.owner.scope = callee.scope;
     for (uint32_t i = 0; i < call->values.count; i++)
-        add_parameter(&callee, function,
-                      (Symbol){.name = call->helper->parameters.items[i]->name->text,
-                               .type = convert_argument(call, &callee, i)->type});
-    function->result = result_type(&callee, call->helper);
+        add_local(&callee, function->scope.items[i]->name, build_local(&callee.builder, function->scope.items[i]));
     const Expression *result = expand(&callee, call->helper, function);
     if (result) build_statement(&callee.builder, (Statement){.kind = STATEMENT_RETURN, .value = result});
     return function;
 }
 
+// Copies the fields to or from the local that is lent.
+static void copy_fields(const Call *call, const Expression *lent, bool back) {
+    Coder *coder = call->coder;
+    for (uint32_t i = 0; coder->worker && i < lent->type->count; i++) {
+        const Symbol *symbol = streamit_scope_find(call->owner.scope, lent->type->fields[i].name);
+        const Expression *field = streamit_worker_variable(coder, symbol),
+                         *copy = build_field(&coder->builder, lent, i);
+        if (!back || !symbol->fixed) build_assign(&coder->builder, back ? field : copy, back ? copy : field);
+    }
+}
+
 static const Expression *call_function(const Call *call, const Function *function) {
     Coder *coder = call->coder;
-    uint32_t fields = function->parameter_count - call->values.count;
-    const Expression **arguments = ARENA_ARRAY(coder->unit->arena, const Expression *, function->parameter_count);
-    for (uint32_t i = 0; i < function->parameter_count; i++) {
-        const Local *parameter = function->scope.items[i];
-        arguments[i] = i < fields
-                           ? streamit_lower_symbol(coder, streamit_scope_find(call->owner.scope, parameter->name),
-                                                   coder->builder.span)
-                           : streamit_coerce(coder, call->values.items[i - fields], parameter->type,
-                                             call->syntaxes[i - fields]->span);
-    }
-    const Expression *result = build_call(&coder->builder, function, arguments, function->parameter_count);
-    if (function->result != &type_void) return result;
-    build_statement(&coder->builder, (Statement){.kind = STATEMENT_EVALUATE, .value = result});
-    return NULL;
+    Builder *builder = &coder->builder;
+    uint32_t count = call->values.count;
+    const Expression **arguments = ARENA_ARRAY(coder->unit->arena, const Expression *, count + 1);
+    for (uint32_t i = 0; i < count; i++)
+        arguments[i] = streamit_freeze(coder, streamit_coerce(coder, call->values.items[i],
+                                                              function->scope.items[i]->type, call->syntaxes[i]->span));
+    arguments[count] =
+        coder->fields ? coder->fields
+                      : build_let_statement(builder, "fields", build_zero(builder, function->scope.items[count]->type));
+    copy_fields(call, arguments[count], false);
+    const Expression *result = build_call(builder, function, arguments, count + 1);
+    if (function->result == &type_void)
+        build_statement(builder, (Statement){.kind = STATEMENT_EVALUATE, .value = result});
+    else
+        result = build_let_statement(builder, "result", result);
+    copy_fields(call, arguments[count], true);
+    return function->result == &type_void ? NULL : streamit_freeze(coder, result);
 }
 
 const Expression *streamit_call_helper(Coder *coder, Owner owner, const Member *helper, const Token *name,
@@ -209,5 +233,9 @@ const Expression *streamit_call_helper(Coder *coder, Owner owner, const Member *
     const Expansion *running = coder->expansion;
     while (running && running->member != helper) running = running->caller;
     if (!running) return expand_call(&call, callee);
+    for (uint32_t i = 0; i < count; i++)
+        if (lends_array(&call, i))
+            streamit_fault(coder->unit, arguments[i]->span,
+                           "a recursive helper cannot fill an array argument; use a field");
     return call_function(&call, running->function ? running->function : make_function(&call, callee));
 }

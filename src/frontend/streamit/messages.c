@@ -106,12 +106,9 @@ void streamit_mark_outboxes(Coder *coder) {
     FOR_EACH(outbox, coder->worker->blueprint->outboxes) emit_message(coder, outbox->port, 0, END_OF_FIRING, NULL);
 }
 
-const Function *streamit_lower_handlers(Coder *coder) {
+static void dispatch(Coder *coder, const Expression *message) {
     Builder *builder = &coder->builder;
-    const Filter *filter = coder->worker->filter;
-    MemberList handlers = filter->instance.stream->handlers;
-    Function *function = function_open(builder, "message");
-    const Expression *message = function_add_parameter(builder, function, "message", filter->message);
+    MemberList handlers = coder->owner.filter->handlers;
     for (uint32_t i = 0; i < handlers.count; i++) {
         const Nest *nest =
             nest_open_if(builder, build_binary(builder, EXPRESSION_EQUAL, build_field(builder, message, FIELD_HANDLER),
@@ -121,8 +118,30 @@ const Function *streamit_lower_handlers(Coder *coder) {
             streamit_declare_local(coder, handlers.items[i]->parameters.items[j], build_field(builder, arguments, j))
                 ->fixed = false;
         streamit_expand_member(coder, handlers.items[i]);
-        coder->scope = filter->instance.scope;
+        coder->scope = coder->owner.scope;
         nest_close(builder, nest);
     }
+}
+
+const Function *streamit_lower_handlers(Coder *coder) {
+    Function *function = function_open(&coder->builder, "message");
+    dispatch(coder, function_add_parameter(&coder->builder, function, "message", coder->worker->filter->message));
     return function;
+}
+
+void streamit_read_mail(Coder *coder) {
+    Builder *builder = &coder->builder;
+    const Expression *mail = coder->worker->mail;
+    const Nest *loop = nest_open_while(builder, coder->worker->linked);
+    streamit_build_wait(coder, mail, build_i64(builder, 1));
+    const Expression *message =
+        streamit_hold(coder, "message", build_binary(builder, EXPRESSION_INDEX, mail, build_i64(builder, 0)));
+    build_statement(builder, (Statement){.kind = STATEMENT_DROP, .place = mail, .value = build_i64(builder, 1)});
+    const Nest *marked =
+        nest_open_if(builder, build_binary(builder, EXPRESSION_EQUAL, build_field(builder, message, FIELD_HANDLER),
+                                           build_int(coder, END_OF_FIRING)));
+    streamit_build_break(coder);
+    nest_close(builder, marked);
+    dispatch(coder, message);
+    nest_close(builder, loop);
 }

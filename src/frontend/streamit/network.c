@@ -112,7 +112,8 @@ static bool check_routing(Unit *unit, const Routing *routing, const char *word, 
     if (!routing->step)
         streamit_fault(unit, span, "this stream needs a %s statement", word);
     else if (count > 1 && count != branches)
-        streamit_fault(unit, routing->step->span, "this gives %u weights for %u branches", count, branches);
+        streamit_fault(unit, routing->step->span, "there must be one weight, or one for each branch: %u, not %u",
+                       branches, count);
     return !unit->muted;
 }
 

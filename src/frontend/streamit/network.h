@@ -33,7 +33,8 @@ typedef struct Instance {
     const char *path;  // Of a file.
 } Instance;
 
-// One of an operator's variables starts as a parameter, as a static, or as zero.
+// One of an operator's variables starts as a parameter, as a static, or if it is a field as zero. SYMBOL_KNOWN is
+// whether any filter sends it messages.
 typedef struct Seed {
     SymbolKind kind;
     uint32_t index;
@@ -53,7 +54,7 @@ typedef struct Blueprint {
     VECTOR(Seed) seeds;
     VECTOR(Outbox) outboxes;
     int32_t print_ports[2];     // For init and for the rest; or -1.
-    const Function *on_message; // NULL without handlers.
+    const Function *on_message; // NULL without handlers. A resumable filter's takes permits too, as marks.
 } Blueprint;
 
 typedef struct Filter {
@@ -107,6 +108,7 @@ typedef struct Node {
     const char *path; // Of a file.
     bool bits;        // Its file holds eight items a byte.
     bool paced;       // Nothing outside a loop feeds it, so it fires only when it is given a turn.
+    uint32_t clock;   // One more than the queue of the rows of a file that it is connected with, once wired; else zero.
     uint64_t firings; // In a round.
     uint64_t startup; // Firings before the first round.
 } Node;

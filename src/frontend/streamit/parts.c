@@ -126,3 +126,10 @@ uint32_t streamit_wire_merge(Wiring *wiring, const char *name, IndexList queues)
                            (Operator){.kind = OPERATOR_MERGE, .inputs = queues, .outputs = QUEUES(merged)}, NULL);
     return merged;
 }
+
+void streamit_declare_definition(Wiring *wiring, Definition *definition, const char *name) {
+    Program *program = wiring->unit->program;
+    if (table_enter_address(&wiring->definitions, definition)->number++) return;
+    definition->name = arena_format(program->arena, "%s_%u", name, program->definitions.count + 1);
+    VECTOR_PUSH(program->arena, &program->definitions, definition);
+}

@@ -12,9 +12,11 @@ typedef struct Resumer {
     int64_t waits; // So far.
 } Resumer;
 
-void streamit_build_wait(Coder *coder, const Expression *count) {
+void streamit_build_wait(Coder *coder, const Expression *list, const Expression *count) {
     StatementList *block = coder->builder.block;
-    build_statement(&coder->builder, (Statement){.kind = STATEMENT_EVALUATE, .value = count});
+    const Expression *lacks =
+        build_binary(&coder->builder, EXPRESSION_LESS, build_length(&coder->builder, list), count);
+    build_statement(&coder->builder, (Statement){.kind = STATEMENT_EVALUATE, .value = lacks});
     table_enter_address(&coder->worker->waits, block->items[block->count - 1])->number = 1;
 }
 
@@ -29,14 +31,13 @@ static int64_t count_waits(Worker *worker, const Statement *const *statements, u
     return waits;
 }
 
-static void rewrite_wait(Resumer *resumer, const Expression *count) {
+static void rewrite_wait(Resumer *resumer, const Expression *lacks) {
     Builder *builder = &resumer->coder->builder;
     const Expression *number = build_i64(builder, ++resumer->waits), *zero = build_i64(builder, 0);
     const Nest *reached =
         nest_open_if(builder, snippet_expression(builder, "at == 0 || at == number",
                                                  HOLES({"at", .value = resumer->at}, {"number", .value = number})));
-    const Nest *lacking = nest_open_if(
-        builder, build_binary(builder, EXPRESSION_LESS, build_length(builder, resumer->coder->worker->line), count));
+    const Nest *lacking = nest_open_if(builder, lacks);
     build_assign(builder, resumer->at, number);
     build_statement(builder, (Statement){.kind = STATEMENT_RETURN});
     nest_close(builder, lacking);

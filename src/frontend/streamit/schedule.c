@@ -2,11 +2,10 @@
 // run at all. A channel with a dynamic rate ties nothing together here.
 //
 // All of it rests on *demand*: given how often some nodes are to fire, the fewest firings of the others that allow it.
-#include "frontend/streamit/worker.h"
+#include "frontend/streamit/network.h"
 #include "support/balance.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 // Bounds on the work of timing one link, and of looking for a deadlock, in visits to a node.
 #define TIMING_VISITS_MAX 200000000
@@ -139,9 +138,6 @@ static void add_link(Unit *unit, Link link) {
     Span span = link.outbox.span;
     if (receiver->filter->message != sent)
         streamit_fault(unit, receiver->span, "the receivers of one portal must agree in their handlers' types");
-    if (streamit_filter_is_resumable(receiver->filter))
-        streamit_fault(unit, receiver->span,
-                       "a receiver with a dynamic pop or peek rate, or with prework that reads, is not supported");
     if (!time_link(unit, &link, link.sender < link.receiver) && !time_link(unit, &link, link.sender > link.receiver))
         streamit_fault(unit, span, "no path of fixed rates leads from %s to its receiver %s, or back", sender->name,
                        receiver->name);
@@ -199,7 +195,7 @@ static void report_deadlock(Unit *unit, const int64_t *fired, uint32_t stuck) {
                                node->name))
         diagnose_hint(unit->diagnostics, "give it a greater latency");
     if (input && streamit_fault(unit, node->span,
-                                "this feedback loop would deadlock: its joiner can fire only %" PRId64 " time%s",
+                                "this feedback loop would deadlock: its joiner stops after %" PRId64 " firing%s",
                                 fired[stuck], fired[stuck] == 1 ? "" : "s"))
         diagnose_hint(unit->diagnostics, "it needs more than the %u item%s enqueued", input->enqueued.count,
                       input->enqueued.count == 1 ? "" : "s");

@@ -33,99 +33,37 @@ static uint32_t wire_input(Wiring *wiring, const End *input) {
 static uint32_t wire_turns(Wiring *wiring, const Node *node) {
     uint64_t common = greatest_common_divisor(wiring->clock_round, node->firings);
     uint64_t first = node->startup - (node->filter && filter_starts_early(node->filter));
-    return streamit_wire_pace(wiring, arena_format(wiring->unit->arena, "%s_turns", node->name), wiring->clock,
-                              wiring->clock_round / common, node->firings / common, first);
+    return streamit_wire_pace(wiring, arena_format(wiring->unit->arena, "%s_turns", node->name),
+                              node->clock ? node->clock - 1 : wiring->clock, wiring->clock_round / common,
+                              node->firings / common, first);
 }
 
-// Gives the queue of the messages that are due; the next is that of the permits to fire.
-static uint32_t wire_courier(Wiring *wiring, const Link *link, uint32_t sent) {
-    Unit *unit = wiring->unit;
-    Builder *builder = &wiring->builder;
-    const Filter *receiver = unit->network->nodes.items[link->receiver].filter;
-    ExpressionList steps = {0};
-    FOR_EACH(step, link->demand.table) VECTOR_PUSH(unit->arena, &steps, build_i64(builder, *step));
-    const Expression *initials[] = {
-        build_compose(builder, type_list(unit->program->types, &type_i64), steps.items, steps.count),
-        build_i64(builder, link->demand.period),
-        build_i64(builder, link->demand.stride),
-        build_bool(builder, link->downstream),
-        build_i64(builder, link->outbox.least_latency),
-        build_i64(builder, filter_starts_early(receiver)),
-        NULL,
-        NULL,
-        NULL};
-    uint32_t due = streamit_wire_queue(wiring, "due", receiver->message),
-             permits = streamit_wire_queue(wiring, "permits", unit->nothing);
-    streamit_wire_code(wiring, "Courier", streamit_define(wiring, "Courier", NULL, receiver->message, unit->nothing),
-                       QUEUES(sent), QUEUES(due, permits), initials);
-    return due;
-}
-
-// A copy of the definition with two more inputs: the messages, and the permits that keep it from running ahead of them.
-static Definition *add_mail_ports(Wiring *wiring, const Definition *plain, const Filter *filter) {
-    Arena *arena = wiring->unit->arena;
-    Definition *definition = arena_copy(arena, plain, sizeof *plain);
-    uint32_t port = definition->inputs.capacity = definition->inputs.count;
-    VECTOR_PUSH(arena, &definition->inputs,
-                (Port){.name = arena_format(arena, "due%u", port),
-                       .type = filter->message,
-                       .timed = true,
-                       .on_row = filter->blueprint->on_message});
-    VECTOR_PUSH(
-        arena, &definition->inputs,
-        (Port){.name = arena_format(arena, "permit%u", port), .type = wiring->unit->nothing, .peek = 1, .pop = 1});
-    Function *work = arena_copy(arena, plain->on_work, sizeof *work);
-    work->body.capacity = work->body.count;
-    Builder builder = {.program = wiring->unit->program, .span = work->span, .block = &work->body};
-    build_statement(&builder, (Statement){.kind = STATEMENT_EVALUATE,
-                                          .value = build_pop(&builder, port + 1, wiring->unit->nothing)});
-    definition->on_work = work;
-    return definition;
-}
-
-// Receivers of one blueprint and as many links share a definition too.
-static Definition *with_one_more_link(Wiring *wiring, const Definition *plain, const Filter *filter) {
-    TableEntry *entry = table_enter_address(&wiring->definitions, plain);
-    if (!entry->value) entry->value = add_mail_ports(wiring, plain, filter);
-    return entry->value;
-}
-
-static void declare_definition(Wiring *wiring, Definition *definition, const char *name) {
-    Program *program = wiring->unit->program;
-    if (table_enter_address(&wiring->definitions, definition)->number++) return;
-    definition->name = arena_format(program->arena, "%s_%u", name, program->definitions.count + 1);
-    VECTOR_PUSH(program->arena, &program->definitions, definition);
-}
-
-static const Expression *initial_value(Wiring *wiring, const Filter *filter, Seed seed) {
+static const Expression *initial_value(Wiring *wiring, uint32_t node, Seed seed) {
+    const Filter *filter = wiring->unit->network->nodes.items[node].filter;
+    if (seed.kind == SYMBOL_KNOWN)
+        return build_bool(&wiring->builder, streamit_is_receiver(wiring->unit->network, node));
     if (seed.kind == SYMBOL_STATIC) return streamit_build_static(&wiring->builder, wiring->unit, seed.index);
     if (seed.kind != SYMBOL_PARAMETER) return NULL;
     const Symbol *parameter = filter->instance.parameters.items[seed.index];
     return streamit_build_literal(&wiring->builder, parameter->type, parameter->value);
 }
 
-static void wire_filter(Wiring *wiring, uint32_t index, IndexList inputs, const IndexList *outputs) {
+static void wire_filter(Wiring *wiring, uint32_t index, IndexList inputs) {
     Unit *unit = wiring->unit;
     const Node *node = &unit->network->nodes.items[index];
     const Blueprint *blueprint = node->filter->blueprint;
     Definition *definition = blueprint->definition;
-    FOR_EACH(link, unit->network->links) {
-        if (link->receiver != index) continue;
-        uint32_t due = wire_courier(wiring, link, outputs[link->sender].items[link->outbox.port]);
-        VECTOR_PUSH(unit->arena, &inputs, due);
-        VECTOR_PUSH(unit->arena, &inputs, due + 1);
-        definition = with_one_more_link(wiring, definition, node->filter);
-    }
-    declare_definition(wiring, definition, node->name);
+    if (streamit_is_receiver(unit->network, index)) definition = streamit_wire_receiver(wiring, index, &inputs);
+    streamit_declare_definition(wiring, definition, node->name);
     ExpressionList initials = {0};
-    FOR_EACH(seed, blueprint->seeds) VECTOR_PUSH(unit->arena, &initials, initial_value(wiring, node->filter, *seed));
-    streamit_wire_code(wiring, node->name, definition, inputs, outputs[index], initials.items);
+    FOR_EACH(seed, blueprint->seeds) VECTOR_PUSH(unit->arena, &initials, initial_value(wiring, index, *seed));
+    streamit_wire_code(wiring, node->name, definition, inputs, wiring->outputs[index], initials.items);
     for (size_t i = 0; i < COUNT_OF(wiring->printed); i++)
         if (blueprint->print_ports[i] >= 0)
-            VECTOR_PUSH(unit->arena, &wiring->printed[i], outputs[index].items[blueprint->print_ports[i]]);
+            VECTOR_PUSH(unit->arena, &wiring->printed[i], wiring->outputs[index].items[blueprint->print_ports[i]]);
 }
 
-static void wire_node(Wiring *wiring, uint32_t index, const IndexList *outputs) {
+static void wire_node(Wiring *wiring, uint32_t index) {
     Unit *unit = wiring->unit;
     const Node *node = &unit->network->nodes.items[index];
     if (only_copies(node) || node->kind == NODE_READER) return;
@@ -134,11 +72,12 @@ static void wire_node(Wiring *wiring, uint32_t index, const IndexList *outputs) 
     FOR_EACH(input, node->inputs) VECTOR_PUSH(unit->arena, &inputs, wire_input(wiring, *input));
     if (node->paced) VECTOR_PUSH(unit->arena, &inputs, wire_turns(wiring, node));
     if (node->kind == NODE_FILTER)
-        wire_filter(wiring, index, inputs, outputs);
+        wire_filter(wiring, index, inputs);
     else if (node->kind == NODE_WRITER)
         streamit_wire_writer(wiring, node, source_queue(wiring, node->inputs.items[0]));
     else
-        streamit_wire_code(wiring, node->name, streamit_define_router(wiring, node), inputs, outputs[index], NULL);
+        streamit_wire_code(wiring, node->name, streamit_define_router(wiring, node), inputs, wiring->outputs[index],
+                           NULL);
 }
 
 static IndexList make_output_queues(Wiring *wiring, const Node *node) {
@@ -155,15 +94,32 @@ static IndexList make_output_queues(Wiring *wiring, const Node *node) {
     return queues;
 }
 
+// What lies upstream of a node.
+typedef struct Ancestry {
+    const Node *source; // One of them.
+    bool dynamic;       // There is a dynamic rate.
+} Ancestry;
+
 // The inputs of the sinks that have a dynamic rate somewhere before them.
 static EndList find_dynamic_sinks(Unit *unit) {
     const Network *network = unit->network;
-    bool *dynamic = ARENA_ARRAY(unit->arena, bool, network->nodes.count);
+    Ancestry *all = ARENA_ARRAY(unit->arena, Ancestry, network->nodes.count);
     EndList sinks = {0};
     for (uint32_t i = 0; i < network->nodes.count; i++) {
         const Node *node = &network->nodes.items[i];
-        FOR_EACH(input, node->inputs) dynamic[i] |= dynamic[(*input)->other->node] || !channel_is_fixed(*input);
-        if (dynamic[i] && node->outputs.count == 0) VECTOR_PUSH(unit->arena, &sinks, node->inputs.items[0]);
+        bool several = false;
+        if (node->paced || node->kind == NODE_READER) all[i].source = node;
+        FOR_EACH(input, node->inputs) {
+            Ancestry before = all[(*input)->other->node];
+            several |= all[i].source && before.source && all[i].source != before.source;
+            all[i] = (Ancestry){all[i].source ? all[i].source : before.source,
+                                all[i].dynamic || before.dynamic || !channel_is_fixed(*input)};
+        }
+        if (several && all[i].dynamic)
+            diagnose_warning(
+                unit->diagnostics, node->span,
+                "sources meet here behind a dynamic rate, so the items of the faster can pile up without bound");
+        if (all[i].dynamic && node->outputs.count == 0) VECTOR_PUSH(unit->arena, &sinks, node->inputs.items[0]);
     }
     return sinks;
 }
@@ -201,12 +157,13 @@ void streamit_network_wire(Unit *unit) {
     streamit_wire_inputs(&wiring);
     if (unit->muted) return;
     uint32_t ticks = wiring.clock;
-    EndList sinks = queue_type(&wiring, ticks) == unit->nothing ? find_dynamic_sinks(unit) : (EndList){0};
+    EndList sinks = find_dynamic_sinks(unit);
+    if (queue_type(&wiring, ticks) != unit->nothing) sinks.count = 0;
     if (sinks.count) wiring.clock = streamit_wire_queue(&wiring, "driven", unit->nothing);
-    IndexList *outputs = ARENA_ARRAY(unit->arena, IndexList, network->nodes.count);
+    wiring.outputs = ARENA_ARRAY(unit->arena, IndexList, network->nodes.count);
     for (uint32_t i = 0; i < network->nodes.count; i++)
-        outputs[i] = make_output_queues(&wiring, &network->nodes.items[i]);
-    for (uint32_t i = 0; i < network->nodes.count; i++) wire_node(&wiring, i, outputs);
+        wiring.outputs[i] = make_output_queues(&wiring, &network->nodes.items[i]);
+    for (uint32_t i = 0; i < network->nodes.count; i++) wire_node(&wiring, i);
     wiring.builder.span = span;
     if (sinks.count) wire_driver(&wiring, sinks, ticks);
     wiring.clock = ticks;

@@ -11,6 +11,7 @@ typedef struct Wiring {
     uint32_t clock;       // The queue whose rows pace the sources.
     uint64_t clock_round; // Its rows in a round.
     uint64_t lead;        // Each file's rows before the first round.
+    IndexList *outputs;   // Each node's queues.
     IndexList printed[2]; // By init, and later.
 } Wiring;
 
@@ -34,6 +35,13 @@ uint32_t streamit_wire_pace(Wiring *wiring, const char *name, uint32_t from, uin
 const Definition *streamit_define_router(Wiring *wiring, const Node *node);
 // One queue with the rows of all.
 uint32_t streamit_wire_merge(Wiring *wiring, const char *name, IndexList queues);
+// Adds one of the front-end's own making to the program, unless it is there.
+void streamit_declare_definition(Wiring *wiring, Definition *definition, const char *name);
+
+// ---- links.c
+bool streamit_is_receiver(const Network *network, uint32_t node);
+// Adds to the node's inputs, and gives the definition that takes them.
+Definition *streamit_wire_receiver(Wiring *wiring, uint32_t node, IndexList *inputs);
 
 // ---- endpoints.c
 // Adds the inputs, and with them the clock.

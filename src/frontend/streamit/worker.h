@@ -16,12 +16,11 @@ struct Worker {
     bool resumes; // The code in hand is resumable, so its locals are variables.
     // Counts for the firing in hand, where River does not check them; else NULL.
     const Expression *popped, *pushed;
-    const Expression *line;  // Of a resumable filter.
-    const Expression *fired; // If it uses iter().
-    Table waits;             // The statements that wait for items.
+    const Expression *line;          // Of a resumable filter.
+    const Expression *mail, *linked; // If that has handlers: its messages, and whether any filter sends it some.
+    const Expression *fired;         // If it uses iter().
+    Table waits;                     // The statements that wait for items.
 };
-
-bool streamit_filter_is_resumable(const Filter *filter);
 
 // ---- channels.c
 // A parameter, static or field.
@@ -38,8 +37,8 @@ const Expression *streamit_lower_iter(Coder *coder, const Syntax *call);
 void streamit_lower_firing(Coder *coder, const Member *member, const Rates *rates);
 
 // ---- resume.c
-// Stops here until the line holds this many items.
-void streamit_build_wait(Coder *coder, const Expression *count);
+// Stops here until the list holds this many items.
+void streamit_build_wait(Coder *coder, const Expression *list, const Expression *count);
 // Appends the statements, rewritten so that each wait can return from the handler, and the next run go on from there.
 void streamit_append_resumable(Coder *coder, StatementList statements);
 
@@ -49,5 +48,7 @@ void streamit_lower_message(Coder *coder, const Syntax *call, const Syntax *late
 // Tells every receiver that a firing, or the start, is over.
 void streamit_mark_outboxes(Coder *coder);
 const Function *streamit_lower_handlers(Coder *coder);
+// In a resumable filter: handles the mail up to the mark that permits the next firing.
+void streamit_read_mail(Coder *coder);
 
 #endif
