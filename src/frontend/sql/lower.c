@@ -92,7 +92,7 @@ static Nest *write_part(Sight *step, const Relation *relation) {
     return relation->conditions.count ? nest_all(step, relation->conditions) : NULL;
 }
 
-bool is_row_by_row(const Relation *relation) {
+static bool is_row_by_row(const Relation *relation) {
     return relation->kind == RELATION_FILTER || relation->kind == RELATION_COMPUTE ||
            relation->kind == RELATION_REPEAT || (relation->kind == RELATION_UNNEST && !relation->outer);
 }

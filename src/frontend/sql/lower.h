@@ -103,7 +103,6 @@ Flow projected(Lowering *lowering, Flow input, ColumnList columns, Span span);
 // lower.c
 // The flow has at least the needed columns.
 Flow lower(Lowering *lowering, Relation *relation, Want want);
-bool is_row_by_row(const Relation *relation);
 // Reports a flow that takes rows back.
 Flow only_growing(Lowering *lowering, Flow flow, Span span, const char *what);
 
@@ -165,8 +164,6 @@ Flow lower_sort(Lowering *lowering, Relation *relation, Want want);
 Flow final_contents(Lowering *lowering, Flow flow, Span span);
 
 // lower_join.c, lower_over.c, lower_frame.c
-// Whether no row outlasts its instant: it is a [NOW], or made row by row of one, by joins too.
-bool is_momentary(Arena *arena, const Relation *relation);
 Flow lower_join(Lowering *lowering, Relation *relation, Want want);
 Flow lower_over(Lowering *lowering, Relation *relation, Want want);
 

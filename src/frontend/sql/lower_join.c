@@ -186,27 +186,10 @@ static Flow lower_relations(Joining *joining, Want want) {
     return close_template(joining, like);
 }
 
-// The side whose moments are the join's, or -1. The other's rows must not come out by themselves.
-static int momentary_side(Arena *arena, const Relation *join) {
-    for (int side = 0; side < 2; side++)
-        if (!join->join.matched[1 - side] && !join->join.unmatched[1 - side] &&
-            is_momentary(arena, side ? join->right : join->left))
-            return side;
-    return -1;
-}
-
-bool is_momentary(Arena *arena, const Relation *relation) {
-    while (is_row_by_row(relation) || relation->kind == RELATION_SHARED) relation = relation->left;
-    if (relation->kind == RELATION_CQL) return relation->cql == CQL_NOW && (relation->time || relation->left->is_timed);
-    if (relation->kind != RELATION_JOIN) return false;
-    JoinMethod method = join_terms(arena, relation).method;
-    return (method == JOIN_BY_LOOKUP || method == JOIN_OF_RELATIONS) && momentary_side(arena, relation) >= 0;
-}
-
 // The other side has its whole instant first. The momentary side's rows then need only look it up, and are not kept.
 static Flow lower_moments(Joining *joining) {
     Relation *sides[2] = {joining->relation->left, joining->relation->right};
-    int own = momentary_side(joining->lowering->arena, joining->relation);
+    int own = momentary_side(joining->relation);
     for (int side = 0; side < 2; side++)
         joining->flows[side] = lower_side(joining->lowering, sides[side], side == own ? WANT_MOMENTS : WANT_INSTANTS);
     joining->crossed = own == 0;

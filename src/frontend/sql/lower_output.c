@@ -48,7 +48,7 @@ static Flow snapshots(Lowering *lowering, Flow input, const Function *stamped, C
 }
 
 Flow lower_stream(Lowering *lowering, Relation *relation) {
-    bool momentary = is_momentary(lowering->arena, relation->left);
+    bool momentary = relation->left->is_momentary;
     Flow input = projected(lowering, lower(lowering, relation->left, momentary ? WANT_MOMENTS : WANT_INSTANTS),
                            relation->keys, relation->span);
     if (momentary && relation->stream != QUERY_RSTREAM) input = lasting_an_instant(lowering, input, relation->span);

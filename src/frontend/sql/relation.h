@@ -113,8 +113,9 @@ struct Relation {
 
     // Found by the passes below.
     bool settled;
-    bool can_change; // It takes rows back, if it is followed instant by instant.
-    bool deferred;   // A windowing and the aggregate that does its work. Between them, both bounds hold the time.
+    bool is_momentary; // No row outlasts its instant: it is a [NOW], or made row by row of one, by joins too.
+    bool can_change;   // It takes rows back, if it is followed instant by instant.
+    bool deferred;     // A windowing and the aggregate that does its work. Between them, both bounds hold the time.
     VECTOR(Timely) timely;
     ColumnList needed;
     const struct Flow *flows[4]; // What lowering has made of it, for each demand.
@@ -182,6 +183,8 @@ Relation *push_filters(Arena *arena, Relation *relation);
 // settle.c: finds what is known of time, and what follows from it.
 void settle(Arena *arena, Relation *relation);
 const Timely *relation_timely(const Relation *relation, const Column *column);
+// The side of a join whose moments are its own, or -1.
+int momentary_side(const Relation *join);
 // Among these columns, a window's bound that says when their rows are complete; the end if it can. Else NULL.
 const Column *closing_column(const Relation *relation, ColumnList columns);
 // Whether retractions come in the order of their rows, among rows that agree on these keys.

@@ -171,6 +171,32 @@ static void settle_input(Arena *arena, Relation *relation) {
     if (input->watermarked && !input->op) promise(arena, relation, input->time, 0, false);
 }
 
+// The other side's rows must not come out by themselves.
+int momentary_side(const Relation *join) {
+    for (int side = 0; side < 2; side++)
+        if ((side ? join->right : join->left)->is_momentary && !join->join.matched[1 - side] &&
+            !join->join.unmatched[1 - side])
+            return side;
+    return -1;
+}
+
+static bool is_momentary(Arena *arena, const Relation *relation) {
+    switch (relation->kind) {
+    case RELATION_CQL:
+        return relation->cql == CQL_NOW && (relation->time || relation->left->is_timed) && !relation->is_table;
+    case RELATION_SHARED:
+    case RELATION_FILTER:
+    case RELATION_COMPUTE:
+    case RELATION_UNNEST:
+    case RELATION_REPEAT: return relation->left->is_momentary;
+    case RELATION_JOIN: {
+        JoinMethod method = join_terms(arena, relation).method;
+        return (method == JOIN_BY_LOOKUP || method == JOIN_OF_RELATIONS) && momentary_side(relation) >= 0;
+    }
+    default: return false;
+    }
+}
+
 static void settle_own(Arena *arena, Relation *relation) {
     switch (relation->kind) {
     case RELATION_INPUT: settle_input(arena, relation); break;
@@ -207,6 +233,7 @@ void settle(Arena *arena, Relation *relation) {
         relation->is_timed &= sides[i]->is_table || sides[i]->is_timed;
     }
     settle_own(arena, relation);
+    relation->is_momentary = is_momentary(arena, relation);
     if (relation->can_change) relation->timely.count = 0;
 }
 
