@@ -5,9 +5,11 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-enum { WIDTH_MAX = 1 << 20, PRECISION_NONE = -1 };
+enum { WIDTH_MAX = 1 << 20, PRECISION_NONE = -1, PRECISION_USUAL = 6, DIGITS_MAX = 17, DIGITS_SAFE = 15 };
 
 typedef struct Directive {
     Text flags;
@@ -130,19 +132,74 @@ bool builtin_szl_format_integer(Context *context, Text spelt, int64_t number, Te
     return finish(context, &directive, prefix, buffer_text(out), directive.precision == PRECISION_NONE, result);
 }
 
+// szl's floats have at most 17 digits and then zeros, and halves of those round up. digits[0] counts 10^exponent.
+typedef struct Digits {
+    char digits[DIGITS_MAX];
+    int exponent;
+} Digits;
+
+static Digits digits_of(double magnitude, int count) {
+    char spelt[32];
+    Digits result;
+    snprintf(spelt, sizeof spelt, "%.*e", count - 1, magnitude);
+    memset(result.digits, '0', DIGITS_MAX);
+    result.digits[0] = spelt[0];
+    memcpy(result.digits + 1, spelt + 2, (size_t)count - 1);
+    result.exponent = (int)strtol(spelt + count + 2, NULL, 10);
+    return strtod(spelt, NULL) == magnitude ? result : digits_of(magnitude, DIGITS_MAX);
+}
+
+// To this many digits; with `after_point`, after the point.
+static Digits rounded_digits(double magnitude, int count, bool after_point) {
+    Digits number = digits_of(magnitude, DIGITS_MAX);
+    int kept = after_point ? count + number.exponent + 1 : count;
+    if (kept >= DIGITS_SAFE) number = digits_of(magnitude, DIGITS_SAFE);
+    if (kept >= DIGITS_MAX) return number;
+    bool carries = kept >= 0 && number.digits[kept] >= '5';
+    for (int i = DIGITS_MAX - 1; i >= 0; i--) {
+        if (i < kept && carries && number.digits[i] < '9') {
+            number.digits[i]++;
+            carries = false;
+        } else if (i >= kept || carries) {
+            number.digits[i] = '0';
+        }
+    }
+    if (carries) number.digits[0] = '1';
+    number.exponent += carries;
+    return number;
+}
+
+// The digit at `units` comes last before the point.
+static void write_digits(Buffer *out, const Digits *number, int units, int places, bool trims, bool pointed) {
+    for (int i = units < 0 ? units : 0; i <= units + places; i++) {
+        buffer_append_byte(out, (char)(i >= 0 && i < DIGITS_MAX ? number->digits[i] : '0'));
+        if (i == units) buffer_append_byte(out, '.');
+    }
+    while (trims && out->bytes[out->length - 1] == '0') out->length--;
+    out->length -= !pointed && out->bytes[out->length - 1] == '.';
+}
+
+static void write_float(Buffer *out, const Directive *directive, double magnitude) {
+    int verb = tolower((unsigned char)directive->verb),
+        places = directive->precision == PRECISION_NONE ? PRECISION_USUAL : directive->precision;
+    places -= verb == 'g' && places > 0;
+    Digits number = rounded_digits(magnitude, places + (verb != 'f'), verb == 'f');
+    bool pointed = has_flag(directive, '#'),
+         plain = verb == 'f' || (verb == 'g' && number.exponent >= -4 && number.exponent <= places);
+    write_digits(out, &number, plain ? number.exponent : 0, plain && verb == 'g' ? places - number.exponent : places,
+                 verb == 'g' && !pointed, pointed);
+    if (!plain) buffer_format(out, "e%+03d", number.exponent);
+}
+
 bool builtin_szl_format_float(Context *context, Text spelt, double number, Text *result) {
     Directive directive = read_directive(spelt);
-    int precision = directive.precision, verb = tolower((unsigned char)directive.verb);
-    bool pointed = has_flag(&directive, '#');
     Buffer *out = &context->scratch;
     out->length = 0;
-    if (verb == 'e')
-        buffer_format(out, pointed ? "%#.*e" : "%.*e", precision, fabs(number));
-    else if (verb == 'f')
-        buffer_format(out, pointed ? "%#.*f" : "%.*f", precision, fabs(number));
+    if (isfinite(number))
+        write_float(out, &directive, fabs(number));
     else
-        buffer_format(out, pointed ? "%#.*g" : "%.*g", precision, fabs(number));
-    for (size_t i = 0; verb != directive.verb && i < out->length; i++) out->bytes[i] = (char)toupper(out->bytes[i]);
-    return finish(context, &directive, sign_of(&directive, signbit(number) && !isnan(number)), buffer_text(out),
-                  isfinite(number), result);
+        buffer_append(out, text_of(isnan(number) ? "nan" : "inf"));
+    for (size_t i = 0; isupper((unsigned char)directive.verb) && i < out->length; i++)
+        out->bytes[i] = (char)toupper(out->bytes[i]);
+    return finish(context, &directive, sign_of(&directive, number < 0), buffer_text(out), isfinite(number), result);
 }

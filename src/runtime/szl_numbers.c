@@ -55,10 +55,10 @@ bool builtin_szl_parse_float(Context *context, Text text, double *result) {
 // The sign of a NaN depends on how its arithmetic was compiled.
 static double settled(double number) { return isnan(number) ? NAN : number; }
 
-bool builtin_szl_float_text(Context *context, double number, Text *result) {
+bool builtin_szl_float_text(Context *context, double number, bool pointed, Text *result) {
     char *spelt = arena_allocate(context->arena, NUMBER_TEXT_MAX);
     size_t length = (size_t)snprintf(spelt, NUMBER_TEXT_MAX, "%.15g", settled(number));
-    bool looks_whole = !strpbrk(spelt, ".en");
+    bool looks_whole = pointed && !strpbrk(spelt, ".en");
     spelt[length] = '.';
     spelt[length + 1] = '0';
     *result = (Text){spelt, length + (looks_whole ? 2 : 0)};

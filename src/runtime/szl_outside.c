@@ -30,7 +30,7 @@ static int window_bits(Text wrapper) {
     return text_is(wrapper, "gzip") ? MAX_WBITS + GZIP_WRAPPER : text_is(wrapper, "bare") ? -MAX_WBITS : MAX_WBITS;
 }
 
-// Whether the stream ended, and just where its input does.
+// Whether the stream came to its end.
 static bool pump(Context *context, z_stream *stream, int (*step)(z_stream *stream, int flush), int flush, Text input,
                  Text *result) {
     ArenaWriter writer = {.arena = context->arena};
@@ -44,8 +44,7 @@ static bool pump(Context *context, z_stream *stream, int (*step)(z_stream *strea
         writer.length += STEP_BYTES - stream->avail_out;
     }
     if (!writer_finish_text(&writer, context, result)) return false;
-    return (status == Z_STREAM_END && stream->avail_in == 0) ||
-           context_fail(context, "the compressed data is damaged or incomplete");
+    return status == Z_STREAM_END || context_fail(context, "the compressed data is damaged or incomplete");
 }
 
 bool builtin_szl_compress(Context *context, Text bytes, Text wrapper, Text *result) {
@@ -62,7 +61,11 @@ bool builtin_szl_compress(Context *context, Text bytes, Text wrapper, Text *resu
 bool builtin_szl_expand(Context *context, Text bytes, Text wrapper, Text *result) {
     z_stream stream = {0};
     if (inflateInit2(&stream, window_bits(wrapper)) != Z_OK) abort();
-    bool done = pump(context, &stream, inflate, Z_NO_FLUSH, bytes, result);
+    bool gzip = text_is(wrapper, "gzip");
+    *result = bytes;
+    // As in szl, anything may follow a gzip stream, and the others may be missing altogether.
+    bool done = (!gzip && !bytes.length) || pump(context, &stream, inflate, Z_NO_FLUSH, bytes, result);
+    if (done && !gzip && stream.avail_in) done = context_fail(context, "more bytes follow the compressed data");
     inflateEnd(&stream);
     return done;
 }

@@ -23,11 +23,20 @@ ALWAYS_INLINE bool is_plain(Text text) {
                             !sixteen_any_of((Sixteen)((Signed)sixteen_load(text.bytes + at) <= 0), text.length - at));
 }
 
-// A byte that starts no character is taken alone, as the replacement character.
+// A surrogate or a number beyond Unicode, spelt as a character would be; else just the one byte.
+static size_t measure_excess(Text rest) {
+    uint8_t first = (uint8_t)rest.bytes[0];
+    size_t length = first == 0xED ? 3 : first >= 0xF4 && first <= 0xF7 ? 4 : 1;
+    for (size_t i = 1; i < length; i++)
+        if (i == rest.length || (rest.bytes[i] & 0xC0) != 0x80) return 1;
+    return length;
+}
+
+// What is no character is taken as the replacement character.
 static int32_t take_code(Text *rest) {
     utf8proc_int32_t code = 0;
     utf8proc_ssize_t length = utf8proc_iterate((const uint8_t *)rest->bytes, (utf8proc_ssize_t)rest->length, &code);
-    take_bytes(rest, length > 0 ? (size_t)length : 1);
+    take_bytes(rest, length > 0 ? (size_t)length : measure_excess(*rest));
     return length > 0 ? code : REPLACEMENT_CHARACTER;
 }
 

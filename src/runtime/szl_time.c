@@ -11,7 +11,7 @@
 
 #define TIME_END ((int64_t)253402300800 * MICROSECONDS_PER_SECOND)
 
-enum { SECONDS_PER_HOUR = 3600, YEAR_MAX = 10000, STEP_MAX = 1 << 22 };
+enum { SECONDS_PER_HOUR = 3600, YEAR_MAX = 10000, STEP_MAX = 1 << 22, FORMATTED_BYTES_MAX = 198 };
 
 static const char weekdays[][4] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
 static const char months[][4] = {"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
@@ -171,7 +171,10 @@ bool builtin_szl_time_text(Context *context, int64_t time, Text zone, Text *resu
 
 bool builtin_szl_format_time(Context *context, int64_t time, Text zone, Text format, Text *result) {
     Moment moment;
-    return find_moment(context, time, zone, &moment) && time_format_in(context, time, moment.period, format, result);
+    if (!find_moment(context, time, zone, &moment) || !time_format_in(context, time, moment.period, format, result))
+        return false;
+    return result->length - 1 < FORMATTED_BYTES_MAX ||
+           context_fail(context, "a formatted time must have from 1 to 198 bytes");
 }
 
 static int find_word(Text word, const char (*words)[4], int count) {

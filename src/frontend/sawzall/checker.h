@@ -97,6 +97,11 @@ void szl_note_change(Checker *checker, const Term *place);
 // Refuses a value that would outlive the variables that it uses, were it kept at this level.
 void szl_check_escape(Checker *checker, const Term *value, uint32_t level);
 
+// ---- constants.c
+
+// The literal that an int or a string comes to, if that can be worked out now; else the term itself.
+Term *szl_fold(Checker *checker, Term *term);
+
 // ---- conversions.c
 
 // `extra` is the base, zone or encoding, or NULL.

@@ -24,7 +24,7 @@ static const Conversion conversions[] = {
     {SZL_FINGERPRINT, SZL_STRING, .code = "\"0x\" ++ szl_format_integer(\"%.16x\", a as% i64) ++ \"P\""},
     {SZL_FLOAT, SZL_INT, .code = "szl_truncate(a, true)"},
     {SZL_FLOAT, SZL_UINT, .code = "szl_truncate(a, false) as% u64"},
-    {SZL_FLOAT, SZL_STRING, .code = "szl_float_text(a)"},
+    {SZL_FLOAT, SZL_STRING, .code = "szl_float_text(a, true)"},
     {SZL_INT, SZL_BYTES, "szl_pack(a, b, true) as bytes", true, SZL_STRING, NULL},
     {SZL_INT, SZL_FINGERPRINT, .code = "a as% u64"},
     {SZL_INT, SZL_FLOAT, .code = "a as f64"},

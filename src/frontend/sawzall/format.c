@@ -54,6 +54,7 @@ static bool check_argument(Checker *checker, Piece piece, Term *argument) {
 }
 
 Term *szl_check_format(Checker *checker, TermList arguments, Span span) {
+    if (arguments.count) arguments.items[0] = szl_fold(checker, arguments.items[0]);
     const Term *format = arguments.count ? szl_constant(arguments.items[0]) : NULL;
     if (!format || format->type->kind != SZL_STRING) {
         if (!arguments.count || arguments.items[0]->kind != TERM_FAULTY)

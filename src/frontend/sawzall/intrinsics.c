@@ -158,6 +158,7 @@ static Term *apply_plain(Call *call, const Plain *form) {
     }
     Term *term = finish(call, TERM_PLAIN, type_of_letter(checker, form->result));
     term->code = form->code;
+    term->varies = strstr(form->code, "random") || strstr(form->code, "now()");
     term->fallible |= form->fails;
     return term;
 }
@@ -198,8 +199,8 @@ static Term *check_len(Call *call) {
 
 static Term *check_fingerprint(Call *call) {
     const SzlType *type = measured_type(call);
-    if (!szl_is_basic(type) && (type->kind < SZL_ARRAY || type->kind > SZL_TUPLE))
-        return refuse_call(call, "one value that is no function or table");
+    if (!szl_is_basic(type) && (type->kind < SZL_ARRAY || type->kind == SZL_TABLE))
+        return refuse_call(call, "one value that is no table");
     return finish(call, TERM_FINGERPRINT, szl_plain_type(SZL_FINGERPRINT));
 }
 

@@ -3,18 +3,23 @@
 
 static const Term *term_of(const Action *action, uint32_t index) { return action->terms.items[index]; }
 
+// Of a variable that is undefined so far.
+static void initialise(Lowering *lowering, const SzlVariable *variable) {
+    if (!variable->initial) return;
+    Guard *guard = szl_open_guard(lowering);
+    const Expression *value = szl_lower_term(lowering, variable->initial);
+    Slot slot = szl_slot(lowering, variable);
+    STEPS(lowering, "a = b; c = true;", slot.value, value, slot.defined);
+    szl_rescue(lowering, guard);
+    szl_close_guard(lowering, guard);
+}
+
 static void lower_declaration(Lowering *lowering, const SzlVariable *variable) {
     const Term *initial = variable->initial;
     if (initial && initial->kind == TERM_FUNCTION && !variable->assigned) return;
     bool plain = initial && !initial->fallible;
     szl_introduce(lowering, variable, plain ? szl_lower_term(lowering, initial) : NULL);
-    if (plain || !initial) return;
-    Guard *guard = szl_open_guard(lowering);
-    const Expression *value = szl_lower_term(lowering, initial);
-    Slot slot = szl_slot(lowering, variable);
-    STEPS(lowering, "a = b; c = true;", slot.value, value, slot.defined);
-    szl_rescue(lowering, guard);
-    szl_close_guard(lowering, guard);
+    if (!plain) initialise(lowering, variable);
 }
 
 static void lower_evaluation(Lowering *lowering, const Action *action) {
@@ -92,12 +97,20 @@ static void lower_loop_test(Lowering *lowering, const Action *loop) {
 
 // `continue` leaves an inner loop of one round, since the step and the test must still follow.
 static void lower_loop(Lowering *lowering, const Action *loop) {
+    const Action *step = loop->body.count > 1 ? loop->body.items[1] : NULL;
+    const SzlVariable *declared = step && step->kind == ACTION_DECLARE ? step->variable : NULL;
+    if (declared) szl_introduce(lowering, declared, NULL);
     szl_open_loop(lowering, loop, NULL);
     if (!loop->tests_last) lower_loop_test(lowering, loop);
     if (loop->continued) szl_open_loop(lowering, &loop->continued, NULL);
     szl_lower_action(lowering, loop->body.items[0]);
     if (loop->continued) szl_close_loop(lowering, true);
-    if (loop->body.count > 1) szl_lower_action(lowering, loop->body.items[1]);
+    if (declared) {
+        STEPS(lowering, "a = false;", szl_slot(lowering, declared).defined);
+        initialise(lowering, declared);
+    } else if (step) {
+        szl_lower_action(lowering, step);
+    }
     if (loop->tests_last) lower_loop_test(lowering, loop);
     szl_close_loop(lowering, false);
 }

@@ -16,7 +16,9 @@ static const Expression *lower_variable(Lowering *lowering, const Term *term) {
     if (szl_constant(term)) return lower_literal(lowering, szl_constant(term));
     if (szl_known_function(term)) return szl_function_value(lowering, szl_known_function(term));
     if (term->variable->table) return build_i64(&lowering->builder, term->variable->table->number);
-    return szl_read(lowering, term->variable);
+    // Without slots, a constant is being worked out.
+    return lowering->slots ? szl_read(lowering, term->variable)
+                           : szl_hold(lowering, szl_lower_term(lowering, term->variable->initial));
 }
 
 const Expression **szl_lower_terms(Lowering *lowering, Term *const *terms, uint32_t count) {

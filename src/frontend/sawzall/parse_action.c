@@ -212,9 +212,12 @@ static void parse_for(Checker *checker, Action *block) {
     add_action(checker, &block->body, loop);
     if (!cursor_sees(&checker->cursor, ";")) parse_test(checker, loop);
     cursor_expect(&checker->cursor, ";");
-    szl_open_names(checker);
     Action *step = parse_for_part(checker, ")");
-    szl_close_names(checker);
+    // The body sees what the step declares, which is undefined in the first round.
+    if (step->kind == ACTION_DECLARE) {
+        step->variable->certain = false;
+        step->variable->assigned = true;
+    }
     parse_branch(checker, loop, loop, loop);
     add_action(checker, &loop->body, step);
     szl_close_names(checker);

@@ -251,6 +251,7 @@ static Term *parse_call(Checker *checker, Term *function, const Token *first) {
         VECTOR_PUSH(checker->arena, &operands, arguments.items[i]);
     }
     const SzlType *result = type->element.type;
+    checker->script->calls = true;
     return szl_term(checker,
                     (Term){TERM_CALL, result, span, operands, .fallible = result->kind != SZL_VOID, .acts = true});
 }

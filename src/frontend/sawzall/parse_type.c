@@ -134,7 +134,7 @@ static Term *parse_size(Checker *checker) {
     Procedure *procedure = checker->setting.procedure;
     bool was_static = procedure->in_static;
     procedure->in_static = true;
-    Term *size = szl_parse_term(checker);
+    Term *size = szl_fold(checker, szl_parse_term(checker));
     procedure->in_static = was_static;
     cursor_expect(&checker->cursor, ")");
     const Term *known =

@@ -16,7 +16,7 @@ static const Manner manners[] = {
          "{ : }",
          {[SZL_BYTES] = "szl_decode(a as text, \"array-literal\")",
           [SZL_FINGERPRINT] = FINGERPRINT_CODE,
-          [SZL_FLOAT] = "szl_float_text(a)",
+          [SZL_FLOAT] = "szl_float_text(a, true)",
           [SZL_STRING] = "szl_format_text(\"%q\", a)",
           [SZL_TIME] =
               "let shown = try(szl_time_text(a as% i64, \"\")) in present(shown) ? \"\\\"\" ++ unwrap(shown) ++ \"\\\"\" : \"[invalid time value]\"",
@@ -26,10 +26,10 @@ static const Manner manners[] = {
                     "{:}",
                     {[SZL_BYTES] = "\"bytes({\" ++ szl_byte_numbers(a as text) ++ \"})\"",
                      [SZL_FINGERPRINT] = FINGERPRINT_CODE,
-                     [SZL_FLOAT] = "szl_float_text(a)",
+                     [SZL_FLOAT] = "szl_float_text(a, true)",
                      [SZL_STRING] = "szl_format_text(\"%q\", a)",
                      [SZL_TIME] = "(a as text) ++ \"T\""}},
-    [STYLE_RESULT] = {"{ ", " }", "{:}", {[SZL_FLOAT] = "lower(szl_format_float(\"%.15g\", a))"}},
+    [STYLE_RESULT] = {"{ ", " }", "{:}", {[SZL_FLOAT] = "szl_float_text(a, false)"}},
 };
 
 // Its address marks the helpers that fingerprint.

@@ -69,7 +69,7 @@ void szl_plan_storage(Lowering *lowering) {
 bool szl_needs_environment(const Lowering *lowering) {
     uint32_t statics = 0;
     FOR_EACH(variable, lowering->script->statics) statics += szl_is_stored_static(*variable);
-    return lowering->script->procedures.count > 1 || lowering->environment->count > statics;
+    return lowering->script->calls || lowering->environment->count > statics;
 }
 
 static const Expression *frames_of(Lowering *lowering, const Procedure *procedure) {

@@ -346,7 +346,7 @@ uint32_t szl_lower_table(Lowering *lowering, const SzlTable *table, uint32_t que
     }
     if (clauses->size && !size) {
         diagnose_error(lowering->diagnostics, clauses->size->span,
-                       "a size that is not made of constants and + - * / << is not supported");
+                       "a size that needs a call, the clock or a random number is not supported");
         return queue;
     }
     Handler printer =

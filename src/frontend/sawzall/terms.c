@@ -155,7 +155,7 @@ static const BinaryRule rules[] = {
     {"or", 1 << SZL_BOOL, .code = "let x = a in b || x"},
 };
 
-// Formats, patterns and tables' sizes must be known early, so what they are usually made of is worked out here.
+// Patterns that are joined from pieces are checked early, and statics like 60 * 60 need no storage.
 static Term *fold(Checker *checker, const char *spelling, const Term *left, const Term *right, Span span) {
     if (left->type->kind == SZL_STRING && spelling[0] == '+' &&
         left->text.length + right->text.length < FOLDED_BYTES_MAX)

@@ -161,6 +161,7 @@ struct Term {
     uint32_t newest; // The greatest number of a variable in it.
     bool fallible;   // It may be undefined.
     bool acts;       // It may change a variable or emit.
+    bool varies;     // It reads the clock or draws a random number itself.
     bool paired;
     union {
         uint64_t integer;
@@ -233,7 +234,7 @@ typedef struct Script {
     VECTOR(SzlTable *) tables;      // By number; the predeclared ones come first.
     VECTOR(const SzlType *) recursive_types;
     uint32_t variable_count;
-    bool returns_early;
+    bool returns_early, calls;
     bool emits_at_start;
 } Script;
 
