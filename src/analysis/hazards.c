@@ -94,7 +94,8 @@ static bool is_table(const Graph *graph, uint32_t queue) {
 static const char *aggregate_growth(const Queues *queues, const Aggregate *aggregate, uint32_t queue) {
     PolicyKind size = aggregate->window.size.kind;
     if (policy_in_event_time(size)) return queues->progresses[queue] ? NULL : "has no watermark to close its windows";
-    if (!policy_holds_relation(size)) return window_growth(&aggregate->window, aggregate->keys, aggregate_keeps_rows(aggregate));
+    if (!policy_holds_relation(size))
+        return window_growth(&aggregate->window, aggregate->keys, aggregate_keeps_rows(aggregate));
     return relation_growth(aggregate, queues->retractable[queue]);
 }
 
@@ -112,6 +113,9 @@ static const char *side_growth(const Queues *queues, const Operator *node, uint3
 static const char *growth_cause(const Queues *queues, const Operator *node) {
     for (uint32_t port = 0; node->by_time && node->inputs.count > 1 && port < node->inputs.count; port++)
         if (!queues->progresses[node->inputs.items[port]]) return NO_PROGRESS;
+    const Annotation *stated = annotation_find(node->annotations, "Growth");
+    const char *cause = stated ? annotation_text(queues->graph->program->arena, stated, 0) : NULL;
+    if (cause) return *cause ? cause : NULL;
     switch (node->kind) {
     case OPERATOR_CODE: return code_growth(node->definition, node->by_time);
     case OPERATOR_AGGREGATE: return aggregate_growth(queues, node->aggregate, node->inputs.items[0]);

@@ -58,11 +58,9 @@ static const struct {
     const char *name, *takes;
     uint32_t argument_count;
     bool of_program;
-} known_annotations[] = {{"Name", "one name", 1, false},
-                         {"Frozen", "no argument", 0, false},
-                         {"Fuse", "one id", 1, false},
-                         {"Group", "one id", 1, false},
-                         {"Plan", "one plan", 1, true}};
+} known_annotations[] = {{"Name", "one name", 1, false},    {"Frozen", "no argument", 0, false},
+                         {"Growth", "one cause", 1, false}, {"Fuse", "one id", 1, false},
+                         {"Group", "one id", 1, false},     {"Plan", "one plan", 1, true}};
 
 static void verify_annotations(Verifier *verifier, AnnotationList annotations, bool of_program) {
     FOR_EACH(annotation, annotations) {

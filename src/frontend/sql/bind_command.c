@@ -49,13 +49,13 @@ static void add_output(Binder *binder, Table table, EndpointSettings settings, b
 }
 
 // The query's columns as those of the stream; any that it does not name are NULL.
-static Table fitted(Binder *binder, const Command *command, const Input *target, Table query) {
-    uint32_t count = command->column_names.count ? command->column_names.count : target->stored.count;
+static Table fitted(Binder *binder, const Command *command, ColumnList stored, Table query) {
+    uint32_t count = command->column_names.count ? command->column_names.count : stored.count;
     if (query.names.count != count)
         return fault(binder, command->name.span, "this inserts %u columns, but the query has %u", count,
                      query.names.count);
     VisibleList declared = {0}, names = {0};
-    FOR_EACH(column, target->stored)
+    FOR_EACH(column, stored)
         VECTOR_PUSH(binder->arena, &declared, (Visible){.name = (*column)->name, .column = *column});
     const Column **given = ARENA_ARRAY(binder->arena, const Column *, declared.count);
     for (uint32_t i = 0; i < count; i++) {
@@ -94,7 +94,12 @@ static void bind_insert(Binder *binder, const Command *command) {
               obstacle);
         return;
     }
-    query = fitted(binder, command, target->input, query);
+    ColumnList stored = target->input->stored;
+    // The stream may have declared the two columns that EMIT CHANGES adds.
+    if (command->emit_changes && stored.count > 2 && same_name(stored.items[0]->name, "time") &&
+        same_name(stored.items[1]->name, "op"))
+        stored = (ColumnList){stored.items + 2, stored.count - 2, 0};
+    query = fitted(binder, command, stored, query);
     if (query.relation && target->written.relation) query = united(binder, target->written, query, command->span);
     if (query.relation) target->written = query;
     target->emit_changes |= command->emit_changes;

@@ -34,6 +34,18 @@ static const Node *call_over(Arena *arena, Span span, const char *function, cons
     return arena_copy(arena, &call, sizeof call);
 }
 
+static bool uses_results(Arena *arena, const Relation *over, const Node *node) {
+    return !relation_offers_all(arena, over->left, node);
+}
+
+// Where to compute what a call needs, so that it is at hand for any of the operators.
+static Relation **below_overs(const Attachment *attachment, const Node *node) {
+    Relation **place = attachment->relation;
+    while ((*place)->kind == RELATION_OVER && !uses_results(attachment->binder->arena, *place, node))
+        place = &(*place)->left;
+    return place;
+}
+
 static bool is_offset_sound(Binder *binder, const Over *over, const Node *offset) {
     if (!offset) return true;
     int64_t amount = 0;
@@ -56,9 +68,10 @@ static bool is_offset_sound(Binder *binder, const Over *over, const Node *offset
 static const Over *prepare_window(const Attachment *attachment, const Over *written) {
     Binder *binder = attachment->binder;
     Over *over = arena_copy(binder->arena, written, sizeof *over);
+    Relation **input = below_overs(attachment, &(Node){.over = written});
     over->partition = (NodeList){0};
     FOR_EACH(key, written->partition) {
-        const Node *column = computed(binder, attachment->relation, *key);
+        const Node *column = computed(binder, input, *key);
         if (!column) return NULL;
         VECTOR_PUSH(binder->arena, &over->partition, column);
     }
@@ -67,8 +80,8 @@ static const Over *prepare_window(const Attachment *attachment, const Over *writ
         fault(binder, over->span, "this frame starts after it ends");
         return NULL;
     }
-    bool sound = compute_order(binder, attachment->relation, &over->order) &&
-                 is_offset_sound(binder, over, over->start.offset) && is_offset_sound(binder, over, over->end.offset);
+    bool sound = compute_order(binder, input, &over->order) && is_offset_sound(binder, over, over->start.offset) &&
+                 is_offset_sound(binder, over, over->end.offset);
     return sound ? over : NULL;
 }
 
@@ -77,15 +90,23 @@ static bool is_same_kind(const Relation *over, const Node *call, int64_t lag) {
            is_ranking(over->items.items[0].value->text) == is_ranking(call->text);
 }
 
+// Rows that have waited for a frame are no longer in time order, so operators that make them wait go last.
+static int patience(const Over *over) {
+    if (over->end.kind == BOUND_UNBOUNDED_FOLLOWING || (over->order.count ? over->order.items[0].descending : false))
+        return 3;
+    return over->end.kind == BOUND_FOLLOWING ? 1 + over->rows : 0;
+}
+
 // An operator that is already there takes the call, if the arguments are at hand before it.
 static const Node *add_call(const Attachment *attachment, const Node *call, const Column *column, int64_t lag) {
     Binder *binder = attachment->binder;
-    Relation *over = *attachment->relation;
-    while (over->kind == RELATION_OVER && !is_same_kind(over, call, lag)) over = over->left;
-    if (over->kind != RELATION_OVER || !relation_offers_all(binder->arena, over->left, call))
-        over = *attachment->relation =
-            add_relation(binder, (Relation){RELATION_OVER, call->span, "over", *attachment->relation,
-                                            .over = call->over, .limit = NO_LIMIT, .size = lag});
+    Relation **place = attachment->relation, *over = *place;
+    for (; over->kind == RELATION_OVER && !uses_results(binder->arena, over, call) && !is_same_kind(over, call, lag);
+         over = over->left)
+        if (patience(over->over) > patience(call->over)) place = &over->left;
+    if (over->kind != RELATION_OVER || uses_results(binder->arena, over, call))
+        over = *place = add_relation(binder, (Relation){RELATION_OVER, call->span, "over", *place, .over = call->over,
+                                                        .limit = NO_LIMIT, .size = lag});
     FOR_EACH(item, over->items)
         if (node_equal(item->value, call)) return node_column(binder->arena, call->span, item->column);
     VECTOR_PUSH(binder->arena, &over->items, (Item){column, call});
@@ -93,7 +114,7 @@ static const Node *add_call(const Attachment *attachment, const Node *call, cons
 }
 
 static const Node *attach_aggregate(const Attachment *attachment, const Node *call) {
-    const Column *column = prepare_aggregate(attachment->binder, attachment->relation, &call, true);
+    const Column *column = prepare_aggregate(attachment->binder, below_overs(attachment, call), &call, true);
     return column ? add_call(attachment, call, column, 0) : NULL;
 }
 
@@ -101,7 +122,7 @@ static const Node *attach_aggregate(const Attachment *attachment, const Node *ca
 static const Node *shifted(const Attachment *attachment, const Node *call, const Node *value, int64_t rows) {
     Binder *binder = attachment->binder;
     Arena *arena = binder->arena;
-    if (rows == 0 || !(value = computed(binder, attachment->relation, value))) return value;
+    if (rows == 0 || !(value = computed(binder, below_overs(attachment, value), value))) return value;
     if (rows < 0) {
         Bound ahead = {BOUND_FOLLOWING, node_number(arena, call->span, -rows)};
         return attach_aggregate(
@@ -123,7 +144,7 @@ static const Node *attach_shift(const Attachment *attachment, const Node *call) 
         return refuse(binder, call, "takes a value, and perhaps a constant number of rows and a default");
     if (node_is_call(call, "lead")) rows = -rows;
     const Node *one = call->children.count == 3
-                          ? computed(binder, attachment->relation, node_number(binder->arena, call->span, 1))
+                          ? computed(binder, below_overs(attachment, call), node_number(binder->arena, call->span, 1))
                           : NULL;
     const Node *value = shifted(attachment, call, arguments[0], rows);
     if (!value || !one) return value;

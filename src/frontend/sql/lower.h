@@ -90,6 +90,9 @@ IndexList add_code(Lowering *lowering, const Definition *definition, IndexList i
 // A library's operator of one input. `Row` is a hole already.
 Flow add_library_step(Lowering *lowering, const char *library, const char *definition, Flow input, ColumnList columns,
                       Span span, const Hole *holes);
+// Says why the memory of the operator that writes the flow can grow without bound. Library operators' otherwise cannot.
+Flow growing(Lowering *lowering, Flow flow, const char *cause);
+#define GROWS_BY_KEY "keeps something for every key that it has seen"
 IndexList queue_list(Lowering *lowering, const Flow *flows, uint32_t count);
 // A step is an operator with no state, whose handler the caller writes.
 Sight *step_open(Lowering *lowering, const Type *row, Span span);

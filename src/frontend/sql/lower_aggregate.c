@@ -122,8 +122,9 @@ Flow lower_aggregate(Lowering *lowering, Relation *relation, Want want) {
     Flow input = lower(lowering, relation->left, want_below(want));
     if (!relation->items.count && !relation->global && !input.retracts) {
         const Function *key_of = picker(lowering, "key_of", input.columns, relation->keys, relation->span);
-        return add_library_step(lowering, embedded_sql_relations, "Distinct", input, relation->keys, relation->span,
-                                HOLES({"key_of", .function = key_of}));
+        Flow flow = add_library_step(lowering, embedded_sql_relations, "Distinct", input, relation->keys,
+                                     relation->span, HOLES({"key_of", .function = key_of}));
+        return growing(lowering, flow, relation->keys.count ? GROWS_BY_KEY : NULL);
     }
     Summary summary = summary_open(lowering, input, relation->span);
     FOR_EACH(key, relation->keys) summary_add_key(summary, *key);

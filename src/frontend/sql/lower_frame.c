@@ -106,6 +106,7 @@ static Flow add_driver(Lowering *lowering, Sequence *sequence) {
                                    probe_columns(lowering, *sequence, trails ? "sign" : "kind"), relation->span,
                                    HOLES(key, bounded, {"key_of", .function = key_of},
                                          {"distance", .value = build_i64(&builder, distance > 0 ? distance : 0)}));
+    growing(lowering, events, sequence->keys.count ? GROWS_BY_KEY : NULL);
     if (trails) return events;
     const Type *measure = measure_of->result;
     return add_library_step(

@@ -32,6 +32,16 @@ IndexList add_code(Lowering *lowering, const Definition *definition, IndexList i
     return node.outputs;
 }
 
+Flow growing(Lowering *lowering, Flow flow, const char *cause) {
+    Operator *node = &lowering->program->operators.items[lowering->program->operators.count - 1];
+    while (node->outputs.count == 0 || node->outputs.items[0] != flow.queue) node--;
+    Annotation growth = {.name = "Growth", .span = node->span};
+    VECTOR_PUSH(lowering->arena, &growth.arguments, annotation_quote(lowering->arena, text_of(cause ? cause : "")));
+    node->annotations.count = 0;
+    VECTOR_PUSH(lowering->arena, &node->annotations, growth);
+    return flow;
+}
+
 Flow add_library_step(Lowering *lowering, const char *library, const char *definition, Flow input, ColumnList columns,
                       Span span, const Hole *holes) {
     VECTOR(Hole) all = {0};
@@ -45,7 +55,7 @@ Flow add_library_step(Lowering *lowering, const char *library, const char *defin
         snippet_definition(&(Builder){.program = lowering->program, span}, library, definition, all.items);
     input.queue = add_code(lowering, made, queue_list(lowering, &input, 1), false, name).items[0];
     input.columns = columns;
-    return input;
+    return growing(lowering, input, NULL);
 }
 
 Sight *step_open(Lowering *lowering, const Type *row, Span span) {

@@ -167,6 +167,7 @@ static Flow applied_changes(Lowering *lowering, Flow flow, const Input *input) {
     flow = add_library_step(
         lowering, embedded_sql_relations, "Changing", flow, flow.columns, input->span,
         HOLES({"key_of", .function = key_of}, {"Key", .type = key_of->result}, {"sign_of", .function = sign_of}));
+    growing(lowering, flow, "keeps every row that has not been deleted");
     flow.retracts = true;
     return flow;
 }

@@ -43,8 +43,9 @@ static Flow snapshots(Lowering *lowering, Flow input, const Function *stamped, C
     const Definition *pulsed = snippet_definition(&builder, embedded_sql_relations, "Pulsed",
                                                   HOLES({"Row", .type = row_type(lowering, input.columns)}));
     input.queue = add_code(lowering, pulsed, queue_list(lowering, ports, 2), true, "pulsed").items[0];
-    return add_library_step(lowering, embedded_sql_relations, "Snapshots", input, columns, builder.span,
-                            HOLES({"stamped", .function = stamped}));
+    Flow flow = add_library_step(lowering, embedded_sql_relations, "Snapshots", input, columns, builder.span,
+                                 HOLES({"stamped", .function = stamped}));
+    return growing(lowering, flow, input.retracts ? NULL : "keeps every row of a stream");
 }
 
 Flow lower_stream(Lowering *lowering, Relation *relation) {

@@ -12,12 +12,13 @@ static Flow add_keyed_step(Lowering *lowering, Sequence sequence, const char *de
     Span span = sequence.over->span;
     Builder builder = {.program = lowering->program, span};
     const Function *key_of = picker(lowering, "key_of", sequence.flow.columns, sequence.keys, span);
-    return add_library_step(lowering, embedded_sql_frames, definition, sequence.flow, columns, span,
-                            HOLES({"key_of", .function = key_of}, {"Key", .type = key_of->result},
-                                  {"extended", .function = extended}, {"part_of", .function = part_of},
-                                  {"Part", .type = part_of->result},
-                                  {"batched", .value = build_bool(&builder, sequence.batched)},
-                                  {"distance", .value = build_i64(&builder, distance)}));
+    Flow flow = add_library_step(lowering, embedded_sql_frames, definition, sequence.flow, columns, span,
+                                 HOLES({"key_of", .function = key_of}, {"Key", .type = key_of->result},
+                                       {"extended", .function = extended}, {"part_of", .function = part_of},
+                                       {"Part", .type = part_of->result},
+                                       {"batched", .value = build_bool(&builder, sequence.batched)},
+                                       {"distance", .value = build_i64(&builder, distance)}));
+    return growing(lowering, flow, sequence.keys.count ? GROWS_BY_KEY : NULL);
 }
 
 Flow add_ranks(Lowering *lowering, Sequence sequence, ItemList calls, ColumnList columns) {

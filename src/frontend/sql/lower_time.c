@@ -28,6 +28,7 @@ Flow in_order_of(Lowering *lowering, Flow flow, const Function *time_of, Unit un
     flow = add_library_step(
         lowering, embedded_sql_relations, "Ordered", flow, flow.columns, builder.span,
         HOLES({"time_of", .function = time_of}, {"from_first_row", .value = build_bool(&builder, from_first_row)}));
+    growing(lowering, flow, lag == LAG_UNKNOWN ? "has no watermark by which to sort its rows" : NULL);
     flow.unit = unit;
     flow.pulses = queue_list(lowering, &flow, 1);
     if (flow.clock) return flow;

@@ -108,9 +108,10 @@ static Flow lower_rows_window(Lowering *lowering, const Relation *window, Flow i
         return add_library_step(lowering, embedded_sql_relations, "Rows", input, input.columns, window->span,
                                 HOLES(size));
     const Function *key_of = picker(lowering, "key_of", input.columns, window->keys, window->span);
-    return add_library_step(lowering, embedded_sql_relations, window->size == 1 ? "Latest" : "Partitioned", input,
-                            input.columns, window->span,
-                            HOLES(size, {"key_of", .function = key_of}, {"Key", .type = key_of->result}));
+    Flow flow = add_library_step(lowering, embedded_sql_relations, window->size == 1 ? "Latest" : "Partitioned", input,
+                                 input.columns, window->span,
+                                 HOLES(size, {"key_of", .function = key_of}, {"Key", .type = key_of->result}));
+    return growing(lowering, flow, GROWS_BY_KEY);
 }
 
 static Flow lower_range_window(Lowering *lowering, const Relation *window, Flow input) {

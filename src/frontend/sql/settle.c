@@ -92,7 +92,20 @@ static Relation *deferrable_windowing(Arena *arena, const Relation *aggregate) {
     return below;
 }
 
+// A session's start and keys decide its end, and only the end says when its groups are complete.
+static void add_session_end(Arena *arena, Relation *aggregate) {
+    const Relation *session = NULL;
+    FOR_EACH(key, aggregate->keys)
+        if ((*key)->windowing && (*key)->windowing->windows == FROM_SESSION) session = (*key)->windowing;
+    if (!session || !columns_have(aggregate->keys, session->columns.items[0])) return;
+    FOR_EACH(key, session->keys)
+        if (!columns_have(aggregate->keys, *key)) return;
+    if (relation_timely(aggregate->left, session->columns.items[1]))
+        aggregate->keys = columns_with(arena, aggregate->keys, session->columns.items[1]);
+}
+
 static void settle_aggregate(Arena *arena, Relation *aggregate) {
+    add_session_end(arena, aggregate);
     Relation *windowing = deferrable_windowing(arena, aggregate);
     const Column *closer = closing_column(aggregate->left, aggregate->keys);
     if (windowing) windowing->deferred = aggregate->deferred = true;
@@ -158,8 +171,11 @@ static void settle_over(Arena *arena, Relation *over) {
         over->time = closing_column(over->left, over_partition(arena, over->over));
         if (over->time) inherit_bounds(arena, over, over->left, over->time->windowing);
         over->can_change |= !over->time && !over->is_table;
-    } else if (over_is_prompt(over) && over_method(over) == OVER_IN_TIME) {
-        promise(arena, over, over->over->order.items[0].value->column, 0, false);
+    } else if (over_method(over) == OVER_IN_TIME) {
+        const Column *time = over->over->order.items[0].value->column;
+        int64_t wait = 0;
+        if (over_is_prompt(over) || (!over->over->rows && node_duration(over->over->end.offset, time->type, &wait)))
+            promise(arena, over, time, wait, false);
     } else if (over_is_prompt(over)) {
         inherit(arena, over, over->left);
     }
