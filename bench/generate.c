@@ -1,14 +1,17 @@
-// Seeded input for the demo and the benchmarks: generate trades|stamps|radio ROWS > FILE
+// Seeded input for the demo and the benchmarks: generate KIND ROWS > FILE
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
+enum { ADS = 1000 };
+
 typedef struct Generator {
+    long row;
     uint64_t seed;
     int64_t milliseconds; // Since 1970.
-double phase; // Of the radio's carrier, in turns.
+    double phase;         // Of the radio's carrier, in turns.
 } Generator;
 
 static unsigned below(Generator *generator, unsigned limit) {
@@ -28,12 +31,16 @@ static void print_time(const Generator *generator) {
     fputs(text, stdout);
 }
 
+static void print_word(unsigned number, char first_letter) {
+    for (number += 26; number > 0; number /= 26) putchar(first_letter + (int)(number % 26));
+}
+
 static void print_trade(Generator *generator) {
     unsigned symbol = skewed(generator, 2000), cents = 1000 + symbol * 37 % 40000 + below(generator, 200);
     generator->milliseconds += below(generator, 10);
     print_time(generator);
     printf(".%03d,", (int)(generator->milliseconds % 1000));
-    for (symbol += 26; symbol > 0; symbol /= 26) putchar('A' + (int)(symbol % 26));
+    print_word(symbol, 'A');
     printf(",%s,%u.%02u,", below(generator, 10) < 7 ? "trade" : "quote", cents / 100, cents % 100);
     printf("%u\n", 1 + skewed(generator, 5000));
 }
@@ -58,19 +65,52 @@ static void print_sample(Generator *generator) {
     fwrite(&sample, sizeof sample, 1, stdout);
 }
 
+// Five to twenty-four words, one in twelve of them a hashtag.
+static void print_post(Generator *generator) {
+    for (unsigned words = 5 + below(generator, 20); words > 0; words--) {
+        if (below(generator, 12) == 0) putchar('#');
+        print_word(skewed(generator, 50000), 'a');
+        putchar(words > 1 ? ' ' : '\n');
+    }
+}
+
+static void print_event(Generator *generator) {
+    static const char *const media[] = {"banner", "modal", "search", "mail", "mobile"};
+    static const char *const actions[] = {"view", "click", "purchase"};
+    generator->milliseconds += below(generator, 2);
+    printf("{\"user_id\":\"u%08x\",", below(generator, 1U << 30));
+    printf("\"page_id\":\"p%08x\",", below(generator, 1U << 30));
+    printf("\"ad_id\":%u,", below(generator, ADS));
+    printf("\"ad_type\":\"%s\",", media[below(generator, 5)]);
+    printf("\"event_type\":\"%s\",\"ts\":\"", actions[below(generator, 3)]);
+    print_time(generator);
+    printf(".%03d\"}\n", (int)(generator->milliseconds % 1000));
+}
+
+static void print_ad(Generator *generator) { printf("%ld,c%ld\n", generator->row, generator->row / 10); }
+
+static const struct {
+    const char *name, *header;
+    void (*print_row)(Generator *);
+} kinds[] = {
+    {"trades", "ts,symbol,kind,price,volume\n", print_trade},
+    {"stamps", "", print_stamp},
+    {"posts", "", print_post},
+    {"events", "", print_event},
+    {"ads", "ad_id,campaign\n", print_ad},
+    {"radio", "", print_sample},
+};
+
 int main(int count, char **arguments) {
     char *end = NULL;
     long rows = count == 3 ? strtol(arguments[2], &end, 10) : -1;
-    void (*print_row)(Generator *) = NULL;
-    if (rows >= 0 && strcmp(arguments[1], "trades") == 0) print_row = print_trade;
-    if (rows >= 0 && strcmp(arguments[1], "stamps") == 0) print_row = print_stamp;
-    if (rows >= 0 && strcmp(arguments[1], "radio") == 0) print_row = print_sample;
-    if (!print_row || *end) {
-        fputs("usage: generate trades|stamps|radio ROWS\n", stderr);
-        return 2;
+    for (size_t i = 0; rows >= 0 && !*end && i < sizeof kinds / sizeof *kinds; i++) {
+        if (strcmp(arguments[1], kinds[i].name) != 0) continue;
+        Generator generator = {.seed = 1, .milliseconds = 1709285400000}; // 2024-03-01 09:30 UTC
+        fputs(kinds[i].header, stdout);
+        for (; generator.row < rows; generator.row++) kinds[i].print_row(&generator);
+        return fflush(stdout) != 0;
     }
-    Generator generator = {.seed = 1, .milliseconds = 1709285400000}; // 2024-03-01 09:30 UTC
-    if (print_row == print_trade) puts("ts,symbol,kind,price,volume");
-    for (long i = 0; i < rows; i++) print_row(&generator);
-    return fflush(stdout) != 0;
+    fputs("usage: generate trades|stamps|posts|events|ads|radio ROWS\n", stderr);
+    return 2;
 }

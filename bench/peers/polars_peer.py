@@ -7,10 +7,38 @@ import polars as pl  # type: ignore
 MONTHS = "JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC".split()
 
 
-def vwap() -> pl.LazyFrame:
+def trades() -> pl.LazyFrame:
     schema = {"ts": pl.String, "symbol": pl.String, "kind": pl.String, "price": pl.Float64, "volume": pl.Int64}
+    return pl.scan_csv("trades.csv", schema=schema).filter(pl.col("kind") == "trade")
+
+
+def lines(path: str) -> pl.LazyFrame:
+    return pl.scan_csv(path, has_header=False, separator="\t", quote_char=None, schema={"line": pl.String})
+
+
+def window_start(size: str) -> pl.Expr:
+    return pl.col("ts").str.to_datetime("%Y-%m-%d %H:%M:%S%.3f").dt.truncate(size).alias("window_start")
+
+
+def candles() -> pl.LazyFrame:
+    price, volume = pl.col("price"), pl.col("volume")
+    return trades().group_by(window_start("1m"), "symbol").agg(low=price.min(), high=price.max(), volume=volume.sum())
+
+
+def campaigns() -> pl.LazyFrame:
+    schema = {"ad_id": pl.Int64, "event_type": pl.String, "ts": pl.String}
+    views = pl.scan_ndjson("events.jsonl", schema=schema).filter(pl.col("event_type") == "view")
+    return views.join(pl.scan_csv("ads.csv"), on="ad_id").group_by(window_start("10s"), "campaign").len()
+
+
+def hashtags() -> pl.LazyFrame:
+    words = lines("posts.txt").select(tag=pl.col("line").str.split(" ")).explode("tag", empty_as_null=False)
+    return words.filter(pl.col("tag").str.starts_with("#")).group_by("tag").len()
+
+
+def vwap() -> pl.LazyFrame:
     price, volume, last4 = pl.col("price"), pl.col("volume"), {"window_size": 4, "min_samples": 4}
-    return pl.scan_csv("trades.csv", schema=schema).filter(pl.col("kind") == "trade").select(
+    return trades().select(
         "symbol",
         low=price.rolling_min(**last4).over("symbol"),
         high=price.rolling_max(**last4).over("symbol"),
@@ -19,13 +47,13 @@ def vwap() -> pl.LazyFrame:
 
 
 def dates() -> pl.LazyFrame:
-    lines = pl.scan_csv("stamps.txt", has_header=False, separator="\t", quote_char=None, schema={"line": pl.String})
     line = pl.col("line").str
     month = line.slice(5, 2).replace_strict({f"{i + 1:02}": name for i, name in enumerate(MONTHS)})
-    return lines.filter(line.contains("^[0-9]{4}-[0-9]{2}-[0-9]{2} ")).select(
+    return lines("stamps.txt").filter(line.contains("^[0-9]{4}-[0-9]{2}-[0-9]{2} ")).select(
         day=pl.concat_str(line.slice(8, 2), month, line.slice(0, 4), separator="-"),
         clock=line.slice(11, 8).str.replace_all("00", "22", literal=True),
     )
 
 
-{"vwap": vwap, "dates": dates}[sys.argv[1]]().sink_csv(sys.stdout.buffer, include_header=False)
+WORKLOADS = {"candles": candles, "campaigns": campaigns, "hashtags": hashtags, "vwap": vwap, "dates": dates}
+WORKLOADS[sys.argv[1]]().sink_csv(sys.stdout.buffer, include_header=False)
