@@ -138,20 +138,31 @@ static const char *c_compare(Module *module, const Type *type, const char *left,
     return C(module, "value_compare(%s, &%s, &%s)", c_descriptor(module, type), left, right);
 }
 
-const char *c_same(Module *module, const Type *type, const char *left, const char *right) {
+// `*hashed` says that the hashes of the whole values agree. That of a record is a sum with an odd multiple of each
+// field's, so if all else is the same, the hashes of one text in it agree too. The first text uses this up.
+static const char *same_given(Module *module, const Type *type, const char *left, const char *right, bool *hashed) {
+    if (type_is_textual(type) && *hashed) {
+        *hashed = false;
+        return C(module, "hashed_text_equal(%s, %s)", left, right);
+    }
     if (is_exact_number(type)) return C(module, "(%s == %s)", left, right);
     if (type_is_textual(type)) return C(module, "padded_text_equal(%s, %s)", left, right);
     if (type->kind == TYPE_FLOAT)
         return C(module, "(!float_less(%s, %s) && !float_less(%s, %s))", left, right, right, left);
     if (type->kind == TYPE_OPTIONAL)
         return C(module, "(%s.present == %s.present && (!%s.present || %s))", left, right, left,
-                 c_same(module, type->element, content_of(module, left), content_of(module, right)));
+                 same_given(module, type->element, content_of(module, left), content_of(module, right), hashed));
     if (type->kind != TYPE_RECORD) return C(module, "(%s == 0)", c_compare(module, type, left, right));
     const char *all = "true";
     for (uint32_t i = 0; i < type->count; i++)
         all = C(module, "%s && %s", all,
-                c_same(module, type->fields[i].type, part_of(module, type, left, i), part_of(module, type, right, i)));
+                same_given(module, type->fields[i].type, part_of(module, type, left, i),
+                           part_of(module, type, right, i), hashed));
     return C(module, "(%s)", all);
+}
+
+const char *c_same(Module *module, const Type *type, const char *left, const char *right) {
+    return same_given(module, type, left, right, &(bool){false});
 }
 
 const char *c_precedes(Module *module, const Type *type, const char *left, const char *right) {
@@ -208,7 +219,7 @@ const char *c_find(Module *module, const Type *map_type, const char *map, const 
     const char *name = C(module, "find%u", type_index(module, map_type));
     if (module_lacks_helper(module, name)) {
         const char *entry = c_type(module, map_type->entry), *key_type = c_type(module, map_type->key);
-        const char *same = c_same(module, map_type->key, "entry->key_", "key");
+        const char *same = same_given(module, map_type->key, "entry->key_", "key", &(bool){true});
         print(&module->declarations,
               "ALWAYS_INLINE %s *%s(Turn *turn, const Map *map, %s key, uint64_t hash) {\n"
               "if (!map->count) return NULL;\n"

@@ -50,7 +50,7 @@ const char *c_precedes(Module *module, const Type *type, const char *left, const
 const char *c_sorted(Module *module, const Type *list_type, const char *list);
 // As value_hash. The value must have an address.
 const char *c_hash(Module *module, const Type *type, const char *value);
-// The entry of `map` with this key and hash, or NULL.
+// The entry of `map` with this key, or NULL. `hash` is as c_hash gives it, though perhaps marked.
 const char *c_find(Module *module, const Type *map_type, const char *map, const char *key, const char *hash);
 
 void add_field(Module *module, FieldList *fields, const char *name, const Type *type);

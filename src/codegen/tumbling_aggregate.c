@@ -6,6 +6,26 @@
 
 static void evaluate_sample(Body *body, void *data) { print_folds_sample(body, data); }
 
+// A partial that finds its first rows' keys mostly different would gain little by looking up the rest of the block's.
+// It passes each of them on as a summary by itself.
+static void evaluate_for_partial(Body *body, void *data) {
+    enum { TRIAL_ROWS = 1024, TRIAL_GROUPS_MAX = TRIAL_ROWS / 4 * 3 };
+    const Folds *folds = data;
+    Module *module = body->module;
+    const Type *entry = summary_type(module, folds->aggregate);
+    print_folds_sample(body, folds);
+    if (!folds->aggregate->keys.count) return;
+    print(body->out,
+          "if (UNLIKELY(state->count_ == %d) && state->groups_.count > %d) {\n%s;\nstate->passing_ = true;\n}",
+          TRIAL_ROWS, TRIAL_GROUPS_MAX, c_call(body->instance, "flush", ""));
+    print(body->out, "if (state->passing_) {\n%s single = {map_mark(%s), key};\n%s *group = &single.value_;",
+          c_type(module, entry), c_hash(module, entry->fields[1].type, "key"), c_type(module, entry->fields[2].type));
+    print_folds_add(body, folds);
+    print(body->out, "group->count_ = 1;");
+    print_emit_from(body, 0, "&single");
+    print(body->out, "return true;\n}");
+}
+
 static void add_sample(Body *body, void *data) {
     print_folds_add(body, data);
     print(body->out, "group->count_++;");
@@ -63,6 +83,7 @@ void print_partial(Instance *instance) {
     }
     Folds folds;
     Tumbling tumbling = declare(instance, aggregate, &folds);
+    tumbling.evaluate = evaluate_for_partial;
     Body body = open_function(instance, "yield", entry_parameter(instance->module, tumbling.groups));
     print_emit_from(&body, 0, "entry");
     close_function(&body);

@@ -74,7 +74,7 @@ static void close_expectation(Body *body, Groups groups, const char *hash, const
           groups.place, entry, hash);
     for (uint32_t i = 0; i < groups.type->key->count; i++)
         if (type_is_textual(without_option(groups.type->key->fields[i].type)))
-            print(body->out, "__builtin_prefetch(((const Text *)&entry->key_.v%u_)->bytes);", i);
+            print(body->out, "text_expect(*(const Text *)&entry->key_.v%u_, %d);", i, groups.type->key->count == 1);
     if (ring) print(body->out, "ring_expect(&entry->value_.%s_);", ring);
     close_function(body);
 }
@@ -192,6 +192,7 @@ void tumbling_declare(Tumbling *tumbling, const Type *group) {
     add_field(module, &state, "periods", &type_i64);
     add_field(module, &state, "arrivals", &type_i64);
     add_field(module, &state, "latest", &type_u64);
+    add_field(module, &state, "passing", &type_bool);
     instance_set_state(tumbling->instance, record_of(module, state));
 }
 
@@ -257,6 +258,7 @@ void print_tumbling(const Tumbling *tumbling) {
     print_flush(tumbling);
     print_tumbling_row(tumbling, fire_all, punctuate);
     print_fire_on_events(instance, &tumbling->window.size, fire_all);
+    if (tumbling->summaries) print_summary_expectation(instance, tumbling->groups);
     if (!tumbling->summaries) print_expectation(instance, tumbling->groups, tumbling->scope, tumbling->keys, NULL);
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, tumbling->groups);

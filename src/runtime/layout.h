@@ -56,7 +56,7 @@ static inline uint32_t power_of_two_from(uint32_t count) {
 
 // value_share on each item.
 void items_share(const Type *element, void *items, uint32_t count);
-// Moves the entries to new storage with room for at least this many.
+// Moves the entries to new storage with room for at least this many. The caller moves what they point to.
 void map_move(Arena *arena, Map *map, const Type *type, uint32_t room);
 // Moves the items to new storage of this capacity. The head keeps its number.
 void ring_move(Arena *arena, Ring *ring, size_t item_size, uint32_t capacity);

@@ -31,7 +31,7 @@ static void *append(Map *map, const Type *type, uint64_t mark) {
     return map_entry(map, type, map->used - 1);
 }
 
-static void rebuild(Arena *arena, Map *map, const Type *type, uint32_t capacity) {
+static void reindex(Arena *arena, Map *map, const Type *type, uint32_t capacity) {
     Map old = *map;
     if (capacity > old.capacity) {
         map->entries = arena_allocate(arena, (size_t)capacity * type->entry->size);
@@ -42,7 +42,12 @@ static void rebuild(Arena *arena, Map *map, const Type *type, uint32_t capacity)
         const void *entry = map_entry(&old, type, i);
         if (entry_mark(entry)) memmove(append(map, type, entry_mark(entry)), entry, type->entry->size);
     }
-    if (!old.capacity) items_share(type->entry, map->entries, map->count);
+    }
+
+static void rebuild(Arena *arena, Map *map, const Type *type, uint32_t capacity) {
+    bool shared = !map->capacity;
+    reindex(arena, map, type, capacity);
+    if (shared) items_share(type->entry, map->entries, map->count);
 }
 
 static bool keys_equal(const Type *key, const void *left, const void *right) {
@@ -66,7 +71,7 @@ void *map_find(const Map *map, const Type *type, const void *key) {
 
 void map_move(Arena *arena, Map *map, const Type *type, uint32_t room) {
     map->capacity = 0;
-    rebuild(arena, map, type, capacity_for(room));
+    reindex(arena, map, type, capacity_for(room));
 }
 
 void map_own(Arena *arena, Map *map, const Type *type) {

@@ -67,8 +67,24 @@ ALWAYS_INLINE uint64_t hash_join(uint64_t so_far, uint64_t next) { return so_far
 
 uint64_t hash_bytes(Text text);
 
+// Different texts of one length, up to this, differ in the low 63 bits of their hashes, which is what a map keeps.
+#define HASHED_TEXT_MAX 7
+
 ALWAYS_INLINE uint64_t hash_text(Text text) {
-    return text.length - 1 < 8 ? hash_word(short_text_word(text) + text.length) : hash_bytes(text);
+    if (text.length - 1 >= 8) return hash_bytes(text);
+    uint64_t word = short_text_word(text);
+    if (text.length > HASHED_TEXT_MAX) return hash_word(word);
+    // As hash_word, but each step maps the even words one to one. One more mixed bit fills the top.
+    const uint64_t even = ~(uint64_t)1;
+    word += 2 * text.length;
+    word = (word ^ (word >> 32 & even)) * 0x9E3779B97F4A7C15U;
+    word = (word ^ (word >> 29 & even)) * 0xBF58476D1CE4E5B9U;
+    return (word ^ (word >> 32 & even)) >> 1 | word >> 31 << 63;
+}
+
+// Of padded texts whose hashes agree in those bits. A short one's bytes, which may be far away, need not be read.
+ALWAYS_INLINE bool hashed_text_equal(Text left, Text right) {
+    return left.length == right.length && (right.length <= HASHED_TEXT_MAX || padded_text_equal(left, right));
 }
 
 // Which of `count` partitions takes a key. Maps index by the low bits, so this uses the high ones.

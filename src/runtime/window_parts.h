@@ -46,6 +46,11 @@ ALWAYS_INLINE const void *map_expect(const Map *map, size_t entry_size, uint64_t
     return NULL;
 }
 
+// Of a key's text. If it is the whole key and short, its hash will stand for its bytes.
+ALWAYS_INLINE void text_expect(Text text, bool whole) {
+    if (!whole || text.length > HASHED_TEXT_MAX) __builtin_prefetch(text.bytes);
+}
+
 // Enough for a short window; a long one is read in order anyway.
 ALWAYS_INLINE void ring_expect(const Ring *ring) {
     __builtin_prefetch(ring->items, 1);
@@ -54,7 +59,8 @@ ALWAYS_INLINE void ring_expect(const Ring *ring) {
 }
 
 // The entry of the group that is at `place` in a list of entry numbers. Each listed entry has its place, plus one, as
-// a uint32_t at `offset`; the others have zero there. The numbers go stale when the map is rebuilt, and are then mended.
+// a uint32_t at `offset`; the others have zero there. The numbers go stale when the map is rebuilt, and are then
+// mended.
 ALWAYS_INLINE void *map_listed(const Map *map, size_t entry_size, size_t offset, uint32_t *numbers, uint32_t place) {
     char *entries = map->entries;
     if (UNLIKELY(numbers[place] >= map->used ||

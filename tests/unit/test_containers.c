@@ -189,6 +189,21 @@ static void order_and_hash_agree(void **state) {
     assert_int_equal(value_hash(&type_i8, &(int8_t){-2}), hash_word((uint64_t)-2));
 }
 
+// Generated code takes short texts of one length for equal if their marks are. Undoing the hash shows that it may.
+static void a_short_text_follows_from_its_mark(void **state) {
+    Bench *bench = *state;
+    uint64_t seed = 7;
+    for (int i = 0; i < 1000; i++) {
+        uint64_t bytes = random_next(&seed);
+        Text text = arena_text(&bench->arena, (Text){(const char *)&bytes, 1 + random_below(&seed, HASHED_TEXT_MAX)});
+        uint64_t word = map_mark(hash_text(text)) << 1;
+        word = (word ^ word >> 33 << 1) * 0x96DE1B173F119089U;
+        word ^= word >> 30 << 1;
+        word = (word ^ word >> 59 << 1) * 0xF1DE83E19937733DU;
+        assert_int_equal(word ^ word >> 33 << 1, short_text_word(text) + 2 * text.length);
+    }
+}
+
 static void maps_are_equal_in_any_order(void **state) {
     Bench *bench = *state;
     const Type *type = type_map(&bench->types, &type_i64, &type_i64);
@@ -222,6 +237,11 @@ static void relocation_keeps_room_to_grow(void **state) {
     value_relocate(&bench->arena, type_ring(&bench->types, &type_i64), &ring);
     value_relocate(&bench->arena, map_type, &map);
     assert_true(list.capacity == 128 && ring.capacity == 128 && map.capacity == 128);
+    const Type *holder_type = type_map(&bench->types, &type_bool, type_list(&bench->types, &type_i64));
+    Map holder = {0};
+    *(List *)map_place(&bench->arena, &holder, holder_type, &(bool){true}, false) = list;
+    value_relocate(&bench->arena, holder_type, &holder);
+    assert_int_equal(((List *)entry_value(holder_type, holder.entries))->capacity, 128);
     list_truncate(&list, 3);
     value_relocate(&bench->arena, type_list(&bench->types, &type_i64), &list);
     assert_int_equal(list.capacity, 6);
@@ -237,6 +257,7 @@ int main(void) {
         BENCH_TEST(rings_keep_their_order),
         BENCH_TEST(whole_lists),
         BENCH_TEST(order_and_hash_agree),
+        BENCH_TEST(a_short_text_follows_from_its_mark),
         BENCH_TEST(maps_are_equal_in_any_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
