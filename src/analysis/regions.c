@@ -87,11 +87,17 @@ static bool is_plain_raw(const EndpointSettings *settings) {
     return settings->format == FORMAT_RAW && size == settings->row->size;
 }
 
+size_t bytes_per_row(const EndpointSettings *input) {
+if (!input->path || !text_is(text_of(input->path), TICKS_PATH)) return is_plain_raw(input) ? input->row->size : 0;
+if (input->row->count > 0) return 0;
+return input->items ? input->items : 1;
+}
+
 static bool source_joins(const Regions *regions, const Operator *node) {
     const Program *program = regions->graph->program;
     const Endpoint *input = &program->inputs.items[node->endpoint];
     const Wiring *wiring = &regions->graph->queues[node->outputs.items[0]];
-    bool joins = !input->external && is_plain_raw(&input->settings) && wiring->readers.count > 0;
+    bool joins = !input->external && bytes_per_row(&input->settings) > 0 && wiring->readers.count > 0;
     FOR_EACH(reader, wiring->readers) joins &= regions->standings[reader->node].level == 1;
     return joins;
 }

@@ -51,6 +51,9 @@ static inline bool in_region(const Regions *regions, uint32_t node) { return reg
 // How many periods, the least steady states of these filters alone, make one of their region. Zero if there is none.
 uint64_t periods_of(const Regions *regions, IndexList filters);
 
+// In an input's chunks, if those can serve as arrays of its rows. Otherwise zero.
+size_t bytes_per_row(const EndpointSettings *input);
+
 // Fills in a region's segments, and its filters' standings.
 void find_segments(Regions *regions, Region *region, bool fast_math);
 

@@ -1,5 +1,6 @@
 #include "codegen/circuits.h"
 
+#include "analysis/routing.h"
 #include "codegen/bursts.h"
 #include "il/snippet.h"
 #include "runtime/layout.h"
@@ -10,12 +11,14 @@ enum {
     SLICE_BYTES = 64 << 10, // On the busiest wire.
     JAMMED_PERIODS = 8,     // A jammed loop takes up to this many firings.
     UNBALANCED_SLICE = 4096,
+// With more ports, code for a splitter or joiner is slow to compile, and no faster than a table.
+COMPILED_ROUTER_PORTS_MAX = 5,
 };
 
 typedef struct Printed {
     const Definition *definition;
     bool wide;
-    uint32_t start, work, wide_work;
+    Filter code;
 } Printed;
 
 typedef struct Tabulation {
@@ -76,20 +79,23 @@ static uint32_t slot_for(Tabulation *tabulation, uint32_t index) {
     return (tabulation->slot_of[index] = tabulation->circuit->slots.count) - 1;
 }
 
+static Filter print_filter(Module *module, const Definition *definition, bool wide) {
+Filter filter = {.start = NO_INDEX, .work = NO_INDEX, .wide_work = NO_INDEX, .repetitions = 1};
+if (definition->on_start) filter.start = print_start_kernel(module, definition);
+if (definition->inputs.count + definition->outputs.count > COMPILED_ROUTER_PORTS_MAX) filter.moves = moves_of(module->arena, definition);
+if (filter.moves.count) return filter;
+filter.work = print_work_kernel(module, definition, wide);
+if (wide) filter.wide_work = print_wide_kernel(module, definition);
+return filter;
+}
+
 static Filter filter_with_code(Tabulation *tabulation, const Definition *definition, bool wide) {
-    Module *module = tabulation->module;
-    uint32_t at = 0;
-    while (at < tabulation->printed.count &&
-           (tabulation->printed.items[at].definition != definition || tabulation->printed.items[at].wide != wide))
-        at++;
-    if (at == tabulation->printed.count) {
-        Printed fresh = {definition, wide, NO_INDEX, print_work_kernel(module, definition, wide), NO_INDEX};
-        if (definition->on_start) fresh.start = print_start_kernel(module, definition);
-        if (wide) fresh.wide_work = print_wide_kernel(module, definition);
-        VECTOR_PUSH(module->arena, &tabulation->printed, fresh);
+    FOR_EACH(printed, tabulation->printed) {
+        if (printed->definition == definition && printed->wide == wide) return printed->code;
     }
-    Printed printed = tabulation->printed.items[at];
-    return (Filter){.start = printed.start, .work = printed.work, .wide_work = printed.wide_work, .repetitions = 1};
+    Printed fresh = {definition, wide, print_filter(tabulation->module, definition, wide)};
+    VECTOR_PUSH(tabulation->module->arena, &tabulation->printed, fresh);
+    return fresh.code;
 }
 
 static void add_taps(Tabulation *tabulation, Filter *filter, const Operator *node) {
@@ -173,7 +179,8 @@ static void add_gates(Tabulation *tabulation) {
             Gate gate = {channel, inside ? NO_INDEX : queue,
                          inside ? operator_at(tabulation, writer)->endpoint : NO_INDEX,
                          .size = circuit->channels.items[channel].size};
-            VECTOR_PUSH(arena, &circuit->entries, gate);
+            if (inside) gate.spacing = bytes_per_row(&optimised->program->inputs.items[gate.endpoint].settings);
+VECTOR_PUSH(arena, &circuit->entries, gate);
         }
     }
 }

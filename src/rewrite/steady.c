@@ -189,7 +189,8 @@ size_t block_bytes_for_regions(const Regions *regions) {
             if (source->kind != OPERATOR_SOURCE) continue;
             Reader reader = regions->graph->queues[source->outputs.items[0]].readers.items[0];
             const Port *port = &program->operators.items[reader.node].definition->inputs.items[reader.port];
-            double period = (double)regions->standings[reader.node].firings * port->pop * port->type->size;
+            size_t row = bytes_per_row(&program->inputs.items[source->endpoint].settings);
+double period = (double)regions->standings[reader.node].firings * port->pop * (double)row;
             if (period * PERIODS_FOR_A_BLOCK > bytes) bytes = period * PERIODS_FOR_A_BLOCK;
         }
     }

@@ -44,7 +44,7 @@ static Storage make_storage(Arena *arena, const Circuit *circuit, const Surround
 static Stretch read_raw(Worker *worker, const Gate *gate) {
     Block *block = &worker->load->block;
     const Chunk *chunk = &block->chunks[gate->endpoint];
-    size_t count = chunk->bytes.length / gate->size, start = count * gate->size, end = start;
+    size_t count = chunk->bytes.length / gate->spacing, start = count * gate->spacing, end = start;
     block->rows_read[gate->endpoint] = (uint32_t)count + (start < chunk->bytes.length);
     if (start < chunk->bytes.length) {
         const Source *source = worker->surroundings->sources[gate->endpoint];

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, STORE_BYTES_MIN = 256 };
 
 static uint32_t larger(uint32_t left, uint32_t right) { return left > right ? left : right; }
 
@@ -45,7 +45,7 @@ static uint64_t first_wanted(const Machine *machine, uint32_t index) {
 static Store borrow(Machine *machine, size_t bytes) {
     if (machine->spare.count && machine->spare.items[--machine->spare.count].capacity >= bytes)
         return machine->spare.items[machine->spare.count];
-    size_t capacity = bytes + bytes / 2 + CACHE_LINE;
+    size_t capacity = bytes + bytes / 2 + STORE_BYTES_MIN;
     char *memory = arena_allocate(machine->arena, capacity + CACHE_LINE);
     return (Store){memory + (-(uintptr_t)memory & (CACHE_LINE - 1)), capacity};
 }
@@ -146,6 +146,27 @@ static bool call_wide(Machine *machine, Worker *worker, const Filter *filter) {
     return true;
 }
 
+ALWAYS_INLINE void copy_runs(char *to, size_t to_step, const char *from, size_t from_step, size_t count, size_t bytes) {
+for (size_t i = 0; i < count; i++) memcpy(to + i * to_step, from + i * from_step, bytes);
+}
+
+static void route(Machine *machine, const Filter *filter) {
+Burst *burst = &machine->burst;
+FOR_EACH(move, filter->moves) {
+const Tap *input = &filter->inputs.items[move->input], *output = &filter->outputs.items[move->output];
+size_t width = machine->lines[input->wire].width, bytes = move->count * width;
+size_t to_step = output->rate * width, from_step = input->rate * width;
+char *to = burst->outputs[move->output] + move->to * width;
+const char *from = burst->inputs[move->input] + move->from * width;
+switch (bytes) {
+case sizeof(float): copy_runs(to, to_step, from, from_step, burst->count, sizeof(float)); break;
+case sizeof(float) * STRANDS: copy_runs(to, to_step, from, from_step, burst->count, sizeof(float) * STRANDS); break;
+default: copy_runs(to, to_step, from, from_step, burst->count, bytes); break;
+}
+}
+burst->done = burst->count;
+}
+
 static void note_failure(Worker *worker, const Filter *filter, bool at_start) {
     Ledger *ledger = worker->load->ledger;
     Account *account = ledger_account(ledger, filter);
@@ -181,8 +202,9 @@ static bool fire(Machine *machine, Worker *worker, uint32_t step) {
     const Filter *filter = machine->section->steps.items[step];
     uint64_t possible = FIRING_NONE, *fired = &machine->fired[step];
     FOR_EACH(tap, filter->inputs) {
-        uint64_t allowed = tap_firings(tap, machine->lines[tap->wire].end);
-        if (allowed <= *fired) return false;
+        uint64_t end = machine->lines[tap->wire].end, wanted = *fired * tap->rate + tap->peek;
+if (end < wanted) return false;
+uint64_t allowed = end - wanted < tap->rate ? *fired + 1 : tap_firings(tap, end);
         if (allowed < possible) possible = allowed;
     }
     const Ledger *ledger = worker->load->ledger;
@@ -191,7 +213,9 @@ static bool fire(Machine *machine, Worker *worker, uint32_t step) {
     Burst *burst = &machine->burst;
     burst->count = possible - *fired;
     connect_burst(machine, worker, filter, *fired);
-    if (machine->strands > 1) {
+    if (filter->moves.count) {
+route(machine, filter);
+} else if (machine->strands > 1) {
         machine->gave_up = !call_wide(machine, worker, filter);
     } else if (!call(worker, filter->work, burst)) {
         note_failure(worker, filter, false);
@@ -200,7 +224,9 @@ static bool fire(Machine *machine, Worker *worker, uint32_t step) {
     FOR_EACH(tap, filter->outputs) {
         if (tap->rate) extend(machine, worker, tap->wire, burst->done * tap->rate);
     }
-    FOR_EACH(tap, filter->inputs) {
+    // On a cycle the next item is about to come.
+if (filter->cycle_end > filter->cycle_first) return true;
+FOR_EACH(tap, filter->inputs) {
         IndexList readers = machine->section->wires.items[tap->wire].readers;
         if (readers.items[readers.count - 1] == step) release_if_empty(machine, tap->wire);
     }

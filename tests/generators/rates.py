@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import groupby
 from random import Random
 
 PAIR = "Pair"
@@ -207,11 +208,15 @@ class Builder:
         name, type, (first, pop) = self.fresh("Route"), inputs[0][0].type, inputs[0]
         pops = [f"pop(in{i})" for i, (_, count) in enumerate(inputs) for _ in range(count)]
         targets = [f"out{i}" for i, count in enumerate(pushes) for _ in range(count)]
+        moves = [(f"emit {target} <- {item};", len(list(run)), self.fresh("i"))
+                 for (target, item), run in groupby(zip(targets, pops, strict=True))]
         outputs = [Stream(self.fresh("routed"), type, first.rate * push / pop) for push in pushes]
         self.lines += [
             f"operator {name}({', '.join(f'in{i}: {type} peek {n} pop {n}' for i, (_, n) in enumerate(inputs))}) -> "
             f"({', '.join(f'out{i}: {type} push {n}' for i, n in enumerate(pushes))}) {{ {start}\non work {{\n"
-            + "\n".join(f"emit {target} <- {item};" for target, item in zip(targets, pops, strict=True)) + "\n}\n}",
+            + "\n".join(move * count if self.chance(0.5) else
+                        f"let {i} = 0; while {i} < {count} {{ {move} {i} = {i} + 1; }}" for move, count, i in moves)
+            + "\n}\n}",
             f"({', '.join(out.name for out in outputs)}) <- {name}({', '.join(each.name for each, _ in inputs)});"]
         return outputs
 
@@ -223,7 +228,7 @@ class Builder:
         return self.route(list(zip(branches, weights)), [sum(weights)])[0]
 
     def split_join(self, stream: Stream, depth: int) -> Stream:
-        weights = [self.random.randint(1, 2) for _ in range(self.random.randint(2, 3))]
+        weights = [self.random.randint(1, 2) for _ in range(self.random.choice([2, 2, 3, 3, 5]))]
         branches = [stream] * len(weights) if self.chance(0.6) else self.route([(stream, sum(weights))], weights)
         step = self.filter_maker(stream) if self.chance(0.6) else lambda branch: self.stream(branch, depth - 1)
         return self.join([step(branch) for branch in branches])
