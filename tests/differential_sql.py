@@ -22,7 +22,7 @@ from random import Random
 from differential import Case, Failure, compare
 from generators.sql_data import EPOCH, INTEGER, STAMP, TEXT, Cell, Input, Row, Timing, inputs
 from generators.sql_expressions import in_python, spelt
-from generators.sql_queries import Generator, Query
+from generators.sql_queries import Generator, Query, names
 
 WRAPPERS = ["{}", "ISTREAM({})", "DSTREAM({})", "RSTREAM({})", "{} EMIT CHANGES", "{} EMIT CHANGES"]
 LARGE_ROWS = 6000  # Timed inputs take turns of 4,096. SQLite would take too long over so many.
@@ -31,7 +31,7 @@ FIELD = re.compile(r'("(?:[^"]|"")*"|[^,\n]*)([,\n])')
 
 
 class TooLarge(Exception):
-    """The joins multiplied too many rows to be worth the wait."""
+    """SQLite cannot parse so deep a query, or its joins multiply too many rows to be worth the wait."""
 
 
 @dataclass
@@ -39,15 +39,12 @@ class Problem:
     inputs: list[Input]
     views: list[tuple[str, Query]]
     query: Query
-    wrapper: str
     timing: Timing
 
     def script(self, for_sqlite: bool) -> str:
-        views = "".join(f"CREATE VIEW {name} AS {query.text};\n" for name, query in self.views)
-        if for_sqlite:
-            return spelt(views, True)
-        declarations = "".join(each.declaration + "\n" for each in self.inputs)
-        return spelt(f"{declarations}{views}{self.wrapper.format(self.query.text)};\n", False)
+        commands = [each.declaration for each in self.inputs if not for_sqlite]
+        commands += [f"CREATE VIEW {name} AS {query.wrapper.format(query.text)};" for name, query in self.views]
+        return spelt("\n".join([*commands, self.query.wrapper.format(self.query.text), ""]), for_sqlite)
 
 
 def problem_of(random: Random, may_be_large: bool) -> Problem:
@@ -55,14 +52,17 @@ def problem_of(random: Random, may_be_large: bool) -> Problem:
     wrapper = random.choice(WRAPPERS) if family == "cql" else "{}"
     timing = Timing(random.choice([INTEGER, STAMP]), watermarked=family != "final" or random.random() < 0.7,
                     late=family == "late" or (family == "cql" and random.random() < 0.3))
-    generator = Generator(random, timing, cql=family == "cql", slides=not wrapper.startswith("RSTREAM"))
+    generator = Generator(random, timing, cql=family == "cql", rstream=wrapper.startswith("RSTREAM"))
     depth = random.choice([0, 0, 1, 1, 2])
     query = generator.query_in_time() if family == "late" else generator.query(depth)
     most = random.choice([6, 14, 14 if depth else 60])
     if family == "late" and may_be_large:
         most = LARGE_ROWS
     used = [each for each in inputs(random, most, timing) if each.name in generator.used]
-    return Problem(used, generator.views, query, wrapper if any(each.instants for each in used) else "{}", timing)
+    if family == "cql" and not any(each.instants for each in used):
+        return problem_of(random, may_be_large)  # With no row there is no instant to ask about.
+    query.wrapper = wrapper
+    return Problem(used, generator.views, query, timing)
 
 
 def database_of(problem: Problem) -> sqlite3.Connection:
@@ -71,8 +71,7 @@ def database_of(problem: Problem) -> sqlite3.Connection:
     for each in problem.inputs:
         each.load(database)
     database.executescript("PRAGMA case_sensitive_like = ON; CREATE TABLE clock AS SELECT 0 AS now, 0 AS past;"
-                           "CREATE TABLE numbers AS SELECT value AS n FROM json_each('[0,1,2,3,4,5,6,7,8]');"
-                           + problem.script(for_sqlite=True))
+                           "CREATE TABLE numbers AS SELECT value AS n FROM json_each('[0,1,2,3,4,5,6,7,8]');")
     steps = iter(range(SQLITE_STEPS_MAX // 10000))
     database.set_progress_handler(lambda: next(steps, None) is None, 10000)
     return database
@@ -82,32 +81,47 @@ def rounded(row: Row) -> Row:
     return tuple(round(cell, 8) if isinstance(cell, float) else cell for cell in row)
 
 
-def ask_sqlite(problem: Problem) -> list[Row]:
+def rows_of(database: sqlite3.Connection, problem: Problem, query: Query) -> list[Row]:
+    text = spelt(query.text, for_sqlite=True)
+
     def answer(now: float) -> list[Row]:
-        try:
-            database.execute("UPDATE clock SET now = ?, past = ?", [round(now), now != round(now)])
-            return [rounded(row) for row in database.execute(spelt(problem.query.text, True))]
-        except sqlite3.OperationalError as error:
-            raise TooLarge() if "interrupted" in str(error) else Failure(f"SQLite: {error}") from None
+        database.execute("UPDATE clock SET now = ?, past = ?", [round(now), now != round(now)])
+        return [rounded(row) for row in database.execute(text)]
 
     instants = set[int]().union(*(each.instants for each in problem.inputs))
-    with closing(database_of(problem)) as database:
-        last = max(instants, default=0)
-        if problem.wrapper == "{}":
-            return answer(last)
-        rows: list[Row] = []
-        before = Counter[Row]()
-        steps = [0, 1e-6] if problem.timing.kind == STAMP else [0]
-        for now in [*(second + step for second in range(min(instants), last) for step in steps), last]:
-            after = Counter(answer(now))
-            if problem.wrapper.endswith("CHANGES"):
-                rows += [(now, "-", *row) for row in (before - after).elements()]
-                rows += [(now, "+", *row) for row in (after - before).elements()]
-            else:
-                chosen = {"I": after - before, "D": before - after, "R": after if now in instants else Counter[Row]()}
-                rows += [(now, *row) for row in chosen[problem.wrapper[0]].elements()]
-            before = after
-        return [rounded(row) for row in rows]
+    last = max(instants, default=0)
+    if query.wrapper == "{}":
+        return answer(last)
+    rows: list[Row] = []
+    before = Counter[Row]()
+    steps = [0, 1e-6] if problem.timing.kind == STAMP else [0]
+    for now in [*(second + step for second in range(min(instants), last) for step in steps), last]:
+        after = Counter(answer(now))
+        if query.wrapper.endswith("CHANGES"):
+            rows += [(now, "-", *row) for row in (before - after).elements()]
+            rows += [(now, "+", *row) for row in (after - before).elements()]
+        else:
+            chosen = {"I": after - before, "D": before - after, "R": after if now in instants else Counter[Row]()}
+            rows += [(now, *row) for row in chosen[query.wrapper[0]].elements()]
+        before = after
+    return [rounded(row) for row in rows]
+
+
+def ask_sqlite(problem: Problem) -> list[Row]:
+    try:
+        with closing(database_of(problem)) as database:
+            for name, query in problem.views:
+                if query.wrapper == "{}":
+                    database.execute(spelt(f"CREATE VIEW {name} AS {query.text}", for_sqlite=True))
+                    continue
+                database.execute(f"CREATE TABLE {name} (time, {names(len(query.kinds))})")
+                database.executemany(f"INSERT INTO {name} VALUES (?{', ?' * len(query.kinds)})",
+                                     rows_of(database, problem, query))
+            return rows_of(database, problem, problem.query)
+    except sqlite3.OperationalError as error:
+        if re.search("interrupted|parser stack overflow", str(error)):
+            raise TooLarge() from None
+        raise Failure(f"SQLite: {error}") from None
 
 
 def read_rows(output: str, kinds: list[str]) -> list[Row]:
@@ -120,7 +134,8 @@ def read_rows(output: str, kinds: list[str]) -> list[Row]:
 
 
 def check_against_sqlite(problem: Problem, expected: list[Row], output: bytes) -> None:
-    leading = [problem.timing.kind] * (problem.wrapper != "{}") + [TEXT] * problem.wrapper.endswith("CHANGES")
+    wrapper = problem.query.wrapper
+    leading = [problem.timing.kind] * (wrapper != "{}") + [TEXT] * wrapper.endswith("CHANGES")
     actual = read_rows(output.decode(), leading + problem.query.kinds)
     missing, extra = Counter(expected) - Counter(actual), Counter(actual) - Counter(expected)
     if missing or extra:
@@ -136,7 +151,7 @@ def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
     for each in problem.inputs:
         (folder / f"{each.name}.csv").write_text(each.text())
     (folder / "q.sql").write_text(problem.script(for_sqlite=False))
-    (folder / "sqlite.sql").write_text(problem.script(for_sqlite=True) + spelt(problem.query.text, True))
+    (folder / "sqlite.sql").write_text(problem.script(for_sqlite=True))
     large = any(len(each.rows) >= LARGE_ROWS // 3 for each in problem.inputs)
     expected = [] if large else ask_sqlite(problem)
     case = Case(hirundo, folder, random, 0, "q.sql")

@@ -7,7 +7,7 @@ table `clock`, or a microsecond past it. No query's rows depend on an order that
 from dataclasses import dataclass, field
 from random import Random
 
-from generators.sql_data import CHANGING, FLOAT, INTEGER, STAMP, STREAMS, TABLE, TEXT, VALUE_COLUMNS, Timing
+from generators.sql_data import CHANGING, FLOAT, INTEGER, NEVER, STAMP, STREAMS, TABLE, TEXT, VALUE_COLUMNS, Timing
 from generators.sql_expressions import (COMPARISONS, KINDS, RATIO, Scope, aggregate, column, condition, either,
                                         expression)
 
@@ -42,6 +42,7 @@ class Query:
     kinds: list[str]
     roles: dict[str, int] = field(default_factory=dict)
     ordered: bool = False
+    wrapper: str = "{}"  # Makes a stream of it.
 
 
 def seconds(count: int) -> str:
@@ -69,7 +70,7 @@ class Generator:
     random: Random
     timing: Timing
     cql: bool
-    slides: bool = False
+    rstream: bool  # Its instants are those with input, so there are no slides and no streams made by queries.
     used: set[str] = field(default_factory=set)
     views: list[tuple[str, Query]] = field(default_factory=list)
     aliases: int = 0
@@ -106,9 +107,9 @@ class Generator:
                    f"[PARTITION BY k ROWS {rows}]": f"newer_of_key <= {rows}"}
         if not self.timing.late:  # With no window, some queries keep their late rows.
             windows[""] = "1"
-        if self.slides:
+        if not self.rstream:
             windows[f"[RANGE {size} SECONDS SLIDE {slide} SECONDS]"] = f"ts > {edge} - {size} AND ts <= {edge}"
-        window, newest = self.random.choice(list(windows)), "ORDER BY ts DESC, id DESC"
+        window, newest = self.random.choice([*windows, "[NOW]"]), "ORDER BY ts DESC, id DESC"
         contents = (f"(SELECT * FROM (SELECT *, ROW_NUMBER() OVER ({newest}) AS newer, "
                     f"ROW_NUMBER() OVER (PARTITION BY k {newest}) AS newer_of_key FROM {name} "
                     f"WHERE ts <= {NOW} AND ts >= mark) WHERE {windows[window]})")
@@ -164,21 +165,30 @@ class Generator:
         roles = {role: f"{alias}.c{place}" for role, place in query.roles.items()}
         return Source(f"{text} AS {alias}", {f"{alias}.c{i}": kind for i, kind in enumerate(query.kinds)}, **roles)
 
+    def view(self, name: str, query: Query) -> Source:
+        if query.wrapper == "{}":
+            return self.named(query, name)
+        size = self.random.randint(1, 6)
+        window, size = self.random.choice([("[NOW]", 1), (f"[RANGE {size}]", size), ("", NEVER)])
+        contents = f"(SELECT * FROM {name} WHERE time <= {NOW} AND time > {NOW} - {size})"
+        return self.named(query, either(f"{name} {window}", contents))
+
     def item(self, depth: int) -> Source:
         if self.views and self.chance(0.3):
-            name, query = self.random.choice(self.views)
-            return self.named(query, name)
+            return self.view(*self.random.choice(self.views))
         if depth <= 0 or self.chance(0.4):
             return self.leaf()
         query = self.query(depth - 1)
         if not self.cql and set(query.roles) - {"arrival"} and self.chance(0.3):
             return self.rewindowed(query)
-        if self.chance(0.15):
+        if self.cql and self.timing.kind == INTEGER and not self.rstream and self.chance(0.3):
+            query.wrapper = self.random.choice(["ISTREAM({})", "ISTREAM({})", "DSTREAM({})"])
+        elif self.chance(0.15):
             return self.named(query, f"(WITH named AS ({query.text}) SELECT * FROM named)")
-        if self.chance(0.75):
+        elif self.chance(0.75):
             return self.named(query, f"({query.text})")
         self.views.append((f"view{len(self.views)}", query))
-        return self.named(query, self.views[-1][0])
+        return self.view(*self.views[-1])
 
     def equality(self, left: Scope, right: Scope) -> str:
         kind = self.random.choice(KINDS)

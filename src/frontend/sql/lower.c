@@ -183,8 +183,16 @@ static Flow lower_union(Lowering *lowering, const Relation *both, Want want) {
     return add_operator(lowering, merge, like, both->needed, both->name);
 }
 
+// A stream with no window moves the clock of a window that it meets, even if only the final contents are wanted.
+static bool shares_time(const Relation *relation) {
+    const Relation *left = relation->left, *right = relation->right;
+    return right && relation->is_timed && !left->is_table && !right->is_table && left->expires != right->expires &&
+           (left->expires ? left : right)->can_change;
+}
+
 Flow lower(Lowering *lowering, Relation *relation, Want want) {
     if (relation->is_table) want = WANT_CONTENTS;
+    if (want == WANT_CONTENTS && shares_time(relation)) want = WANT_INSTANTS;
     if (is_row_by_row(relation)) return lower_row_by_row(lowering, relation, want);
     switch (relation->kind) {
     case RELATION_INPUT: return lower_input(lowering, relation, want);

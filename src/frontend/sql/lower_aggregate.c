@@ -132,6 +132,8 @@ Flow lower_aggregate(Lowering *lowering, Relation *relation, Want want) {
     bool fifo = input.retracts && gains_from_order(summary.aggregate, relation->keys.count) &&
                 retracts_in_order(lowering->arena, relation->left, relation->keys);
     summary.aggregate->window = (Window){whole_input(want), .eager = relation->global, .fifo = fifo};
+    // Its one row stands from the first instant of any stream that it meets.
+    if (relation->global && summary.aggregate->window.size.kind == POLICY_CHANGES) note_expiry(input);
     return summary_close(lowering, summary, input, relation->needed, relation->name);
 }
 

@@ -231,7 +231,10 @@ static void settle_own(Arena *arena, Relation *relation) {
     case RELATION_OVER: settle_over(arena, relation); break;
     case RELATION_SORT: relation->can_change |= relation->order.count && !relation->is_table; break;
     case RELATION_WINDOWING: settle_windowing(arena, relation); break;
-    case RELATION_CQL: relation->can_change = true; break;
+    case RELATION_CQL:
+        relation->can_change = true;
+        relation->expires |= relation->cql == CQL_NOW || relation->cql == CQL_RANGE;
+        break;
     case RELATION_STREAM:
         relation->can_change = false;
         if (!relation->is_table) promise(arena, relation, relation->time, 0, false);
@@ -246,6 +249,7 @@ void settle(Arena *arena, Relation *relation) {
     for (size_t i = 0; i < COUNT_OF(sides) && sides[i]; i++) {
         settle(arena, sides[i]);
         relation->can_change |= sides[i]->can_change;
+        relation->expires |= sides[i]->expires;
         relation->is_timed &= sides[i]->is_table || sides[i]->is_timed;
     }
     settle_own(arena, relation);
