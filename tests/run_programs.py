@@ -36,7 +36,7 @@ PLANS = {
     "serial": "--threads 1 --batch 1",
     "shredded": "--threads 4 --batch 3 --block-bytes 7",
 }
-PROGRAM_SUFFIXES = (".dps", ".str", ".river", ".sql", ".cql", ".str", ".szl")
+PROGRAM_SUFFIXES = (".dps", ".river", ".sql", ".cql", ".str", ".szl")
 # UBSan beside ASan ignores log_path, so its reports are looked for on stderr too.
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL): \w+Sanitizer|:\d+:\d+: runtime error: ")
 

@@ -26,6 +26,8 @@ static bool is_same_file(const char *destination, const char *path, int standard
 // What the job reads from the destination, in words; or NULL.
 static const char *find_reader(Arena *arena, const HirundoJob *handle, const Program *program, const char *path) {
     if (is_same_file(path, handle->recipe.file.path, STDIN_FILENO)) return "the program";
+    FOR_EACH(source, handle->recipe.further_sources)
+        if (is_same_file(path, source->path, STDIN_FILENO)) return "a part of the program";
     if (is_same_file(path, handle->plan_path, STDIN_FILENO)) return "the plan";
     FOR_EACH(input, program->inputs) {
         if (is_same_file(path, input->external ? input->external->file : input->settings.path, STDIN_FILENO))

@@ -24,7 +24,10 @@ bool interpreter_fail(Interpreter *interpreter, Span span, const char *reason) {
 }
 
 bool interpreter_take_turn(Interpreter *interpreter, Span span) {
-    if (interpreter->turns_max == 0 || ++interpreter->turns <= interpreter->turns_max) return true;
+    if (interpreter->turns_max == 0) return true;
+    if (++interpreter->turns <= interpreter->turns_max &&
+        arena_used(interpreter->context.arena) <= COMPILE_TIME_BYTES_MAX)
+        return true;
     return interpreter_fail(interpreter, span, "this takes too long to work out at compile time; is it endless?");
 }
 

@@ -10,6 +10,9 @@
 #include "runtime/layout.h"
 #include "runtime/scalars.h"
 
+// What code that runs at compile time may put on the heap.
+#define COMPILE_TIME_BYTES_MAX ((size_t)1 << 30)
+
 typedef struct Interpreter {
     Context context; // Its arena is the heap, which holds all that values point to.
     Span failed_at;  // Where the latest failure happened.

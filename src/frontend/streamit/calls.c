@@ -39,7 +39,7 @@ static const Expression *lower_print(Coder *coder, const Syntax *call) {
         return NULL;
     }
     const Expression *printed = hidden_state(coder, PRINTED_NAME, call);
-    if (printed) build_assign(builder, printed, build_binary(builder, EXPRESSION_CONCATENATE, printed, text));
+    if (printed) build_append(builder, printed, text);
     coder->unit->statics_print |= !coder->trial;
     return NULL;
 }

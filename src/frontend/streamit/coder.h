@@ -51,7 +51,7 @@ typedef struct Unit {
     Program *program;
     Tree tree;
     bool muted;
-    const Type *complex, *nothing, *printed_row;
+    const Type *complex, *nothing, *printed_row, *texts;
     Table streams, structures, portal_types, functions;
     Symbol *statics;              // The outermost scope.
     const Function *make_statics; // Gives a record of them all, and then of what they printed.

@@ -4,6 +4,7 @@
 #include "frontend/streamit/network.h"
 
 #define STEPS_MAX 2000000
+#define GRAPH_BYTES_MAX ((size_t)1 << 30)
 
 typedef enum Outcome { OUTCOME_NEXT, OUTCOME_BREAK, OUTCOME_CONTINUE, OUTCOME_RETURN } Outcome;
 
@@ -74,6 +75,9 @@ static void subscribe(Coder *coder, Instance *instance, const Token *name) {
     if (!instance->stream || streamit_portal_receiver(unit, portal->type) != instance->stream)
         streamit_fault(unit, name->span, "this must be portal<%s>, but is %s", instance->name,
                        streamit_spell_type(unit, portal->type));
+    else if (portal->kind == SYMBOL_STATIC || *(uint32_t *)portal->value == 0)
+        streamit_fault(unit, name->span,
+                       "a portal is made only by declaring it in a pipeline, splitjoin or feedbackloop");
     else
         VECTOR_PUSH(unit->arena, &instance->portals, *(uint32_t *)portal->value);
 }
@@ -182,8 +186,9 @@ static Outcome follow_loop(Composer *composer, const Step *step) {
 
 static Outcome follow(Composer *composer, const Step *step) {
     Coder *coder = &composer->coder;
-    if (++coder->unit->network->steps > STEPS_MAX)
-        streamit_fault(coder->unit, step->span, "building the graph takes too many steps; is this loop endless?");
+    if (++coder->unit->network->steps > STEPS_MAX || arena_used(coder->unit->arena) > GRAPH_BYTES_MAX)
+        streamit_fault(coder->unit, step->span,
+                       "building the graph takes too much time or memory; is this loop endless?");
     if (coder->unit->muted) return OUTCOME_RETURN;
     if (step->kind != STEP_DECLARE && !step->builds && !step->jumps && !step->returns) {
         streamit_evaluate_step(coder, step);

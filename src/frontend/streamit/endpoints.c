@@ -150,6 +150,7 @@ static uint32_t wire_announcement(Wiring *wiring) {
     Unit *unit = wiring->unit;
     Builder *builder = &wiring->builder;
     const Expression *text = build_text(builder, buffer_text(&unit->printed));
+    text = build_compose(builder, unit->texts, &text, 1);
     if (unit->statics_print)
         text = build_binary(builder, EXPRESSION_CONCATENATE,
                             streamit_build_static(builder, unit, unit->tree.statics.count), text);

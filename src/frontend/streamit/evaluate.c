@@ -26,7 +26,7 @@ struct Trial {
     Program program; // The unit's, but for its arena.
     Function *function;
     VECTOR(Bound) bound;
-    Text printed;
+    List printed;
 };
 
 Evaluator *streamit_evaluator_create(void) {
@@ -70,7 +70,8 @@ static void trial_run(Trial *trial) {
     if (!run_statements(&frame, trial->function->body))
         streamit_fault(unit, interpreter->failed_at, "%s", interpreter->context.reason);
     interpreter->temporary_count = 0;
-    buffer_append(&unit->printed, trial->printed);
+    for (uint32_t i = 0; i < trial->printed.count; i++)
+        buffer_append(&unit->printed, ((Text *)trial->printed.items)[i]);
     FOR_EACH(bound, trial->bound)
         if (!bound->local->type->flat && bound->value != &trial->printed)
             value_relocate(unit->arena, bound->local->type, bound->value);
@@ -154,7 +155,7 @@ static bool trial_owns(const Trial *trial, const Expression *place) {
 const Expression *streamit_trial_bind(Coder *coder, Symbol *symbol, Span span) {
     Trial *trial = coder->trial;
     if (trial_owns(trial, symbol->place)) return symbol->place;
-    if (strcmp(symbol->name, PRINTED_NAME) == 0) return bind_value(trial, &type_text, &trial->printed);
+    if (strcmp(symbol->name, PRINTED_NAME) == 0) return bind_value(trial, coder->unit->texts, &trial->printed);
     void *value = streamit_symbol_value(coder, symbol, span);
     return bind_value(trial, symbol->type, value);
 }

@@ -70,8 +70,24 @@ Filter *streamit_filter_create(Unit *unit, const Instance *instance) {
     return filter;
 }
 
+static bool prework_reads(const Filter *filter) {
+    return filter->instance.stream->prework && !filter_starts_early(filter);
+}
+
+static bool are_fixed(Rates rates) {
+    return rate_is_fixed(rates.push) && rate_is_fixed(rates.pop) && rate_is_fixed(rates.peek);
+}
+
+int64_t streamit_prework_padding(const Filter *filter) {
+    Rates work = filter->work, first = filter->first;
+    int64_t padding = (int64_t)work.pop.least - first.pop.least;
+    bool fits = prework_reads(filter) && are_fixed(work) && are_fixed(first) && first.push.least == work.push.least &&
+                first.peek.least + padding == work.peek.least;
+    return fits && padding >= 0 && padding * filter->input->size <= TYPE_BYTES_MAX ? padding : -1;
+}
+
 static bool is_resumable(const Filter *filter) {
-    if (filter->instance.stream->prework && !filter_starts_early(filter)) return true;
+    if (prework_reads(filter)) return streamit_prework_padding(filter) < 0;
     if (filter->work.peek.most == 0) return filter->work.push.most == RATE_UNBOUNDED;
     return !rate_is_fixed(filter->work.pop) || !rate_is_fixed(filter->work.peek);
 }
@@ -156,6 +172,20 @@ static void finish_resumable(Coder *coder, Function *handler, StatementList prew
     if (coder->worker->mail) coder->worker->blueprint->on_message = copy_for_mail(coder, handler);
 }
 
+static void finish_padded(Coder *coder, StatementList prework, StatementList work) {
+    Builder *builder = &coder->builder;
+    const Expression *begun = streamit_worker_add_variable(coder, "begun", &type_bool, (Seed){.kind = SYMBOL_FIELD});
+    Nest *nest = nest_open_if(builder, begun);
+    append_firing(coder, work);
+    nest_else(builder, nest);
+    build_assign(builder, begun, build_bool(builder, true));
+    snippet_statements(builder, NULL, "let dropped = 0; while dropped < padding { item; dropped = dropped + 1; }",
+                       HOLES({"padding", .value = build_i64(builder, streamit_prework_padding(coder->worker->filter))},
+                             {"item", .value = build_pop(builder, 0, coder->worker->filter->input)}));
+    append_firing(coder, prework);
+    nest_close(builder, nest);
+}
+
 static void lower_members(Coder *coder) {
     Worker *worker = coder->worker;
     const Filter *filter = worker->filter;
@@ -170,11 +200,12 @@ static void lower_members(Coder *coder) {
     Function *handler = function_open(&coder->builder, "work");
     worker->resumes = is_resumable(filter);
     if (worker->resumes) function_add_parameter(&coder->builder, handler, "item", definition->inputs.items[0].type);
-    if (stream->prework && !filter_starts_early(filter))
-        prework = lower_firing_aside(coder, handler, stream->prework, &filter->first);
+    if (prework_reads(filter)) prework = lower_firing_aside(coder, handler, stream->prework, &filter->first);
     StatementList work = lower_firing_aside(coder, handler, stream->work, &filter->work);
     if (worker->resumes)
         finish_resumable(coder, handler, prework, work);
+    else if (prework_reads(filter))
+        finish_padded(coder, prework, work);
     else
         append_firing(coder, work);
     *(worker->resumes ? &definition->inputs.items[0].on_row : &definition->on_work) = handler;

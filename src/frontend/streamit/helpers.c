@@ -197,7 +197,7 @@ static void copy_fields(const Call *call, const Expression *lent, bool back) {
         const Symbol *symbol = streamit_scope_find(call->owner.scope, lent->type->fields[i].name);
         const Expression *field = streamit_worker_variable(coder, symbol),
                          *copy = build_field(&coder->builder, lent, i);
-        if (!back || !symbol->fixed) build_assign(&coder->builder, back ? field : copy, back ? copy : field);
+        build_assign(&coder->builder, back ? field : copy, back ? copy : field);
     }
 }
 

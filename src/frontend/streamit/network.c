@@ -184,6 +184,8 @@ static Outline follow_with(Unit *unit, Outline before, const Instance *part) {
 
 static void preload(Unit *unit, const Composition *made, End *back) {
     Coder coder = {.unit = unit, .builder = {.program = unit->program}};
+    if ((uint64_t)made->enqueued.count * back->type->size > TYPE_BYTES_MAX)
+        streamit_fault(unit, made->enqueued.items[0].span, "more than 16 MiB is enqueued");
     FOR_EACH(item, made->enqueued) {
         coder.builder.span = item->span;
         VECTOR_PUSH(unit->arena, &back->enqueued, streamit_coerce(&coder, item->value, back->type, item->span));
@@ -273,7 +275,8 @@ static Outline unfold(Unit *unit, const Instance *instance) {
 void streamit_network_build(Unit *unit, const Stream *top) {
     Network *network = unit->network = ARENA_NEW(unit->arena, Network);
     *network = (Network){.scope = unit->statics, .blueprints = {.arena = unit->arena}};
-    streamit_scope_add(unit, &network->scope, (Symbol){.name = PRINTED_NAME, .type = &type_text, .kind = SYMBOL_KNOWN});
+    streamit_scope_add(unit, &network->scope,
+                       (Symbol){.name = PRINTED_NAME, .type = unit->texts, .kind = SYMBOL_KNOWN});
     Symbol seed = {
         .name = SEED_NAME, .type = &type_u64, .kind = SYMBOL_KNOWN, .value = ARENA_NEW(unit->arena, uint64_t)};
     streamit_scope_add(unit, &network->scope, seed);

@@ -71,6 +71,9 @@ static inline bool filter_starts_early(const Filter *filter) {
     return filter->instance.stream->prework && filter->first.peek.most == 0;
 }
 
+// Other prework keeps to the rates of work, if so many dummy items before its input make up the difference; else -1.
+int64_t streamit_prework_padding(const Filter *filter);
+
 // A node's input or output.
 typedef struct End {
     uint32_t node;

@@ -18,7 +18,7 @@ void streamit_lower_statics(Unit *unit) {
     Coder coder = {.unit = unit, .builder = {.program = unit->program}};
     coder.builder.span = (tree->statics.count ? tree->statics.items[0]->name : tree->static_inits.items[0]->name)->span;
     Function *function = function_open(&coder.builder, "statics");
-    const Expression *printed = declare_hidden(&coder, PRINTED_NAME, &type_text);
+    const Expression *printed = declare_hidden(&coder, PRINTED_NAME, unit->texts);
     declare_hidden(&coder, SEED_NAME, &type_u64);
     FieldList fields = {0};
     ExpressionList places = {0};
@@ -39,7 +39,7 @@ void streamit_lower_statics(Unit *unit) {
         VECTOR_PUSH(unit->arena, &fields, (Field){.name = outside.name, .type = outside.type});
     }
     FOR_EACH(init, tree->static_inits) streamit_expand_member(&coder, *init);
-    VECTOR_PUSH(unit->arena, &fields, (Field){.name = PRINTED_NAME, .type = &type_text});
+    VECTOR_PUSH(unit->arena, &fields, (Field){.name = PRINTED_NAME, .type = unit->texts});
     VECTOR_PUSH(unit->arena, &places, printed);
     function->result = type_record(unit->program->types, fields.items, fields.count);
     if (type_obstacle(function->result))

@@ -87,6 +87,7 @@ static Unit unit_create(Program *program, Diagnostics *diagnostics) {
                   .complex = type_record(program->types, parts, COUNT_OF(parts)),
                   .nothing = type_record(program->types, parts, 0),
                   .printed_row = type_record(program->types, &(Field){.name = "text", .type = &type_text}, 1),
+                  .texts = type_list(program->types, &type_text),
                   .streams = empty,
                   .structures = empty,
                   .portal_types = empty,

@@ -20,10 +20,13 @@ static uint32_t source_queue(const Wiring *wiring, const End *input) {
 }
 
 static uint32_t wire_input(Wiring *wiring, const End *input) {
-    uint32_t queue = source_queue(wiring, input), count = input->enqueued.count;
-    if (count == 0) return queue;
-    const Type *array = type_array(wiring->unit->program->types, input->type, count);
-    const Expression *items = build_compose(&wiring->builder, array, input->enqueued.items, count);
+    const Filter *filter = wiring->unit->network->nodes.items[input->node].filter;
+    uint32_t queue = source_queue(wiring, input);
+    int64_t count = filter ? streamit_prework_padding(filter) : input->enqueued.count;
+    if (count <= 0) return queue;
+    const Type *array = type_array(wiring->unit->program->types, input->type, (uint32_t)count);
+    const Expression *items =
+        filter ? NULL : build_compose(&wiring->builder, array, input->enqueued.items, array->count);
     uint32_t loaded = streamit_wire_queue(wiring, "enqueued", input->type);
     streamit_wire_code(wiring, "Enqueue", streamit_define(wiring, "Enqueue", NULL, array, input->type), QUEUES(queue),
                        QUEUES(loaded), &items);

@@ -1,7 +1,7 @@
 // The state of lowering one filter to an operator's definition.
 //
-// A filter whose pop and peek rates are fixed becomes an operator with rates. Any other is *resumable*: it keeps its
-// own line of items, and its work stops where it lacks one and goes on when that arrives.
+// A filter that can pop and peek alike in every firing becomes an operator with rates. Any other is *resumable*: it
+// keeps its own line of items, and its work stops where it lacks one and goes on when that arrives.
 #ifndef FRONTEND_STREAMIT_WORKER_H
 #define FRONTEND_STREAMIT_WORKER_H
 
