@@ -2,6 +2,7 @@
 
 #include "runtime/text_cursor.h"
 #include "runtime/text_vectors.h"
+#include "runtime/value.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -13,25 +14,25 @@ typedef struct Members {
     bool has[UINT8_MAX + 1];
 } Members;
 
-typedef enum Method {
-    METHOD_ONE,   // Exactly one member.
-    METHOD_UNTIL, // Any number, of all but the `stops`.
-    METHOD_RANGE, // Any number, of those from the first of the `stops` to the second above that.
-    METHOD_TABLE,
-} Method;
-
 typedef struct Run {
-    Method method;
-    uint8_t stops[STOPS_MAX];
-    size_t least, most;
+    // With `scans`, it ends at a byte that is one of the `stops`, or not from `low` to `span` above that.
+    char stops[STOPS_MAX][sizeof(Sixteen)], low[sizeof(Sixteen)], span[sizeof(Sixteen)];
+    uint64_t tail, tail_mask; // Up to eight literal bytes that follow it.
+    size_t least, most, tail_length;
+    bool scans;
     Members members;
 } Run;
+
+// A group's start or end: so many bytes after the end of a run, counted from 1, or else after the match's start.
+typedef struct Bound {
+    uint8_t run, offset;
+} Bound;
 
 struct StraightPattern {
     bool starts_text, ends_text;
     bool decisive; // No run could give a character to what follows, so a failure needs no second try.
     uint32_t run_count, bound_count;
-    uint8_t bounds[2 * GROUPS_MAX]; // For each group's start and end, how many runs come before it.
+    Bound bounds[2 * GROUPS_MAX];
     Run *runs;
 };
 
@@ -116,118 +117,125 @@ static bool take_repeat(Text *rest, Run *run) {
     return true;
 }
 
-static void choose_method(Run *run) {
+static void plan_scan(Run *run) {
     int first = -1, last = -1, count = 0, stop_count = 0;
     for (int byte = 0; byte < ASCII_END; byte++) {
         if (run->members.has[byte] && count++ == 0) first = byte;
         if (run->members.has[byte]) last = byte;
     }
-    run->method = run->least == 1 && run->most == 1 ? METHOD_ONE : METHOD_TABLE;
-    if (run->most != SIZE_MAX || count == 0) return;
-    if (count == last - first + 1) {
-        run->method = METHOD_RANGE;
-        run->stops[0] = (uint8_t)first;
-        run->stops[1] = (uint8_t)(last - first);
-    } else if (count >= ASCII_END - STOPS_MAX) {
-        run->method = METHOD_UNTIL;
-        for (int byte = 0; byte < ASCII_END; byte++)
-            if (!run->members.has[byte]) run->stops[stop_count++] = (uint8_t)byte;
-        run->stops[1] = run->stops[stop_count - 1];
-    }
+    run->scans = run->most == SIZE_MAX && count > 0 && last - first + 1 - count <= STOPS_MAX;
+    if (!run->scans) return;
+    memset(run->low, first, sizeof run->low);
+    memset(run->span, last - first, sizeof run->span);
+    memset(run->stops, ASCII_END, sizeof run->stops);
+    for (int byte = first; byte < last; byte++)
+        if (!run->members.has[byte]) memset(run->stops[stop_count++], byte, sizeof *run->stops);
 }
 
-// A run that varies cannot help by being shorter, if the next must start with something that it cannot hold.
-static bool is_decisive(const StraightPattern *pattern) {
-    for (uint32_t i = 0; i + 1 < pattern->run_count; i++) {
-        const Run *run = &pattern->runs[i], *next = run + 1;
-        for (int byte = 0; run->least != run->most && byte < ASCII_END; byte++)
-            if (next->least == 0 || (run->members.has[byte] && next->members.has[byte])) return false;
+// The one byte that the run can be, or -1.
+static int literal_of(const Run *run) {
+    const bool *has = run->members.has, *first = memchr(has, true, ASCII_END);
+    bool alone = first && !memchr(first + 1, true, (size_t)(has + ASCII_END - first));
+    return alone && run->least == 1 && run->most == 1 ? (int)(first - has) : -1;
+}
+
+// A run that varies cannot help by being shorter, if what comes next must start with something that it cannot hold.
+static bool is_parted_from(const Run *run, const Run *next) {
+    for (int byte = 0; run->least != run->most && !run->tail_length && byte < ASCII_END; byte++)
+        if (next->least == 0 || (run->members.has[byte] && next->members.has[byte])) return false;
+    return true;
+}
+
+static bool add_run(StraightPattern *pattern, Run run) {
+    Run *latest = pattern->run_count ? &pattern->runs[pattern->run_count - 1] : NULL;
+    int literal = literal_of(&run);
+    pattern->decisive &= !latest || is_parted_from(latest, &run);
+    if (latest && literal >= 0 && latest->tail_length < sizeof latest->tail) {
+        latest->tail |= (uint64_t)literal << 8 * latest->tail_length;
+        latest->tail_mask |= (uint64_t)UINT8_MAX << 8 * latest->tail_length++;
+        return true;
     }
-    return !pattern->ends_text;
+    if (pattern->run_count == RUNS_MAX) return false;
+    plan_scan(&run);
+    pattern->runs[pattern->run_count++] = run;
+    return true;
+}
+
+static Bound bound_here(const StraightPattern *pattern) {
+    uint32_t count = pattern->run_count;
+    return (Bound){(uint8_t)count, (uint8_t)(count ? pattern->runs[count - 1].tail_length : 0)};
 }
 
 // pattern := ["^"] {"(" | ")" | atom repeat} ["$"]. A repeat after a group, and "(?" and "(*", fail as atoms.
 static bool read_pattern(Text rest, StraightPattern *pattern) {
     uint32_t open[GROUPS_MAX], depth = 0;
     pattern->starts_text = take_byte(&rest, '^');
-    while (rest.length && !(pattern->ends_text = text_is(rest, "$"))) {
+    while (rest.length && !text_is(rest, "$")) {
+        Run run = {0};
         if (take_byte(&rest, '(')) {
             if (pattern->bound_count == COUNT_OF(pattern->bounds)) return false;
             open[depth++] = pattern->bound_count + 1;
-            pattern->bounds[pattern->bound_count] = (uint8_t)pattern->run_count;
+            pattern->bounds[pattern->bound_count] = bound_here(pattern);
             pattern->bound_count += 2;
         } else if (depth && take_byte(&rest, ')')) {
-            pattern->bounds[open[--depth]] = (uint8_t)pattern->run_count;
-        } else {
-            Run *run = &pattern->runs[pattern->run_count];
-            if (pattern->run_count++ == RUNS_MAX || !take_atom(&rest, &run->members) || !take_repeat(&rest, run))
-                return false;
-            choose_method(run);
+            pattern->bounds[open[--depth]] = bound_here(pattern);
+        } else if (!take_atom(&rest, &run.members) || !take_repeat(&rest, &run) || !add_run(pattern, run)) {
+            return false;
         }
     }
-    pattern->bounds[1] = (uint8_t)pattern->run_count;
+    pattern->ends_text = rest.length > 0;
+    pattern->bounds[1] = bound_here(pattern);
     return depth == 0 && pattern->run_count > 0;
 }
 
 const StraightPattern *straight_pattern_compile(Arena *arena, Text text) {
     Arena scratch = {0};
-    StraightPattern pattern = {.bound_count = 2,
+    StraightPattern pattern = {.decisive = true,
+                               .bound_count = 2,
                                .runs = ARENA_ARRAY(&scratch, Run, text.length < RUNS_MAX ? text.length : RUNS_MAX)};
     bool straight = read_pattern(text, &pattern);
-    if (straight) {
-        pattern.decisive = is_decisive(&pattern);
-        pattern.runs = arena_copy(arena, pattern.runs, pattern.run_count * sizeof(Run));
-    }
+    if (straight) pattern.runs = arena_copy(arena, pattern.runs, pattern.run_count * sizeof(Run));
     arena_free(&scratch);
     return straight ? arena_copy(arena, &pattern, sizeof pattern) : NULL;
 }
 
-// The first place from `at` whose byte is no member; perhaps one past `length`.
-ALWAYS_INLINE size_t scan(const Run *run, const char *bytes, size_t at, size_t length, bool by_range) {
-    typedef signed char Signed __attribute__((vector_size(16)));
-    for (; at < length; at += sizeof(Sixteen)) {
-        Sixteen some = sixteen_load(bytes + at);
-        Sixteen stops =
-            by_range ? (Sixteen)(some - run->stops[0] > run->stops[1])
-                     : (Sixteen)((some == run->stops[0]) | (some == run->stops[1])) | (Sixteen)((Signed)some < 0);
-        uint32_t bits = sixteen_bits(stops);
-        if (bits) return at + (size_t)__builtin_ctz(bits);
-    }
-    return at;
-}
-
+// The first place from `at` whose byte is no member, or the end.
 ALWAYS_INLINE size_t end_of_run(const Run *run, Text text, size_t at) {
-    size_t end = at;
-    if (run->method == METHOD_UNTIL)
-        end = scan(run, text.bytes, at, text.length, false);
-    else if (run->method == METHOD_RANGE)
-        end = scan(run, text.bytes, at, text.length, true);
-    else
-        while (end < text.length && end - at < run->most && run->members.has[(uint8_t)text.bytes[end]]) end++;
-    return end < text.length ? end : text.length;
+    if (!run->scans) {
+        size_t limit = text.length - at < run->most ? text.length : at + run->most;
+        while (at < limit && run->members.has[(uint8_t)text.bytes[at]]) at++;
+        return at;
+    }
+    for (; at < text.length; at += sizeof(Sixteen)) {
+        Sixteen some = sixteen_load(text.bytes + at);
+        uint32_t stops =
+            sixteen_bits((Sixteen)((some - sixteen_load(run->low) > sixteen_load(run->span)) |
+                                   (some == sixteen_load(run->stops[0])) | (some == sixteen_load(run->stops[1]))));
+        if (!stops) continue;
+        at += (size_t)__builtin_ctz(stops);
+        if (UNLIKELY(at > text.length)) break;
+        return at;
+    }
+    return text.length;
 }
 
 ALWAYS_INLINE bool is_foreign(Text text, size_t at) { return at < text.length && (uint8_t)text.bytes[at] >= ASCII_END; }
 
+// A run that a foreign byte has cut short fails in its tail, or else is found out here.
 static Verdict match_at(const StraightPattern *pattern, Text text, size_t at, size_t *bounds) {
-    size_t places[RUNS_MAX + 1], *place = places;
-    Verdict failure = pattern->decisive && pattern->starts_text ? VERDICT_NO_MATCH : VERDICT_UNKNOWN;
+    size_t ends[RUNS_MAX + 1], *next = ends;
+    *next++ = at;
     for (const Run *run = pattern->runs, *last = run + pattern->run_count; run < last; run++) {
-        *place++ = at;
-        if (run->method == METHOD_ONE) {
-            if (UNLIKELY(at == text.length || !run->members.has[(uint8_t)text.bytes[at]]))
-                return is_foreign(text, at) ? VERDICT_UNKNOWN : failure;
-            at++;
-            continue;
-        }
-        size_t end = end_of_run(run, text, at);
-        if (UNLIKELY(is_foreign(text, end))) return VERDICT_UNKNOWN;
-        if (UNLIKELY(end - at < run->least)) return failure;
-        at = end;
+        size_t end = *next++ = end_of_run(run, text, at);
+        bool fits = end - at >= run->least && text.length - end >= run->tail_length;
+        if (fits && run->tail_length) fits = (load_word(text.bytes + end) & run->tail_mask) == run->tail;
+        if (UNLIKELY((!fits || !run->tail_length) && is_foreign(text, end))) return VERDICT_UNKNOWN;
+        if (UNLIKELY(!fits)) return pattern->decisive && pattern->starts_text ? VERDICT_NO_MATCH : VERDICT_UNKNOWN;
+        at = end + run->tail_length;
     }
     if (pattern->ends_text && at < text.length) return VERDICT_UNKNOWN;
-    *place = at;
-    for (uint32_t i = 0; i < pattern->bound_count; i++) bounds[i] = places[pattern->bounds[i]];
+    for (uint32_t i = 0; i < pattern->bound_count; i++)
+        bounds[i] = ends[pattern->bounds[i].run] + pattern->bounds[i].offset;
     return VERDICT_MATCH;
 }
 

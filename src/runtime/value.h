@@ -46,7 +46,10 @@ ALWAYS_INLINE uint64_t short_text_word(Text text) { return load_word(text.bytes)
 ALWAYS_INLINE bool padded_text_equal(Text left, Text right) {
     if (left.length != right.length) return false;
     if (left.length - 1 < 8) return short_text_word(left) == short_text_word(right);
-    return text_equal(left, right);
+    size_t tail = left.length - 8;
+    if (tail > 8) return text_equal(left, right);
+    return ((load_word(left.bytes) ^ load_word(right.bytes)) |
+            (load_word(left.bytes + tail) ^ load_word(right.bytes + tail))) == 0;
 }
 
 // Short texts compare as numbers, with their first byte at the top and zeros after their last.

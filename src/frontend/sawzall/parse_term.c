@@ -78,7 +78,9 @@ Term *szl_parse_function(Checker *checker, const SzlType *type, const char *name
     FOR_EACH(part, type->parts)
         szl_declare_variable(checker, *part, false)->certain =
             !checker->ignores_undefined || part->type->kind == SZL_TABLE;
+    procedure->first = cursor_peek(&checker->cursor, 0);
     procedure->body = szl_parse_block(checker);
+    procedure->end = cursor_peek(&checker->cursor, 0);
     szl_close_names(checker);
     checker->setting = outer;
     procedure->span = span_from(checker, first);

@@ -53,14 +53,32 @@ static const Expression *call_helper(Lowering *lowering, const void *purpose, Wr
     return build_call(&lowering->builder, known ? known : fresh, &value, 1);
 }
 
+// Its type, and then its body with a statement on each line.
+static Text spell_function(Arena *arena, const Procedure *procedure) {
+    Buffer out = {0};
+    uint32_t depth = 0;
+    buffer_format(&out, "%s ", szl_type_text(arena, procedure->type, true));
+    for (const Token *token = procedure->first; token < procedure->end; token++) {
+        bool fresh_line = out.bytes[out.length - 1] == '\n';
+        depth -= token_is(token, "}");
+        for (uint32_t i = 0; fresh_line && i < depth; i++) buffer_append_byte(&out, '\t');
+        bool spaced = !fresh_line && token > procedure->first &&
+                      token[-1].span.offset + token[-1].span.length != token->span.offset;
+        bool ends_line = token_is(token, "{") || token_is(token, ";") || token_is(token, "}");
+        buffer_format(&out, "%s%s%s", spaced ? " " : "", token->text, ends_line ? "\n" : "");
+        depth += token_is(token, "{");
+    }
+    Text text = arena_text(arena, buffer_text(&out));
+    buffer_free(&out);
+    return text;
+}
+
 static const Expression *write_function_name(Lowering *lowering, const SzlType *type, const Expression *value) {
     Builder *builder = &lowering->builder;
     FOR_EACH(item, lowering->script->procedures) {
         const Procedure *procedure = *item;
         if (!procedure->outer || !szl_types_equal(procedure->type, type)) continue;
-        Text name = procedure->name
-                        ? text_of(procedure->name)
-                        : (Text){procedure->span.file->text.bytes + procedure->span.offset, procedure->span.length};
+        Text name = procedure->name ? text_of(procedure->name) : spell_function(lowering->arena, procedure);
         STEPS(lowering, "if a.number == b { return c; }", value, build_i64(builder, procedure->number),
               build_text(builder, name));
     }
@@ -130,7 +148,9 @@ static const Expression *write_fingerprint(Lowering *lowering, const void *purpo
     (void)purpose;
     Builder *builder = &lowering->builder;
     const SzlType *number = szl_plain_type(SZL_INT);
-    if (type->kind == SZL_FUNCTION) return szl_fingerprint(lowering, number, CODE(lowering, "a.number", value));
+    if (type->kind == SZL_FUNCTION)
+        return CODE(lowering, "szl_hash_number(b, a.link)", value,
+                    szl_fingerprint(lowering, number, CODE(lowering, "a.number", value)));
     const Expression *print =
         build_let_statement(builder, "print", szl_fingerprint(lowering, number, build_i64(builder, 0)));
     for (uint32_t i = 0; type->kind == SZL_TUPLE && i < type->parts.count; i++)

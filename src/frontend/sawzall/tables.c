@@ -75,10 +75,18 @@ static const Expression *add_fold(const Folding *folding, Fold fold) {
     return build_local(builder, fold.result);
 }
 
+// A record of what `add` gives for each field.
+static const Expression *add_fields(const Folding *folding, const Expression *record,
+                                    const Expression *(*add)(const Folding *folding, const Expression *field)) {
+    Builder *builder = &folding->lowering->builder;
+    const Expression **fields = ARENA_ARRAY(builder->program->arena, const Expression *, record->type->count);
+    for (uint32_t i = 0; i < record->type->count; i++) fields[i] = add(folding, build_field(builder, record, i));
+    return build_compose(builder, record->type, fields, record->type->count);
+}
+
 // Gives the key as the yield sees it.
 static const Expression *add_key(const Folding *folding, const Expression *key) {
-    if (key->type->kind == TYPE_RECORD && key->type->count == 0)
-        return build_zero(&folding->lowering->builder, key->type);
+    if (key->type->kind == TYPE_RECORD) return add_fields(folding, key, add_key);
     VECTOR_PUSH(folding->lowering->arena, &folding->aggregate->keys, key);
     return add_fold(folding, (Fold){.kind = FOLD_FIRST, .argument = key});
 }
@@ -127,13 +135,9 @@ static const Expression *add_best(const Folding *folding, Fold fold, SortKey key
 
 // Of a number, or a record of them at any depth.
 static const Expression *add_sums(const Folding *folding, const Expression *value) {
-    Builder *builder = &folding->lowering->builder;
-    const Type *type = value->type;
-    if (type->kind != TYPE_RECORD)
-        return add_fold(folding, (Fold){.kind = type == &type_f64 ? FOLD_SUM : FOLD_WRAPPING_SUM, .argument = value});
-    const Expression **sums = ARENA_ARRAY(builder->program->arena, const Expression *, type->count);
-    for (uint32_t i = 0; i < type->count; i++) sums[i] = add_sums(folding, build_field(builder, value, i));
-    return build_compose(builder, type, sums, type->count);
+    if (value->type->kind == TYPE_RECORD) return add_fields(folding, value, add_sums);
+    return add_fold(folding,
+                    (Fold){.kind = value->type == &type_f64 ? FOLD_SUM : FOLD_WRAPPING_SUM, .argument = value});
 }
 
 // A value that holds maps is summed as cells. A cell has the value's shape with each map replaced by one of its

@@ -2,6 +2,7 @@
 #ifndef FRONTEND_SAWZALL_TREE_H
 #define FRONTEND_SAWZALL_TREE_H
 
+#include "frontend/common/lexer.h"
 #include "il/code.h"
 
 typedef struct SzlType SzlType;
@@ -224,8 +225,9 @@ struct Procedure {
     uint32_t level, reach; // How deep it stands, and the level of the innermost procedure whose variables it needs.
     SzlVariableList variables; // Those that are not static. Parameters come first.
     ActionList body;
-    bool has_children; // It is the `parent` of another.
-    bool in_static;    // While it is being read: the parser is inside one of its static declarations.
+    const Token *first, *end; // Of the body, with its braces.
+    bool has_children;        // It is the `parent` of another.
+    bool in_static;           // While it is being read: the parser is inside one of its static declarations.
 };
 
 typedef struct Script {
