@@ -141,6 +141,10 @@ typedef enum HirundoView {
 // On success `*text` is the job's, and lasts until the next call of this function or the job's end.
 HirundoStatus hirundo_describe(HirundoJob *job, HirundoView view, const char **text);
 
+// Runs the program on its inputs, which must be small, under each schedule that Brooklet's semantics allow, up to so
+// many, and reports the distinct results with a trace for each. It writes no output. `*text` is as above.
+HirundoStatus hirundo_explore(HirundoJob *job, uint64_t schedules, bool json, const char **text);
+
 // The label lasts until the return. Give false to stop.
 typedef bool (*HirundoLabelVisitor)(void *data, const char *label);
 // Visits, one at a time, each variant that has no width above `depth`.

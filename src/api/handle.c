@@ -79,5 +79,6 @@ HirundoStatus handle_diagnose(const HirundoJob *handle, const Diagnostics *diagn
     Buffer text = {0};
     diagnostics_render(diagnostics, &text);
     deliver(handle, HIRUNDO_MESSAGE_DIAGNOSTICS, &text);
-    return diagnostics->error_count > 0 ? HIRUNDO_REFUSED : HIRUNDO_OK;
+    if (diagnostics->error_count == 0) return HIRUNDO_OK;
+    return diagnostics->error_count > diagnostics->failure_count ? HIRUNDO_REFUSED : HIRUNDO_FAILED;
 }

@@ -17,7 +17,7 @@ typedef struct Command {
 } Command;
 
 extern const Command run_command, sql_command, check_command, lower_command, explain_command, variants_command,
-    tune_command;
+    tune_command, explore_command;
 // All of them, and then NULL.
 extern const Command *const commands[];
 

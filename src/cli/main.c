@@ -7,11 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-const Command *const commands[] = {&run_command,   &sql_command,   &tune_command,    &variants_command,
-                                   &check_command, &lower_command, &explain_command, NULL};
+const Command *const commands[] = {&run_command,      &sql_command,     &tune_command,
+                                   &variants_command, &check_command,   &lower_command,
+                                   &explain_command,  &explore_command, NULL};
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_commands[] = {"build", "explore", "history", "report", NULL};
+static const char *const reserved_commands[] = {"build", "history", "report", NULL};
 
 static HirundoStatus refuse_command(const char *name) {
     for (const char *const *reserved = reserved_commands; *reserved; reserved++)

@@ -15,7 +15,7 @@ const Option options[OPTION_FILE] = {
     [OPTION_PARAMETER] = {"-p", "--parameter", VALUE_TEXT, FOR_ALL, "VALUE", "the next of SPADE's %1, %2, ..."},
     [OPTION_LATENESS] = {NULL, "--lateness", VALUE_TEXT, FOR_ALL, "TIME",
                          "SQL: give inferred inputs a watermark this far behind, as 5s"},
-    [OPTION_ITERATIONS] = {NULL, "--iterations", VALUE_COUNT, FOR_RUN | FOR_TUNE, "N",
+    [OPTION_ITERATIONS] = {NULL, "--iterations", VALUE_COUNT, FOR_RUN | FOR_TUNE | FOR_EXPLORE, "N",
                            "StreamIt: stop after this many rounds"},
     [OPTION_TABLE_OUTPUT] = {NULL, "--table_output", VALUE_TEXT, FOR_ALL, "NAME,...",
                              "Sawzall: aggregate and print these tables, or * for all"},
@@ -47,13 +47,14 @@ const Option options[OPTION_FILE] = {
                            "try every variant, however long that takes"},
     [OPTION_SAVE_PLAN] = {NULL, "--save-plan", VALUE_TEXT, FOR_TUNE, "FILE", "save the best plan, for --plan"},
     [OPTION_EMIT] = {NULL, "--emit", VALUE_TEXT, FOR_TUNE, "DIR", "write each ranked plan there as a program"},
-    [OPTION_JSON] = {NULL, "--json", VALUE_NONE, FOR_EXPLAIN | FOR_TUNE, NULL, "print JSON"},
+    [OPTION_SCHEDULES] = {NULL, "--schedules", VALUE_COUNT, FOR_EXPLORE, "N", "the most schedules to try (100000)"},
+    [OPTION_JSON] = {NULL, "--json", VALUE_NONE, FOR_EXPLAIN | FOR_TUNE | FOR_EXPLORE, NULL, "print JSON"},
     [OPTION_HELP] = {"-h", "--help", VALUE_NONE, FOR_ALL, NULL, "show this help"},
 };
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_options[] = {
-    "--fast-math", "--shed", "--follow", "--checkpoint", "--checkpoint-every", "--suspend", "--hosts", "--ranks", NULL};
+static const char *const reserved_options[] = {"--shed",    "--follow", "--checkpoint", "--checkpoint-every",
+                                               "--suspend", "--hosts",  "--ranks",      NULL};
 
 static HirundoStatus refuse_option(const Command *command, const char *word) {
     char name[128], advice[64];

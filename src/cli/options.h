@@ -5,7 +5,16 @@
 #include "hirundo.h"
 
 typedef unsigned CommandSet;
-enum { FOR_RUN = 1, FOR_CHECK = 2, FOR_LOWER = 4, FOR_EXPLAIN = 8, FOR_VARIANTS = 16, FOR_TUNE = 32, FOR_ALL = 63 };
+enum {
+    FOR_RUN = 1,
+    FOR_CHECK = 2,
+    FOR_LOWER = 4,
+    FOR_EXPLAIN = 8,
+    FOR_VARIANTS = 16,
+    FOR_TUNE = 32,
+    FOR_EXPLORE = 64,
+    FOR_ALL = 127
+};
 
 typedef enum OptionName {
     OPTION_INPUT,
@@ -34,6 +43,7 @@ typedef enum OptionName {
     OPTION_EXHAUSTIVE,
     OPTION_SAVE_PLAN,
     OPTION_EMIT,
+    OPTION_SCHEDULES,
     OPTION_JSON,
     OPTION_HELP,
     OPTION_FILE, // Not an option, but any word after the program.

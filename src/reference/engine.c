@@ -121,6 +121,7 @@ void node_late(Node *node) { block_note_late(node->engine->block, node->engine->
 bool node_take(Node *node, uint32_t port, Item item) {
     const Behaviour *behaviour = node->behaviour;
     OperatorKind kind = node->written->kind;
+    if (node->engine->observe) node->engine->observe(node, port, item);
     // A split chooses a lane for progress as for any item.
     if (item.kind != ITEM_PROGRESS || kind == OPERATOR_SPLIT_BLOCKS || kind == OPERATOR_SPLIT_KEYS)
         return behaviour->take(node, port, item);

@@ -61,6 +61,8 @@ struct Engine {
     void **variables;  // Each is NULL until it has its initial value.
     bool timed;        // Some operator watches the clock.
 
+    void (*observe)(Node *node, uint32_t port, Item item); // If set, it is told of each item that an operator takes.
+
     Block *block;
     uint32_t tick;       // In the block.
     uint64_t row_number; // Of the tick, in the run, from 0.
@@ -71,6 +73,12 @@ struct Engine {
 void engine_prepare(Engine *engine);
 // Runs the ticks of the block, up to any that ends the run, and fills in what came of them.
 void engine_run_block(Engine *engine, Block *block);
+// The component's turn in the block's present tick. This and the next two give false on failure, and tell the block.
+bool engine_take_turn(Engine *engine, const Component *component);
+// Runs a part of the operator's behaviour, unless that is NULL.
+bool node_run_step(Node *node, bool (*step)(Node *node));
+// Gives the operator the first item of an inbox.
+bool node_take_next(Node *node, uint32_t port);
 void engine_free(Engine *engine);
 // Only between items: it moves every value.
 void engine_collect_if_due(Engine *engine);

@@ -15,7 +15,7 @@ static bool finish_step(Node *node, bool succeeded) {
     return succeeded;
 }
 
-static bool run_step(Node *node, bool (*step)(Node *node)) { return !step || finish_step(node, step(node)); }
+bool node_run_step(Node *node, bool (*step)(Node *node)) { return !step || finish_step(node, step(node)); }
 
 static bool take_by_time(Node *node, bool last) {
     timetable_collect(node);
@@ -25,15 +25,18 @@ static bool take_by_time(Node *node, bool last) {
     return true;
 }
 
+bool node_take_next(Node *node, uint32_t port) {
+    Item item = line_take(&node->inboxes[port]);
+    node->engine->origin = item.origin;
+    return finish_step(node, node_take(node, port, item));
+}
+
 static bool take_items(Node *node) {
     if (node->timetable) return take_by_time(node, false);
-    if (node->behaviour->take_all) return run_step(node, node->behaviour->take_all);
+    if (node->behaviour->take_all) return node_run_step(node, node->behaviour->take_all);
     for (uint32_t port = 0; port < node->written->inputs.count; port++) {
-        while (node->inboxes[port].count) {
-            Item item = line_take(&node->inboxes[port]);
-            node->engine->origin = item.origin;
-            if (!finish_step(node, node_take(node, port, item))) return false;
-        }
+        while (node->inboxes[port].count)
+            if (!node_take_next(node, port)) return false;
     }
     return true;
 }
@@ -55,20 +58,20 @@ static bool run_rounds(Engine *engine, IndexList members) {
 }
 
 // An operator on no cycle is simply a group of one, with one round.
-static bool take_turn(Engine *engine, const Component *component) {
+bool engine_take_turn(Engine *engine, const Component *component) {
     IndexList members = component->members;
     BlockKind kind = engine->block->kind;
     FOR_EACH(member, members) {
         Node *node = &engine->nodes[*member];
-        if (kind == BLOCK_START && !run_step(node, node->behaviour->start)) return false;
-        if (kind == BLOCK_ROWS && engine->tick == 0 && !run_step(node, node->behaviour->clock)) return false;
+        if (kind == BLOCK_START && !node_run_step(node, node->behaviour->start)) return false;
+        if (kind == BLOCK_ROWS && engine->tick == 0 && !node_run_step(node, node->behaviour->clock)) return false;
     }
     if (!run_rounds(engine, members)) return false;
     if (component->early ? !engine->block->ends_early : kind != BLOCK_END) return true;
     FOR_EACH(member, members) {
         Node *node = &engine->nodes[*member];
         if (node->timetable && !take_by_time(node, true)) return false;
-        if (!run_step(node, node->behaviour->end) || !run_rounds(engine, members)) return false;
+        if (!node_run_step(node, node->behaviour->end) || !run_rounds(engine, members)) return false;
     }
     return true;
 }
@@ -76,7 +79,7 @@ static bool take_turn(Engine *engine, const Component *component) {
 static bool run_tick(Engine *engine) {
     engine_collect_if_due(engine);
     FOR_EACH(component, engine->graph->components)
-        if (!take_turn(engine, component)) return false;
+        if (!engine_take_turn(engine, component)) return false;
     return true;
 }
 

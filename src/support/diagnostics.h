@@ -37,6 +37,7 @@ typedef struct Diagnostics {
     Arena *arena;
     VECTOR(Diagnostic) all;
     uint32_t error_count;
+    uint32_t failure_count; // The errors that are no fault of the program: an input could not be sampled.
 } Diagnostics;
 
 void diagnose_error(Diagnostics *diagnostics, Span span, const char *format, ...) PRINTF_LIKE(3);

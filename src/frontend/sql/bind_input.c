@@ -170,6 +170,7 @@ Table bind_inferred(Binder *binder, Name path, OptionList options) {
     if (!bind_options(binder, options, input, &op)) return (Table){0};
     Error error = {0};
     const Shape *row = survey_columns(binder->settings->survey, &input->settings, &error);
+    binder->diagnostics->failure_count += !row;
     if (!row) return fault(binder, path.span, "%s", error.message);
     VisibleList names = {0};
     for (const Shape *shape = row->parts; shape < row->parts + row->count; shape++) {
