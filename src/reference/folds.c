@@ -31,8 +31,11 @@ Windows *folds_windows(Node *node, Window policies) {
         Field sample = {.name = "", .type = type_record(&interpreter->types, parts, COUNT_OF(parts))};
         VECTOR_PUSH(lasting, &samples, sample);
     }
-    Windows *windows = windows_create((Windows){
-        .node = node, .scope = aggregate->scope, .policies = policies, .keys = aggregate->keys, .sample = folds_sample});
+    Windows *windows = windows_create((Windows){.node = node,
+                                                .scope = aggregate->scope,
+                                                .policies = policies,
+                                                .keys = aggregate->keys,
+                                                .sample = folds_sample});
     windows->values_type = type_record(&interpreter->types, samples.items, samples.count);
     return windows;
 }
@@ -234,12 +237,15 @@ static bool fold_column(Interpreter *interpreter, const Column *column, FoldSett
         optional_set_present(type, result, column->samples.count > 0);
         type = type->element;
     }
-    if (!column->samples.count && !fold_is_total(fold->kind) && fold->argument) return true;
+    if (!fold->argument) {
+        int64_t bound = fold->kind == FOLD_WINDOW_START ? setting.start : setting.end;
+        *(int64_t *)result = fold->kind == FOLD_COUNT ? column->samples.count : bound;
+        return true;
+    }
+    // For no rows the result stays zero, empty or absent.
+    if (!column->samples.items) return true;
     switch (fold->kind) {
-    case FOLD_COUNT:
     case FOLD_COUNT_DISTINCT: *(int64_t *)result = column->samples.count; break;
-    case FOLD_WINDOW_START: *(int64_t *)result = setting.start; break;
-    case FOLD_WINDOW_END: *(int64_t *)result = setting.end; break;
     case FOLD_SUM:
     case FOLD_WRAPPING_SUM:
     case FOLD_AVERAGE:

@@ -30,7 +30,7 @@ static void spell_out(Arena *scratch, ExactSum *sum, Digits *digits) {
     digits->count = 1;
     if (!sum->wide.count) {
         two_sum(sum->high, sum->low, &digits->items[1]);
-        digits->count += digits->items[1] != 0;
+        digits->count = 2;
         return;
     }
     ExactSum rest = {0};
@@ -55,11 +55,12 @@ static void expansion_add(Expansion *sum, double term) {
     if (term == 0 || sum->overflowed) return;
     uint32_t count = 0;
     for (uint32_t i = 0; i < sum->count; i++) {
-        term = two_sum(term, sum->parts[i], &sum->parts[count]);
-        count += sum->parts[count] != 0;
+        double lost;
+        term = two_sum(term, sum->parts[i], &lost);
+        if (lost != 0) sum->parts[count++] = lost;
     }
-    sum->parts[count] = term;
-    sum->count = count + (term != 0);
+    if (term != 0) sum->parts[count++] = term;
+    sum->count = count;
     sum->overflowed = !isfinite(term);
 }
 
@@ -76,7 +77,7 @@ double moments_squared_deviations(Arena *scratch, Moments *moments, int64_t coun
     Expansion total;
     total.count = 0;
     total.overflowed = false;
-    Digits digits;
+    Digits digits = {0};
     spell_out(scratch, &moments->squares, &digits);
     expansion_add_products(&total, &digits, (double)count);
     spell_out(scratch, &moments->values, &digits);

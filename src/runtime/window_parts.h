@@ -54,8 +54,8 @@ ALWAYS_INLINE void text_expect(Text text, bool whole) {
 // Enough for a short window; a long one is read in order anyway.
 ALWAYS_INLINE void ring_expect(const Ring *ring) {
     __builtin_prefetch(ring->items, 1);
-    __builtin_prefetch((const void *)((uintptr_t)ring->items + 64),
-                       1); // NOLINT(performance-no-int-to-ptr): may be NULL
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the items may be NULL
+    __builtin_prefetch((const void *)((uintptr_t)ring->items + 64), 1);
 }
 
 // The entry of the group that is at `place` in a list of entry numbers. Each listed entry has its place, plus one, as
