@@ -55,6 +55,24 @@ static void print_stamp(Generator *generator) {
     putchar('\n');
 }
 
+// A line of an Apache access log.
+static void print_request(Generator *generator) {
+    static const int statuses[] = {200, 200, 200, 200, 200, 200, 304, 301, 404, 500};
+    static const char *const agents[] = {
+        "Mozilla/5.0 (X11; Linux x86_64; rv:123.0) Gecko/20100101 Firefox/123.0",
+        "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko)", "curl/8.5.0"};
+    unsigned host = skewed(generator, 60000);
+    generator->milliseconds += below(generator, 20);
+    char stamp[40];
+    time_t seconds = generator->milliseconds / 1000;
+    strftime(stamp, sizeof stamp, "%d/%b/%Y:%H:%M:%S +0000", gmtime(&seconds));
+    printf("10.0.%u.%u - - [%s] \"%s /", host >> 8, host & 255, stamp, below(generator, 8) ? "GET" : "POST");
+    print_word(skewed(generator, 5000), 'a');
+    printf(".html HTTP/1.1\" %d ", statuses[below(generator, 10)]);
+    printf("%u ", 100 + skewed(generator, 90000));
+    printf("\"-\" \"%s\"\n", agents[below(generator, 3)]);
+}
+
 // A carrier, nearly a sine, whose frequency rises and falls, with a little noise; as 32-bit floats.
 static void print_sample(Generator *generator) {
     double sweep = (double)llabs(generator->milliseconds++ % 2000 - 1000) / 1000;
@@ -98,6 +116,7 @@ static const struct {
     {"posts", "", print_post},
     {"events", "", print_event},
     {"ads", "ad_id,campaign\n", print_ad},
+    {"access", "", print_request},
     {"radio", "", print_sample},
 };
 
@@ -111,6 +130,6 @@ int main(int count, char **arguments) {
         for (; generator.row < rows; generator.row++) kinds[i].print_row(&generator);
         return fflush(stdout) != 0;
     }
-    fputs("usage: generate trades|stamps|posts|events|ads|radio ROWS\n", stderr);
+    fputs("usage: generate trades|stamps|posts|events|ads|access|radio ROWS\n", stderr);
     return 2;
 }

@@ -36,6 +36,12 @@ def hashtags() -> pl.LazyFrame:
     return words.filter(pl.col("tag").str.starts_with("#")).group_by("tag").len()
 
 
+def weblog() -> pl.LazyFrame:
+    pattern = r'^(?<host>[^ ]+) [^ ]+ [^ ]+ \[[^\]]+\] "[^"]*" (?<status>[0-9]+) (?<size>[0-9]+)'
+    fields = lines("access.log").select(pl.col("line").str.extract_groups(pattern)).unnest("line")
+    return fields.filter(pl.col("status") == "200").group_by("host").agg(pl.col("size").cast(pl.Int64).sum())
+
+
 def vwap() -> pl.LazyFrame:
     price, volume, last4 = pl.col("price"), pl.col("volume"), {"window_size": 4, "min_samples": 4}
     return trades().select(
@@ -55,5 +61,6 @@ def dates() -> pl.LazyFrame:
     )
 
 
-WORKLOADS = {"candles": candles, "campaigns": campaigns, "hashtags": hashtags, "vwap": vwap, "dates": dates}
+WORKLOADS = {"candles": candles, "campaigns": campaigns, "hashtags": hashtags, "vwap": vwap, "dates": dates,
+             "weblog": weblog}
 WORKLOADS[sys.argv[1]]().sink_csv(sys.stdout.buffer, include_header=False)

@@ -40,7 +40,7 @@ typedef struct Checker {
     bool ignores_undefined;
     Names *names;
     Setting setting;
-    uint32_t open_blocks;
+    uint32_t open_blocks, open_tables;
     uint32_t emissions, record_mentions; // So far; the second counts uses of variables that are not static.
 } Checker;
 

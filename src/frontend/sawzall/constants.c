@@ -10,7 +10,7 @@ enum { CONSTANT_TERMS_MAX = 400, CONSTANT_TURNS_MAX = 100000 };
 static bool is_constant(const Term *term, int *budget) {
     if (--*budget < 0 || term->acts || term->varies || term->type->kind > SZL_TUPLE) return false;
     if (term->type->kind >= SZL_VOID && term->type->kind <= SZL_FAULTY) return false;
-    if (term->kind == TERM_DEF) return false;
+    if (term->kind == TERM_DEF || szl_type_recurs(term->type)) return false;
     if (term->kind == TERM_VARIABLE)
         return term->variable->is_static && term->variable->initial && is_constant(term->variable->initial, budget);
     FOR_EACH(operand, term->operands)

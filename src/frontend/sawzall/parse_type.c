@@ -164,8 +164,9 @@ static SzlVariable *parse_clause(Checker *checker, Term **clause, const Part *pa
     TermList arguments = szl_parse_arguments(checker);
     szl_close_names(checker);
     *clause = szl_check_format(checker, arguments, cursor_span_from(&checker->cursor, word));
-    if ((*clause)->acts)
-        szl_fault(checker, (*clause)->span, "calls and ?{} are not supported in a table's \"%s\"", word->text);
+    if ((*clause)->acts || (*clause)->newest == UINT32_MAX)
+        szl_fault(checker, (*clause)->span, "functions, calls and ?{} are not supported in a table's \"%s\"",
+                  word->text);
     capture_variables(*clause);
     return variable;
 }
@@ -201,6 +202,7 @@ static void parse_table(Checker *checker, SzlType *type) {
     TableClauses *table = &type->table;
     const Token *first = cursor_peek(cursor, 0);
     uint32_t mentions = checker->record_mentions;
+    checker->open_tables++;
     table->kind = parse_table_kind(checker);
     if (cursor_accept(cursor, "(")) table->size = parse_size(checker);
     parse_indices(checker, type);
@@ -215,6 +217,7 @@ static void parse_table(Checker *checker, SzlType *type) {
     }
     if (cursor_sees(cursor, "proc"))
         cursor_fail(cursor, cursor_peek(cursor, 0)->span, "tables with proc() are not supported");
+    checker->open_tables--;
     table->follows_records = mentions != checker->record_mentions;
     const char *obstacle = table_obstacle(type);
     if (obstacle) szl_fault(checker, first->span, "a %s table %s", first->text, obstacle);
@@ -229,6 +232,9 @@ static const SzlType *parse_type_name(Checker *checker) {
     if (!meaning) return szl_plain_type(SZL_FAULTY);
     if (meaning->kind != MEANING_TYPE) return refuse_type(checker, span, "this is not a type");
     if (meaning->type->kind == SZL_UNSETTLED) return refuse_type(checker, span, "this type is defined by itself");
+    // A table's clauses are terms, which would need the parts that are still to come.
+    if (meaning->type->open && meaning->type->kind != SZL_TUPLE && checker->open_tables)
+        return refuse_type(checker, span, "this type is not complete yet");
     if (meaning->type->open) ((SzlType *)meaning->type)->self_named = true;
     return meaning->type;
 }

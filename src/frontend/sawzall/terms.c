@@ -93,7 +93,7 @@ static void settle_as_tuple(Checker *checker, Term *composite) {
 }
 
 void szl_settle(Checker *checker, Term *term, bool as_tuple) {
-    if (!is_unsettled(term)) return;
+    if (!is_unsettled(term) || term->untypable) return;
     const SzlType *key = term->paired ? suggested_type(checker, term, 0, 2) : NULL;
     const SzlType *element = suggested_type(checker, term, term->paired, 1 + term->paired);
     if (element && (key || !term->paired)) {
@@ -105,6 +105,7 @@ void szl_settle(Checker *checker, Term *term, bool as_tuple) {
         if (szl_fits(term, szl_finish_type(checker, type, term->span))) return;
     }
     if (as_tuple && !term->paired) settle_as_tuple(checker, term);
+    term->untypable = as_tuple;
 }
 
 bool szl_require_value(Checker *checker, const Term *term) {

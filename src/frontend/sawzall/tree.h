@@ -159,11 +159,11 @@ struct Term {
     Span span;
     TermList operands;
     uint32_t height;
-    uint32_t newest; // The greatest number of a variable in it.
-    bool fallible;   // It may be undefined.
-    bool acts;       // It may change a variable or emit.
-    bool varies;     // It reads the clock or draws a random number itself.
-    bool paired;
+    uint32_t newest;        // The greatest number of a variable in it; UINT32_MAX if it holds a function or a ?{}.
+    bool fallible;          // It may be undefined.
+    bool acts;              // It may change a variable or emit.
+    bool varies;            // It reads the clock or draws a random number itself.
+    bool paired, untypable; // Of a composite. The second: its items have been found to suggest no type.
     union {
         uint64_t integer;
         double real;
