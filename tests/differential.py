@@ -2,7 +2,8 @@
 """Runs random River programs on random data, and checks that every plan gives what the reference engine gives.
 
 Each case runs under several random native plans, and then as the River that `lower` prints for a random variant, on
-both engines. Outputs, rejects, exit status, stderr and counts of rows must agree. A case depends only on its seed, and the folder of one that fails is kept, with the failing command in its file `command`.
+both engines. Outputs, rejects, exit status, stderr and counts of rows must agree. A case depends only on its seed, and
+the folder of one that fails is kept, with the failing command in its file `command`.
 With --rates the programs are graphs of filters, and are not lowered.
 """
 

@@ -112,8 +112,9 @@ class Builder:
 
         if depth <= 0:
             return leaf() if self.chance(0.85) else self.literal(type)
-        return self.random.choice([*self.forms(type, of), leaf, leaf, binding,
-                                   lambda: f"({of('bool')} ? {of(type)} : {of(type)})"])()
+        forms = [*self.forms(type, of), leaf, leaf, binding]
+        forms.append(lambda: f"({of('bool')} ? {of(type)} : {of(type)})")
+        return self.random.choice(forms)()
 
     def statement(self, scope: Scope, places: Scope, depth: int) -> str:
         def inner(*names: tuple[str, str]) -> str:
