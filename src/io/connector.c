@@ -85,11 +85,12 @@ Arrival connector_read(Connector *connector, size_t wanted, Buffer *into, Error 
         connector->unread.length = 0;
         return ARRIVAL_BYTES;
     }
+    if (connector->datagrams) wanted = DATAGRAM_BYTES_MAX;
+    char *room = buffer_reserve(into, wanted);
     if (connector->ended) return ARRIVAL_END;
     if (connector->listening && !socket_accept(connector, error)) return ARRIVAL_FAILED;
     if (connector->listening || !is_readable(connector)) return ARRIVAL_NOTHING_YET;
-    if (connector->datagrams) wanted = DATAGRAM_BYTES_MAX;
-    ssize_t got = read(connector->descriptor, buffer_reserve(into, wanted), wanted);
+    ssize_t got = read(connector->descriptor, room, wanted);
     if (got > 0) {
         into->length += (size_t)got;
         return ARRIVAL_BYTES;
