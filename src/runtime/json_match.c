@@ -127,6 +127,7 @@ ALWAYS_INLINE uint32_t match_with(Tests tests, JsonFinder *finder, JsonCursor *c
                       cursors);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): attributes
 #define DEFINE_MATCHER(name, attributes)                                                                               \
     attributes static void find_lines_##name(JsonFinder *finder, uint32_t start, uint32_t goal) {                      \
         find_lines_with((Tests){same_##name, line_feeds_##name, stops_##name, digits_##name}, finder, start, goal);    \
@@ -136,6 +137,7 @@ ALWAYS_INLINE uint32_t match_with(Tests tests, JsonFinder *finder, JsonCursor *c
                           count);                                                                                      \
     }                                                                                                                  \
     static const JsonMatcher matcher_##name = {find_lines_##name, match_##name};
+// NOLINTEND(bugprone-macro-parentheses)
 
 ALWAYS_INLINE uint32_t both_halves(Sixteen low, Sixteen high) { return sixteen_bits(low) | sixteen_bits(high) << 16; }
 
