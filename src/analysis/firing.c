@@ -94,8 +94,9 @@ static double trips_of(const Statement *loop) {
     if (!limit || (loop->value->kind != EXPRESSION_LESS && loop->value->kind != EXPRESSION_LESS_EQUAL))
         return UNKNOWN_TRIPS;
     const Expression *last = loop->body.count ? loop->body.items[loop->body.count - 1]->value : NULL;
-    bool adds = literal_operand(last) && (last->kind == EXPRESSION_ADD || last->kind == EXPRESSION_ADD_WRAPPING);
-    return (double)limit->integer / (adds ? (double)literal_operand(last)->integer : 1);
+    bool adds = last && (last->kind == EXPRESSION_ADD || last->kind == EXPRESSION_ADD_WRAPPING);
+    const Expression *step = adds ? literal_operand(last) : NULL;
+    return (double)limit->integer / (step ? (double)step->integer : 1);
 }
 
 static double statements_cost(StatementList statements) {
@@ -107,7 +108,7 @@ static double statements_cost(StatementList statements) {
         if (statement->place) expression_walk(statement->place, add_cost, &own);
         double body = statements_cost(statement->body), otherwise = statements_cost(statement->otherwise);
         own += body > otherwise ? body : otherwise;
-        total += statement->kind == STATEMENT_WHILE ? own * trips_of(statement) : own;
+        total += statement->kind == STATEMENT_WHILE && statement->value ? own * trips_of(statement) : own;
     }
     return total;
 }

@@ -46,9 +46,9 @@ static const char *member_obstacle(const Graph *graph, const Lane *lanes, const 
 }
 
 // The least level that the operator's feeders allow. Rows without a rate need stamps, which only leaving gives them.
-static uint32_t least_level(const Regions *regions, uint32_t index) {
+static uint32_t least_level(const Regions *regions, const Operator *node) {
     uint32_t least = 0;
-    FOR_EACH(queue, regions->graph->program->operators.items[index].inputs) {
+    FOR_EACH(queue, node->inputs) {
         uint32_t writer = regions->graph->queues[*queue].writer, level = regions->standings[writer].level;
         level += in_region(regions, writer) && !writes_at_rate(regions->graph, *queue);
         if (level > least) least = level;
@@ -61,15 +61,16 @@ static void assign_levels(Regions *regions) {
     const Program *program = graph->program;
     const Lane *lanes = lanes_of(graph);
     uint32_t *users = ARENA_ARRAY(program->arena, uint32_t, program->variables.count);
-    FOR_EACH(node, program->operators)
-        FOR_EACH(variable, node->variables) users[*variable]++;
+    for (uint32_t i = 0; i < program->operators.count; i++)
+        FOR_EACH(variable, program->operators.items[i].variables) users[*variable]++;
     const char *general = has_progress(program) ? "the program follows event time or reads a table first" : NULL;
     FOR_EACH(component, graph->components) {
         const char *obstacle = general;
         uint32_t level = 0;
         FOR_EACH(member, component->members) {
             if (!obstacle) obstacle = member_obstacle(graph, lanes, users, *member);
-            if (least_level(regions, *member) > level) level = least_level(regions, *member);
+            uint32_t least = least_level(regions, &program->operators.items[*member]);
+            if (least > level) level = least;
         }
         level += level % 2 == (obstacle != NULL);
         FOR_EACH(member, component->members) {
@@ -88,9 +89,9 @@ static bool is_plain_raw(const EndpointSettings *settings) {
 }
 
 size_t bytes_per_row(const EndpointSettings *input) {
-if (!input->path || !text_is(text_of(input->path), TICKS_PATH)) return is_plain_raw(input) ? input->row->size : 0;
-if (input->row->count > 0) return 0;
-return input->items ? input->items : 1;
+    if (!input->path || !text_is(text_of(input->path), TICKS_PATH)) return is_plain_raw(input) ? input->row->size : 0;
+    if (input->row->count > 0) return 0;
+    return input->items ? input->items : 1;
 }
 
 static bool source_joins(const Regions *regions, const Operator *node) {

@@ -191,14 +191,15 @@ static bool measure_reach(const Cutting *cutting, Segment *segment, uint64_t per
     }
     segment->peek = (uint32_t)wanted[segment->entry];
     segment->pop = (uint32_t)pop;
-    return wanted[segment->entry] <= WEIGHTS_MAX / segment->push;
+    return wanted[segment->entry] <= WEIGHTS_MAX && wanted[segment->entry] * segment->push <= WEIGHTS_MAX;
 }
 
 // What collapsing the filters would save; nothing unless one queue enters them and one leaves.
 static double collapse_gain(Cutting *cutting, Segment *segment) {
+    if (!segment->members.items || segment->members.count < 2) return 0;
     Outline outline = outline_of(cutting, segment->members);
     uint64_t periods = periods_of(cutting->regions, segment->members);
-    if (segment->members.count < 2 || outline.entries.count != 1 || outline.exits.count != 1 ||
+    if (!periods || outline.entries.count != 1 || outline.exits.count != 1 ||
         outline.largest_bytes / (double)periods > PERIOD_BYTES_MAX)
         return 0;
     segment->entry = outline.entries.items[0];
