@@ -136,6 +136,7 @@ typedef enum HirundoView {
     HIRUNDO_VIEW_C = 2,             // What the native engine compiles.
     HIRUNDO_VIEW_PLAN = 3,          // The plan, with each optimisation made or declined.
     HIRUNDO_VIEW_PLAN_JSON = 4,
+    HIRUNDO_VIEW_PLAN_DOT = 5, // For Graphviz.
 } HirundoView;
 
 // On success `*text` is the job's, and lasts until the next call of this function or the job's end.

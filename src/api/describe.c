@@ -11,6 +11,7 @@ static void (*const planned_views[])(const Optimised *optimised, Buffer *out) = 
     [HIRUNDO_VIEW_C] = native_print,
     [HIRUNDO_VIEW_PLAN] = explain_print,
     [HIRUNDO_VIEW_PLAN_JSON] = explain_print_json,
+    [HIRUNDO_VIEW_PLAN_DOT] = explain_print_dot,
 };
 
 // Not from a job, whose formats are settled: this leaves open what the program left open.

@@ -1,4 +1,4 @@
-// A plan as it was applied, for people and for programs; docs/commands.md shows both forms.
+// A plan as it was applied, for people and for programs; docs/commands.md shows the forms.
 #ifndef API_EXPLAIN_H
 #define API_EXPLAIN_H
 
@@ -6,5 +6,6 @@
 
 void explain_print(const Optimised *optimised, Buffer *out);
 void explain_print_json(const Optimised *optimised, Buffer *out);
+void explain_print_dot(const Optimised *optimised, Buffer *out);
 
 #endif

@@ -47,6 +47,7 @@ const Option options[OPTION_FILE] = {
                            "try every variant, however long that takes"},
     [OPTION_SAVE_PLAN] = {NULL, "--save-plan", VALUE_TEXT, FOR_TUNE, "FILE", "save the best plan, for --plan"},
     [OPTION_EMIT] = {NULL, "--emit", VALUE_TEXT, FOR_TUNE, "DIR", "write each ranked plan there as a program"},
+    [OPTION_DOT] = {NULL, "--dot", VALUE_NONE, FOR_EXPLAIN, NULL, "print the graph for Graphviz"},
     [OPTION_SCHEDULES] = {NULL, "--schedules", VALUE_COUNT, FOR_EXPLORE, "N", "the most schedules to try (100000)"},
     [OPTION_JSON] = {NULL, "--json", VALUE_NONE, FOR_EXPLAIN | FOR_TUNE | FOR_EXPLORE, NULL, "print JSON"},
     [OPTION_HELP] = {"-h", "--help", VALUE_NONE, FOR_ALL, NULL, "show this help"},

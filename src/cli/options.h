@@ -43,6 +43,7 @@ typedef enum OptionName {
     OPTION_EXHAUSTIVE,
     OPTION_SAVE_PLAN,
     OPTION_EMIT,
+    OPTION_DOT,
     OPTION_SCHEDULES,
     OPTION_JSON,
     OPTION_HELP,

@@ -18,7 +18,7 @@ void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint3
     va_list arguments;
     va_start(arguments, format);
     Remark made = {optimisation, applied, remark_name(written, node),
-                   arena_format_list(written->arena, format, arguments)};
+                   arena_format_list(written->arena, format, arguments), node};
     va_end(arguments);
     VECTOR_PUSH(written->arena, &optimised->remarks, made);
 }

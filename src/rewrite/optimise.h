@@ -11,6 +11,7 @@ typedef struct Remark {
     bool applied;
     const char *operator_name;
     const char *reason;
+    uint32_t node;
 } Remark;
 
 // Operators that run as one loop, each after those that feed it. The first `head_count` take their rows from
