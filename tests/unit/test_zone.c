@@ -11,7 +11,7 @@
 static void check_instant(Zone *zone, int64_t second) {
     struct tm parts;
     localtime_r(&(time_t){second}, &parts);
-    int64_t time = second * MICROSECONDS_PER_SECOND, local, back, again;
+    int64_t time = second * MICROSECONDS_PER_SECOND, local = 0, back = 0, again = 0;
     ZonePeriod period = zone_period(zone, time);
     assert_int_equal(period.offset, parts.tm_gmtoff);
     assert_string_equal(period.abbreviation, parts.tm_zone);
