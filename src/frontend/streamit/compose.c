@@ -90,7 +90,7 @@ static Instance instantiate(Composer *composer, const Creation *creation) {
                          .stream = named ? named->value : creation->anonymous,
                          .name = creation->name ? creation->name->text : composer->instance->name,
                          .scope = unit->network->scope};
-    if (creation->anonymous)
+    if (!creation->name)
         capture(coder, &instance);
     else if (named)
         pass_arguments(coder, &instance);

@@ -4,40 +4,40 @@
 typedef struct Formula {
     const char *name;
     uint32_t argument_count;
+    bool overflows; // Its result may be too large for a float.
     const char *real;    // River, of the f64s `a` and `b`; NULL if the function is only for complex numbers.
     const char *complex; // The function of library.river, if there is one.
-    bool overflows;      // Its result may be too large for a float.
 } Formula;
 
 static const Formula formulas[] = {
-    {"sin", 1, "sin(a)", "complex_sin", false},
-    {"cos", 1, "cos(a)", "complex_cos", false},
-    {"tan", 1, "tan(a)", NULL, false},
-    {"asin", 1, "asin(a)", NULL, false},
-    {"acos", 1, "acos(a)", NULL, false},
-    {"atan", 1, "atan(a)", NULL, false},
-    {"atan2", 2, "atan2(a, b)", NULL, false},
-    {"sinh", 1, "let x = a in abs(x) < 0.00001 ? x : (exp(x) - exp(-x)) / 2.0", NULL, true},
-    {"cosh", 1, "let x = a in (exp(x) + exp(-x)) / 2.0", NULL, true},
-    {"tanh", 1, "let x = a in abs(x) < 0.00001 ? x : 1.0 - 2.0 / (exp(2.0 * x) + 1.0)", NULL, false},
-    {"exp", 1, "exp(a)", "complex_exp", true},
-    {"log", 1, "log(a)", "complex_log", false},
-    {"log10", 1, "log10(a)", NULL, false},
-    {"sqrt", 1, "sqrt(a)", "complex_sqrt", false},
-    {"pow", 2, "pow(a, b)", NULL, true},
-    {"hypot", 2, "let x = a in let y = b in sqrt(x * x + y * y)", NULL, true},
-    {"floor", 1, "floor(a)", NULL, false},
-    {"ceil", 1, "ceil(a)", NULL, false},
-    {"round", 1, "floor(a + 0.5)", NULL, false},
-    {"rint", 1, "let x = a in abs(x % 1.0) == 0.5 ? 2.0 * round(x / 2.0) : round(x)", NULL, false},
-    {"signum", 1, "let x = a in x > 0.0 ? 1.0 : x < 0.0 ? -1.0 : x", NULL, false},
-    {"toDegrees", 1, "a * 57.29577951308232", NULL, true},
-    {"toRadians", 1, "a * 0.017453292519943295", NULL, false},
-    {"abs", 1, "abs(a)", "complex_abs", false},
-    {"min", 2, "min(a, b)", NULL, false},
-    {"max", 2, "max(a, b)", NULL, false},
-    {"arg", 1, NULL, "complex_arg", false},
-    {"csqrt", 1, NULL, "complex_sqrt", false},
+    {"sin", 1, false, "sin(a)", "complex_sin"},
+    {"cos", 1, false, "cos(a)", "complex_cos"},
+    {"tan", 1, false, "tan(a)", NULL},
+    {"asin", 1, false, "asin(a)", NULL},
+    {"acos", 1, false, "acos(a)", NULL},
+    {"atan", 1, false, "atan(a)", NULL},
+    {"atan2", 2, false, "atan2(a, b)", NULL},
+    {"sinh", 1, true, "let x = a in abs(x) < 0.00001 ? x : (exp(x) - exp(-x)) / 2.0", NULL},
+    {"cosh", 1, true, "let x = a in (exp(x) + exp(-x)) / 2.0", NULL},
+    {"tanh", 1, false, "let x = a in abs(x) < 0.00001 ? x : 1.0 - 2.0 / (exp(2.0 * x) + 1.0)", NULL},
+    {"exp", 1, true, "exp(a)", "complex_exp"},
+    {"log", 1, false, "log(a)", "complex_log"},
+    {"log10", 1, false, "log10(a)", NULL},
+    {"sqrt", 1, false, "sqrt(a)", "complex_sqrt"},
+    {"pow", 2, true, "pow(a, b)", NULL},
+    {"hypot", 2, true, "let x = a in let y = b in sqrt(x * x + y * y)", NULL},
+    {"floor", 1, false, "floor(a)", NULL},
+    {"ceil", 1, false, "ceil(a)", NULL},
+    {"round", 1, false, "floor(a + 0.5)", NULL},
+    {"rint", 1, false, "let x = a in abs(x % 1.0) == 0.5 ? 2.0 * round(x / 2.0) : round(x)", NULL},
+    {"signum", 1, false, "let x = a in x > 0.0 ? 1.0 : x < 0.0 ? -1.0 : x", NULL},
+    {"toDegrees", 1, true, "a * 57.29577951308232", NULL},
+    {"toRadians", 1, false, "a * 0.017453292519943295", NULL},
+    {"abs", 1, false, "abs(a)", "complex_abs"},
+    {"min", 2, false, "min(a, b)", NULL},
+    {"max", 2, false, "max(a, b)", NULL},
+    {"arg", 1, false, NULL, "complex_arg"},
+    {"csqrt", 1, false, NULL, "complex_sqrt"},
 };
 
 // abs, min and max round nothing, so they work in their arguments' own type. NULL for the other functions.

@@ -4,7 +4,6 @@
 static const Step *read_step(Reader *reader);
 
 static void absorb(Step *whole, const Step *part) {
-    if (!part) return;
     whole->builds |= part->builds;
     whole->returns |= part->returns;
     whole->jumps |= part->jumps && whole->kind != STEP_WHILE && whole->kind != STEP_DO;
@@ -19,8 +18,8 @@ static const Step *finish(Reader *reader, const Token *first, Step step) {
         absorb(&step, *part);
         streamit_mark_changed(reader, (*part)->declarators, (uint32_t)(first - reader->cursor.tokens.items));
     }
-    absorb(&step, step.body);
-    absorb(&step, step.otherwise);
+    if (step.body) absorb(&step, step.body);
+    if (step.otherwise) absorb(&step, step.otherwise);
     return arena_copy(reader->arena, &step, sizeof step);
 }
 
