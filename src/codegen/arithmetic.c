@@ -187,9 +187,9 @@ const char *c_quick_read(Body *body, const Type *type, const char *text, const c
 
 // Every value fits, and C rounds it as value_convert does.
 static bool converts_as_in_c(const Type *from, const Type *to) {
-if (to == &type_f64) return type_is_integer(from) || from == &type_f32;
-if (to == &type_f32) return type_is_integer(from) && from->size < 8;
-return from == &type_bool ? type_is_integer(to) : type_is_integer(from) && to == &type_bool;
+    if (to == &type_f64) return type_is_integer(from) || from == &type_f32;
+    if (to == &type_f32) return type_is_integer(from) && from->size < 8;
+    return from == &type_bool ? type_is_integer(to) : type_is_integer(from) && to == &type_bool;
 }
 
 const char *print_conversion(Body *body, const Expression *expression) {

@@ -22,8 +22,9 @@ static void check_instant(Zone *zone, int64_t second) {
 
 static void zones_agree_with_the_c_library(void **state) {
     (void)state;
-    static const char *const names[] = {"Europe/Berlin", "Europe/Dublin", "America/Los_Angeles", "Australia/Lord_Howe",
-        "Asia/Kolkata", "Pacific/Apia", "America/Nuuk", "Africa/Casablanca", "America/Santiago", "Etc/GMT+5"};
+    static const char *const names[] = {
+        "Europe/Berlin", "Europe/Dublin", "America/Los_Angeles", "Australia/Lord_Howe", "Asia/Kolkata",
+        "Pacific/Apia",  "America/Nuuk",  "Africa/Casablanca",   "America/Santiago",    "Etc/GMT+5"};
     Arena arena = {0};
     Context context = {.arena = &arena};
     uint64_t seed = 1;
@@ -51,7 +52,8 @@ static void offsets_are_zones_and_other_names_are_not(void **state) {
     assert_int_equal(zone_period(zone_find(&context, text_of("+05:30")), 0).offset, 19800);
     assert_int_equal(zone_period(zone_find(&context, text_of("-0800")), INT64_MIN).offset, -28800);
     assert_false(zone_to_local(zone_find(&context, text_of("Europe/Berlin")), INT64_MAX, &(int64_t){0}));
-    for (size_t i = 0; i < COUNT_OF(wrong); i++) assert_non_null(zone_fault(&arena, arena_text(&arena, text_of(wrong[i]))));
+    for (size_t i = 0; i < COUNT_OF(wrong); i++)
+        assert_non_null(zone_fault(&arena, arena_text(&arena, text_of(wrong[i]))));
     context_free(&context);
     arena_free(&arena);
 }
@@ -82,8 +84,11 @@ static void intervals_are_read_in_any_unit(void **state) {
         const char *text;
         Interval value;
     } cases[] = {
-        {"5", {0, 0, 5000000}}, {"1h30m", {0, 0, 5400000000}}, {"1.5 years -2 days", {18, -2, 0}},
-        {"0.5 Weeks ago", {0, -3, -43200000000}}, {"1 day -00:01:00.5", {0, 1, -60500000}},
+        {"5", {0, 0, 5000000}},
+        {"1h30m", {0, 0, 5400000000}},
+        {"1.5 years -2 days", {18, -2, 0}},
+        {"0.5 Weeks ago", {0, -3, -43200000000}},
+        {"1 day -00:01:00.5", {0, 1, -60500000}},
     };
     static const char *const wrong[] = {"", "s", "5 parsecs", "1 2", "1:75", "300000 years", "ago"};
     Interval value;

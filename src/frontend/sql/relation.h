@@ -116,7 +116,7 @@ struct Relation {
     bool is_momentary; // No row outlasts its instant: it is a [NOW], or made row by row of one, by joins too.
     bool can_change;   // It takes rows back, if it is followed instant by instant.
     bool deferred;     // A windowing and the aggregate that does its work. Between them, both bounds hold the time.
-    bool expires;    // It has a window whose rows leave as time passes.
+    bool expires;      // It has a window whose rows leave as time passes.
     VECTOR(Timely) timely;
     ColumnList needed;
     const struct Flow *flows[4]; // What lowering has made of it, for each demand.
