@@ -6,6 +6,7 @@
 #include "support/clock.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct Run {
     HirundoJob *handle;
@@ -15,8 +16,22 @@ typedef struct Run {
     Tally tally;
 } Run;
 
+// Each would get whichever bytes it asked for first.
+static HirundoStatus check_standard_input(const HirundoJob *handle, const Job *job) {
+    const char *reader = NULL;
+    FOR_EACH(input, job->program->inputs) {
+        const char *path = input->settings.path;
+        if (input->external || !path || (strcmp(path, "-") != 0 && strcmp(path, "/dev/stdin") != 0)) continue;
+        if (reader)
+            return handle_refuse(handle, "the inputs \"%s\" and \"%s\" cannot both read standard input", reader,
+                                 input->settings.name);
+        reader = input->settings.name;
+    }
+    return HIRUNDO_OK;
+}
+
 static HirundoStatus check_destinations(const HirundoJob *handle, const Job *job) {
-    HirundoStatus status = HIRUNDO_OK;
+    HirundoStatus status = check_standard_input(handle, job);
     FOR_EACH(output, job->program->outputs) {
         if (status == HIRUNDO_OK) status = destination_check(handle, job, output->settings.path);
     }

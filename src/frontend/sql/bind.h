@@ -44,10 +44,12 @@ typedef struct Binder {
     RelationList shared;
     OutputList outputs;
     StringList input_names, output_names;
-    bool has_rstream;
-    bool files_are_tables; // On the right of a join, and in a subquery.
-    const char *time_name; // The column by which the file about to be bound is windowed, or NULL.
-    uint32_t operators;    // Relations so far.
+    bool reports_empty_slides;
+    bool files_are_tables;              // On the right of a join, and in a subquery.
+    const char *time_name;              // The column by which the file about to be bound is windowed, or NULL.
+    uint32_t operators;                 // Relations so far.
+    uint32_t depth;                     // Of the expression being resolved, with its aliases written out.
+    uint32_t aliases_open, alias_parts; // Aliases being written out, and how many nodes all have given so far.
 } Binder;
 
 typedef enum AliasUse { ALIASES_LAST, ALIASES_FIRST } AliasUse;
@@ -92,7 +94,11 @@ bool has_aggregate(const Node *node);
 const Node *resolve_plain(Binder *binder, const Names *names, const Node *node, const char *clause);
 // The one column of this name, after reporting that there is none or more than one.
 const Visible *find_visible(Binder *binder, VisibleList columns, Name name);
-// Adds what a * stands for.
+// The members of a checked expression, if it is a ROW.
+NodeList members_of(Binder *binder, const Node *row);
+// What row.* stands for; nothing if the star is of tables. False after a fault.
+bool expand_members(Binder *binder, const Names *names, const Node *star, NodeList *values);
+// Adds what a * of tables stands for.
 bool expand_star(Binder *binder, const Names *names, const Node *star, VisibleList *into);
 
 // bind_named.c

@@ -48,6 +48,13 @@ static void add_output(Binder *binder, Table table, EndpointSettings settings, b
     VECTOR_PUSH(binder->arena, &binder->outputs, output);
 }
 
+static const Node *never_null(Arena *arena, const Node *value, const char *name) {
+    Node why = {.kind = NODE_STRING, value->span, arena_format(arena, "\"%s\" cannot be NULL", name)};
+    const Node *failure = node_call(arena, value->span, "error", arena_copy(arena, &why, sizeof why), NULL);
+    return node_call(arena, value->span, "case", node_call(arena, value->span, "is null", value, NULL), failure, value,
+                     NULL);
+}
+
 // The query's columns as those of the stream; any that it does not name are NULL.
 static Table fitted(Binder *binder, const Command *command, ColumnList stored, Table query) {
     uint32_t count = command->column_names.count ? command->column_names.count : stored.count;
@@ -63,6 +70,8 @@ static Table fitted(Binder *binder, const Command *command, ColumnList stored, T
                                    ? find_visible(binder, declared, command->column_names.items[i])
                                    : &declared.items[i];
         if (!place) return (Table){0};
+        if (given[place - declared.items])
+            return fault(binder, command->column_names.items[i].span, "\"%s\" is named twice", place->name);
         given[place - declared.items] = query.names.items[i].column;
     }
     for (uint32_t i = 0; i < declared.count; i++) {
@@ -70,6 +79,8 @@ static Table fitted(Binder *binder, const Command *command, ColumnList stored, T
         const Node *value =
             column ? node_column(binder->arena, command->name.span, column)
                    : arena_copy(binder->arena, &(Node){.kind = NODE_NULL, command->name.span}, sizeof(Node));
+        if (wanted->type->kind != TYPE_OPTIONAL && (!column || column->type->kind == TYPE_OPTIONAL))
+            value = never_null(binder->arena, value, wanted->name);
         // A column that is never NULL stays itself, and so keeps what is known of its times.
         if (!column || column->type != without_null(wanted->type))
             column = compute(binder, &query.relation, value, wanted->name, wanted->type);

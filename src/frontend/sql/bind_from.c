@@ -34,17 +34,30 @@ Relation *unnest(Binder *binder, Relation *relation, const Node *list, bool oute
     return relation;
 }
 
+// As in Flink, an array of ROWs gives a column for each member if the alias names that many.
+static void add_elements(Binder *binder, Table *own, const From *from) {
+    const Column *element = own->relation->columns.items[0];
+    NodeList members = members_of(binder, node_column(binder->arena, from->span, element));
+    if (members.count < 2 || from->column_aliases.count != members.count + from->ordinality) {
+        VECTOR_PUSH(binder->arena, &own->names,
+                    (Visible){.name = from->alias.text ? from->alias.text : "unnest", .column = element});
+        return;
+    }
+    FOR_EACH(member, members) {
+        const Column *column = compute(binder, &own->relation, *member, (*member)->text, NULL);
+        VECTOR_PUSH(binder->arena, &own->names, (Visible){.name = (*member)->text, .column = column});
+    }
+}
+
 // The list may mention the columns to its left.
 static Table bind_unnest(Binder *binder, Table left, const From *from, const Names *outer, bool padded) {
     if (from->arguments.count != 1) return fault(binder, from->span, "UNNEST of more than one array is not supported");
     const Node *list = resolve_plain(binder, &(Names){left.names, .outer = outer}, from->arguments.items[0], "UNNEST");
     Table own = {.relation = list ? unnest(binder, left.relation, list, padded) : NULL};
     if (!own.relation) return own;
-    const char *name = from->alias.text ? from->alias.text : "unnest";
-    VECTOR_PUSH(binder->arena, &own.names, (Visible){.name = name, .column = own.relation->columns.items[0]});
-    if (from->ordinality)
-        VECTOR_PUSH(binder->arena, &own.names,
-                    (Visible){.name = "ordinality", .column = own.relation->columns.items[1]});
+    const Column *position = own.relation->columns.items[1];
+    add_elements(binder, &own, from);
+    if (from->ordinality) VECTOR_PUSH(binder->arena, &own.names, (Visible){.name = "ordinality", .column = position});
     own = aliased(binder, own, from);
     return (Table){own.relation, joined_names(binder, left.names, own.names)};
 }

@@ -1,10 +1,27 @@
 // GROUP BY. Keys and arguments are computed before the aggregate, where that work can be replicated.
 #include "frontend/sql/bind.h"
 
+static void note_subquery(const Node *node, void *found) { *(bool *)found |= node->query != NULL; }
+
+// A key made only of bounds that are keys too divides no group, and is better computed once for each.
+static bool follows_from_bounds(Arena *arena, const Node *key, NodeList keys) {
+    ColumnList mentioned = {0}, bounds = {0};
+    bool has_subquery = false;
+    node_walk(key, note_subquery, &has_subquery);
+    if (key->kind == NODE_COLUMN || has_subquery || node_volatile_part(key)) return false;
+    node_columns(arena, key, &mentioned);
+    FOR_EACH(other, keys)
+        if ((*other)->column && (*other)->column->windowing) columns_add(arena, &bounds, (*other)->column);
+    FOR_EACH(column, mentioned)
+        if (!columns_have(bounds, *column)) return false;
+    return mentioned.count > 0;
+}
+
 bool grouping_open(Grouping *grouping, Relation *input, NodeList keys, Span span) {
     Binder *binder = grouping->binder;
     ColumnList columns = {0};
     FOR_EACH(key, keys) {
+        if (follows_from_bounds(binder->arena, *key, keys) && check_value(binder, *key)) continue;
         const Node *value = attach_subqueries(binder, grouping->names, &input, *key);
         const Column *column = compute(binder, &input, value, "key", NULL);
         if (!column) return false;

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+// Aliases that use aliases can make an expression far larger than its text.
+enum { ALIAS_PARTS_MAX = 200000, DEPTH_MAX = 1000 };
+
 typedef struct Match {
     const Visible *visible;
     bool ambiguous;
@@ -75,9 +78,30 @@ static int64_t find_alias(const Names *names, const char *name) {
 }
 
 // An alias means its expression, which sees only the aliases before it.
-static const Node *resolve_alias(Binder *binder, const Names *names, uint32_t index) {
-    return resolve(binder, &(Names){names->columns, names->aliases, index, ALIASES_LAST, names->outer},
-                   names->aliases[index].value);
+static const Node *resolve_alias(Binder *binder, const Names *names, uint32_t index, Span span) {
+    if (binder->alias_parts > ALIAS_PARTS_MAX) return NULL;
+    if (binder->depth > DEPTH_MAX) binder->alias_parts = ALIAS_PARTS_MAX + 1;
+    binder->aliases_open++;
+    const Node *value = resolve(binder, &(Names){names->columns, names->aliases, index, ALIASES_LAST, names->outer},
+                                names->aliases[index].value);
+    if (--binder->aliases_open > 0 || binder->alias_parts <= ALIAS_PARTS_MAX) return value;
+    fault(binder, span, "with its aliases written out, this is too large");
+    diagnose_hint(binder->diagnostics, "compute some of them in a subquery in FROM");
+    return NULL;
+}
+
+// Flink's third column of a window is its last moment.
+static const Node *window_time(Binder *binder, VisibleList columns, const char *table, const Node *name) {
+    Match end = same_name(name->text, "window_time") ? match(columns, table, "window_end") : (Match){0};
+    if (!end.visible || end.ambiguous || !end.visible->column->is_end) return NULL;
+    Arena *arena = binder->arena;
+    const Node *tick = node_number(arena, name->span, 1);
+    if (end.visible->column->type == &type_time) {
+        Node interval = *node_call(arena, name->span, "millisecond", tick, NULL);
+        interval.kind = NODE_INTERVAL;
+        tick = arena_copy(arena, &interval, sizeof interval);
+    }
+    return node_call(arena, name->span, "-", node_column(arena, name->span, end.visible->column), tick, NULL);
 }
 
 static const Node *resolve_name(Binder *binder, const Names *names, const Node *node) {
@@ -85,10 +109,12 @@ static const Node *resolve_name(Binder *binder, const Names *names, const Node *
         Match found = match(level->columns, NULL, node->text);
         int64_t alias = level == names ? find_alias(names, node->text) : -1;
         if (alias >= 0 && (!found.visible || found.ambiguous || names->alias_use == ALIASES_FIRST))
-            return resolve_alias(binder, names, (uint32_t)alias);
+            return resolve_alias(binder, names, (uint32_t)alias, node->span);
         if (found.visible) return column_node(binder, found, node);
     }
     if (scalar_knows_name(node->text)) return node;
+    const Node *last_moment = window_time(binder, names->columns, NULL, node);
+    if (last_moment) return last_moment;
     report_unknown(binder, names, NULL, (Name){node->text, node->span});
     return NULL;
 }
@@ -129,6 +155,8 @@ static const Node *resolve_qualified(Binder *binder, const Names *names, const N
         if (match(level->columns, NULL, qualifier->text).visible || find_alias(level, qualifier->text) >= 0)
             return node_map(binder->arena, node, resolve_part, &(Resolution){binder, names});
         if (!has_table(level->columns, qualifier->text)) continue;
+        const Node *last_moment = window_time(binder, level->columns, qualifier->text, node);
+        if (last_moment) return last_moment;
         report_unknown(binder, level, qualifier->text, (Name){node->text, node->span});
         return NULL;
     }
@@ -139,7 +167,7 @@ static bool is_aggregate_call(const Node *node) {
     return node->kind == NODE_CALL && !node->over && is_aggregate(node->text);
 }
 
-const Node *resolve(Binder *binder, const Names *names, const Node *node) {
+static const Node *resolve_kind(Binder *binder, const Names *names, const Node *node) {
     if (node->kind == NODE_NAME) return resolve_name(binder, names, node);
     if (node->kind == NODE_FIELD && node->children.items[0]->kind == NODE_NAME)
         return resolve_qualified(binder, names, node);
@@ -148,6 +176,8 @@ const Node *resolve(Binder *binder, const Names *names, const Node *node) {
         return NULL;
     }
     bool plain_call = node->kind == NODE_CALL && !node->over && !is_aggregate(node->text);
+    // Otherwise the argument of an unknown aggregate would be blamed for not being in GROUP BY.
+    if (plain_call && !scalar_check_name(&binder->scalars, node)) return NULL;
     if (plain_call && (node->distinct || node->filter || node->order.count)) {
         fault(binder, node->span, "%s is no aggregate, so it takes no DISTINCT, ORDER BY or FILTER", node->text);
         return NULL;
@@ -155,6 +185,14 @@ const Node *resolve(Binder *binder, const Names *names, const Node *node) {
     Names inner = *names;
     if (is_aggregate_call(node)) inner.alias_use = ALIASES_LAST;
     return node_map(binder->arena, node, resolve_part, &(Resolution){binder, &inner});
+}
+
+const Node *resolve(Binder *binder, const Names *names, const Node *node) {
+    binder->alias_parts += binder->aliases_open > 0;
+    binder->depth++;
+    const Node *resolved = resolve_kind(binder, names, node);
+    binder->depth--;
+    return resolved;
 }
 
 typedef struct Findings {
@@ -204,12 +242,37 @@ static bool is_excluded(const Node *star, const char *name) {
     return false;
 }
 
+NodeList members_of(Binder *binder, const Node *row) {
+    NodeList members = {0};
+    const Type *type = without_null(check_value(binder, row));
+    Types *types = binder->scalars.builder.program->types;
+    if (type->kind != TYPE_RECORD || type == scalar_date_type(types) || type == scalar_interval_type(types))
+        return members;
+    for (uint32_t i = 0; i < type->count; i++) {
+        Node field = *node_call(binder->arena, row->span, type->fields[i].name, row, NULL);
+        field.kind = NODE_FIELD;
+        VECTOR_PUSH(binder->arena, &members, arena_copy(binder->arena, &field, sizeof field));
+    }
+    return members;
+}
+
+bool expand_members(Binder *binder, const Names *names, const Node *star, NodeList *values) {
+    const Node *owner = star->children.count ? star->children.items[0] : NULL;
+    if (!owner || (owner->kind == NODE_NAME && has_table(names->columns, owner->text))) return true;
+    const Node *row = resolve_plain(binder, names, owner, "front of .*");
+    if (!row) return false;
+    NodeList members = members_of(binder, row);
+    if (members.count == 0) {
+        fault(binder, owner->span, "only a ROW, or the name of a table in FROM, may stand before .*");
+    } else if (star->excluded.count) {
+        fault(binder, star->span, "EXCLUDE of a ROW's members is not supported");
+    }
+    *values = members;
+    return members.count && !star->excluded.count;
+}
+
 bool expand_star(Binder *binder, const Names *names, const Node *star, VisibleList *into) {
     const Node *table = star->children.count ? star->children.items[0] : NULL;
-    if (table && (table->kind != NODE_NAME || !has_table(names->columns, table->text))) {
-        fault(binder, table->span, "only the name of a table in FROM may stand before .*");
-        return false;
-    }
     if (names->columns.count == 0) {
         fault(binder, star->span, "* needs a FROM");
         return false;

@@ -119,6 +119,8 @@ static bool bind_option(const Setting *setting, const Option *option) {
     }
     fault(binder, option->name.span, "the option %s is not supported", option->name.text);
     diagnose_suggestion(binder->diagnostics, &suggestion);
+    if (!suggestion.best)
+        diagnose_hint(binder->diagnostics, "path says where the rows are, and format how they are written");
     return false;
 }
 

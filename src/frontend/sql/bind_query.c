@@ -146,11 +146,18 @@ static Table bind_set_operation(Binder *binder, const Query *query, const Names 
     return both;
 }
 
+// Whether it is made of one window alone, and is empty when that is.
+static bool empties_with_window(const Relation *relation) {
+    while (relation->left && !relation->right && !relation->global && relation->kind != RELATION_CQL)
+        relation = relation->left;
+    return relation->kind == RELATION_CQL;
+}
+
 // A `time` that * brought still tells rows apart, but gives up its name.
 static Table bind_stream(Binder *binder, const Query *query, const Names *outer) {
     Table table = bind_query(binder, query->left, outer);
     if (!table.relation) return table;
-    binder->has_rstream |= query->kind == QUERY_RSTREAM;
+    binder->reports_empty_slides |= query->kind == QUERY_RSTREAM && !empties_with_window(table.relation);
     const Type *time_type = table.relation->time_type ? table.relation->time_type : &type_i64;
     Relation stream = {RELATION_STREAM, query->span,           "stream",
                        table.relation,  .stream = query->kind, .time = column_create(binder->arena, "time", time_type)};

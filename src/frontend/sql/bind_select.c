@@ -29,16 +29,28 @@ static const char *declared_spelling(const Selection *selection, const Node *val
     return name;
 }
 
+static bool resolve_star(Selection *selection, const Names *names, const Node *star) {
+    Binder *binder = selection->binder;
+    NodeList members = {0};
+    if (!expand_members(binder, names, star, &members)) return false;
+    FOR_EACH(member, members) {
+        VECTOR_PUSH(binder->arena, &selection->values, *member);
+        VECTOR_PUSH(binder->arena, &selection->results, (Visible){.name = (*member)->text, .starred = true});
+    }
+    if (members.count == 0 && !expand_star(binder, names, star, &selection->results)) return false;
+    for (uint32_t i = selection->values.count; i < selection->results.count; i++)
+        VECTOR_PUSH(binder->arena, &selection->values,
+                    node_column(binder->arena, star->span, selection->results.items[i].column));
+    return true;
+}
+
 static void resolve_items(Selection *selection) {
     Binder *binder = selection->binder;
     Names names = selection->names;
     names.alias_count = 0;
     FOR_EACH(item, selection->query->items) {
         if (item->value->kind == NODE_STAR) {
-            selection->sound &= expand_star(binder, &names, item->value, &selection->results);
-            for (uint32_t i = selection->values.count; i < selection->results.count; i++)
-                VECTOR_PUSH(binder->arena, &selection->values,
-                            node_column(binder->arena, item->value->span, selection->results.items[i].column));
+            selection->sound &= resolve_star(selection, &names, item->value);
         } else {
             const Node *value = resolve(binder, &names, item->value);
             const char *name = name_of(binder->arena, item);

@@ -64,6 +64,8 @@ Table bind_windowing(Binder *binder, const From *from, const Names *outer) {
     static const char *const usages[] = {"TUMBLE(stream, time, size)", "HOP(stream, time, slide, size)",
                                          "SESSION(stream [PARTITION BY key], time, gap)"};
     const Node *const *arguments = from->arguments.items;
+    if (from->kind != FROM_SESSION && from->arguments.count == 3 + (from->kind == FROM_HOP))
+        return fault(binder, arguments[from->arguments.count - 1]->span, "an offset for windows is not supported");
     if (from->arguments.count != 2 + (from->kind == FROM_HOP) || (from->partition.count && from->kind != FROM_SESSION))
         return fault(binder, from->span, "expected %s", usages[from->kind - FROM_TUMBLE]);
     binder->time_name = arguments[0]->text;

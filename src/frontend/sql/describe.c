@@ -26,10 +26,26 @@ static const char *spelt_option(Arena *arena, const Option *option) {
                         value->kind == NODE_STRING ? quoted(arena, value->text, '\'') : value->text);
 }
 
+// Whether inference may have made up a name that the header lacks or repeats, so that it would not match the header.
+static bool has_invented_name(Arena *arena, const Input *input) {
+    if (input->settings.header != HEADER_PRESENT || input->settings.format == FORMAT_JSON_LINES) return false;
+    for (uint32_t i = 0; i < input->stored.count; i++) {
+        const char *name = input->stored.items[i]->name, *repeated = arena_format(arena, "%s_1", name);
+        if (strcmp(name, arena_format(arena, "column%u", i)) == 0) return true;
+        FOR_EACH(other, input->stored)
+            if (same_name((*other)->name, repeated)) return true;
+    }
+    return false;
+}
+
 static const char *closing_line(Arena *arena, const From *from, const Input *input) {
     if (!input || !input->settings.path) return ");";
     const char *options = "";
-    FOR_EACH(option, from->options) options = arena_format(arena, "%s%s", options, spelt_option(arena, option));
+    bool by_position = has_invented_name(arena, input);
+    FOR_EACH(option, from->options)
+        if (!by_position || !(same_name(option->name.text, "header") || same_name(option->name.text, "skip")))
+            options = arena_format(arena, "%s%s", options, spelt_option(arena, option));
+    if (by_position) options = arena_format(arena, "%s, header = false, skip = %u", options, input->settings.skip + 1);
     return arena_format(arena, ") WITH (path = %s%s);", quoted(arena, input->settings.path, '\''), options);
 }
 

@@ -42,7 +42,7 @@ typedef struct Lowering {
     Program *program;
     Diagnostics *diagnostics;
     const char *timezone;
-    bool has_rstream;
+    bool reports_empty_slides;
     const Relation *last; // Whose rows are all that the program writes, if there is one.
     VECTOR(Clock *) clocks;
 } Lowering;

@@ -119,7 +119,8 @@ static Want want_below(Want want) { return want == WANT_INSTANTS ? want : WANT_C
 
 Flow lower_aggregate(Lowering *lowering, Relation *relation, Want want) {
     if (relation->time) return lower_windowed(lowering, relation, want);
-    Flow input = lower(lowering, relation->left, want_below(want));
+    Flow input =
+        lower(lowering, relation->left, want == WANT_TIMELY && relation->timely.count ? want : want_below(want));
     if (!relation->items.count && !relation->global && !input.retracts) {
         const Function *key_of = picker(lowering, "key_of", input.columns, relation->keys, relation->span);
         Flow flow = add_library_step(lowering, embedded_sql_relations, "Distinct", input, relation->keys,

@@ -117,11 +117,11 @@ static Flow lower_rows_window(Lowering *lowering, const Relation *window, Flow i
 static Flow lower_range_window(Lowering *lowering, const Relation *window, Flow input) {
     Builder builder = {.program = lowering->program, window->span};
     note_expiry(input);
-    Flow flow = add_library_step(lowering, embedded_sql_relations, window->slides ? "Slide" : "Range", input,
-                                 input.columns, window->span,
-                                 HOLES({"size", .value = build_i64(&builder, window->size)},
-                                       {"step", .value = build_i64(&builder, window->step)},
-                                       {"pulses_matter", .value = build_bool(&builder, lowering->has_rstream)}));
+    Flow flow = add_library_step(
+        lowering, embedded_sql_relations, window->slides ? "Slide" : "Range", input, input.columns, window->span,
+        HOLES({"size", .value = build_i64(&builder, window->size)},
+              {"step", .value = build_i64(&builder, window->step)},
+              {"pulses_matter", .value = build_bool(&builder, lowering->reports_empty_slides)}));
     if (window->slides)
         flow.pulses = (IndexList){
             lowering->program->operators.items[lowering->program->operators.count - 1].outputs.items + 1, 1, 1};

@@ -98,6 +98,7 @@ static void parse_create(SqlParser *parser, Command *command) {
     if (sql_sees(parser, "(")) command->column_names = sql_parse_names(parser);
     sql_expect(parser, "AS");
     command->query = sql_parse_query(parser);
+    if (sql_sees(parser, "EMIT")) sql_refuse(parser, "EMIT in a view", "put it on the query that prints the view");
 }
 
 // output := query ["EMIT" ("CHANGES" | "FINAL")]
@@ -105,6 +106,7 @@ static void parse_output(SqlParser *parser, Command *command) {
     command->query = sql_parse_query(parser);
     command->emit_changes = !sql_accept(parser, "EMIT FINAL") && sql_accept(parser, "EMIT");
     if (command->emit_changes) sql_expect(parser, "CHANGES");
+    if (sql_sees(parser, "LIMIT")) sql_refuse(parser, "LIMIT here", "it comes once, before any EMIT");
 }
 
 // insert := "INSERT" "INTO" name [names] output

@@ -249,6 +249,9 @@ static From *parse_joins(SqlParser *parser) {
         bool cross = sql_accept(parser, "CROSS JOIN");
         if (!cross && !parse_join_kind(parser, &join)) return left;
         join.right = parse_item(parser);
+        if (sql_sees(parser, "WITHIN"))
+            sql_refuse(parser, "JOIN ... WITHIN",
+                       "bound the times in ON, as in b.ts BETWEEN a.ts AND a.ts + INTERVAL '1' HOUR");
         bool conditional = !cross && !join.natural;
         if (conditional && sql_accept(parser, "USING"))
             join.using = sql_parse_names(parser);

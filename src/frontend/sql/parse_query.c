@@ -4,7 +4,8 @@
 typedef VECTOR(Query *) QueryList;
 
 bool sql_sees_query(const SqlParser *parser, uint32_t ahead) {
-    return sql_sees_any(parser, ahead, "SELECT|WITH|FROM|VALUES (|ISTREAM (|DSTREAM (|RSTREAM (");
+    return sql_sees_any(parser, ahead, "SELECT|WITH|FROM|VALUES (|ISTREAM (|DSTREAM (|RSTREAM (") ||
+           (sql_sees_name(parser, ahead) && sql_sees_any(parser, ahead + 1, "UNION|EXCEPT|INTERSECT"));
 }
 
 // A query may start with brackets of its own, each of which must then be followed by more of a query.
@@ -102,6 +103,9 @@ static Query *parse_select(SqlParser *parser) {
     else
         cursor_fail_expecting(&parser->cursor, "a query");
     if (!query->from && sql_accept(parser, "FROM")) query->from = sql_parse_from(parser);
+    if (sql_sees_any(parser, 0, "WINDOW TUMBLING (|WINDOW HOPPING (|WINDOW SESSION ("))
+        sql_refuse(parser, "WINDOW TUMBLING, HOPPING or SESSION",
+                   "use FROM TUMBLE(stream, time, size), HOP or SESSION, and GROUP BY window_start");
     if (sql_accept(parser, "WHERE")) query->where = sql_parse_expression(parser);
     if (sql_accept(parser, "GROUP BY")) parse_grouping(parser, query);
     if (sql_accept(parser, "HAVING")) query->having = sql_parse_expression(parser);
@@ -125,7 +129,23 @@ static Query *parse_values(SqlParser *parser) {
     return query;
 }
 
-// term := select | values | ["ISTREAM" | "DSTREAM" | "RSTREAM"] "(" query ")"
+// In CQL a name stands for all that it holds, as in `a EXCEPT b`.
+static bool sees_bare_name(const SqlParser *parser) {
+    return sql_sees_name(parser, 0) && !sql_sees_any(parser, 0, "SELECT|FROM|VALUES") &&
+           (sql_sees_any(parser, 1, "UNION|EXCEPT|INTERSECT|)|;|EMIT|ORDER BY|LIMIT") ||
+            cursor_peek(&parser->cursor, 1)->kind == TOKEN_END);
+}
+
+static Query *parse_bare_name(SqlParser *parser) {
+    const Token *first = sql_next(parser);
+    From from = {FROM_NAME, first->span, .name = sql_parse_name(parser, "a name")};
+    Query *query = new_query(parser, (Query){QUERY_SELECT, .from = arena_copy(parser->arena, &from, sizeof from)});
+    VECTOR_PUSH(parser->arena, &query->items,
+                (SelectItem){.value = sql_finish(parser, first, (Node){.kind = NODE_STAR})});
+    return query;
+}
+
+// term := name | select | values | ["ISTREAM" | "DSTREAM" | "RSTREAM"] "(" query ")"
 static Query *parse_term(SqlParser *parser) {
     const Token *first = sql_next(parser);
     QueryKind wrapper = accept_stream_operator(parser);
@@ -134,6 +154,8 @@ static Query *parse_term(SqlParser *parser) {
         query = sql_parse_query(parser);
         sql_expect(parser, ")");
         if (wrapper != QUERY_SELECT) query = new_query(parser, (Query){.kind = wrapper, .left = query});
+    } else if (sees_bare_name(parser)) {
+        query = parse_bare_name(parser);
     } else {
         query = sql_accept(parser, "VALUES") ? parse_values(parser) : parse_select(parser);
     }

@@ -103,7 +103,7 @@ Name sql_parse_alias(SqlParser *parser) {
     static const char clause_starts[] =
         "FROM|WHERE|GROUP|HAVING|WINDOW|QUALIFY|ORDER|LIMIT|OFFSET|FETCH|UNION|EXCEPT|INTERSECT|MINUS|EMIT|INTO|"
         "JOIN|INNER|LEFT|RIGHT|FULL|CROSS|NATURAL|SEMI|ANTI|ASOF|OUTER|POSITIONAL|ON|USING|WITH|FOR|SELECT|CREATE|"
-        "INSERT|PIVOT|UNPIVOT|TABLESAMPLE|MATCH_RECOGNIZE|LATERAL|AND|OR|NOT|NULL|WHEN|THEN|ELSE|END";
+        "INSERT|PIVOT|UNPIVOT|TABLESAMPLE|MATCH_RECOGNIZE|LATERAL|WITHIN|AND|OR|NOT|NULL|WHEN|THEN|ELSE|END";
     if (!sql_accept(parser, "AS"))
         return sql_sees_name(parser, 0) && !sql_sees_any(parser, 0, clause_starts) ? sql_parse_name(parser, "a name")
                                                                                    : (Name){0};

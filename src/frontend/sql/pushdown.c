@@ -32,7 +32,9 @@ static bool passes_below(Arena *arena, const Relation *relation, const Node *con
     case RELATION_WINDOWING:
         return relation->windows == FROM_SESSION ? only_mentions(arena, condition, relation->keys)
                                                  : relation_offers_all(arena, relation->left, condition);
-    case RELATION_CQL: return relation->cql != CQL_ROWS || only_mentions(arena, condition, relation->keys);
+    // A window that sorts its own input takes its clock from every row.
+    case RELATION_CQL:
+        return !relation->time && (relation->cql != CQL_ROWS || only_mentions(arena, condition, relation->keys));
     default: return false;
     }
 }

@@ -206,3 +206,14 @@ static const Expression *check_whole(Scalars *scalars, const Node *node, bool co
 const Expression *scalar_value(Scalars *scalars, const Node *node) { return check_whole(scalars, node, false); }
 
 const Expression *scalar_condition(Scalars *scalars, const Node *node) { return check_whole(scalars, node, true); }
+
+bool scalar_check_name(Scalars *scalars, const Node *call) {
+    if (is_call(call, "and|or|is true|is false|case|if|iif")) return true;
+    for (const char *const *name = sql_relational_functions; *name; name++)
+        if (is_call(call, *name)) return true;
+    Span outer = scalars->builder.span;
+    scalars->builder.span = call->span;
+    bool known = scalar_require_function(scalars, call->text);
+    scalars->builder.span = outer;
+    return known;
+}

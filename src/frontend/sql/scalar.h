@@ -29,6 +29,8 @@ const Expression *scalar_value(Scalars *scalars, const Node *node);
 const Expression *scalar_condition(Scalars *scalars, const Node *node);
 // Whether a name that is no column has a value all the same, as TRUE and CURRENT_TIMESTAMP do.
 bool scalar_knows_name(const char *name);
+// Reports a call of a function that is of no kind.
+bool scalar_check_name(Scalars *scalars, const Node *call);
 // Whether a call of this name may give another value each time.
 bool scalar_is_volatile(const char *function);
 // Functions of other kinds that the binder knows, so that "did you mean" can offer them. Ends with NULL.

@@ -259,6 +259,31 @@ const Expression *scalar_call(Scalars *scalars, const char *name, Operand *opera
     return report_misfit(scalars, name, operands, count);
 }
 
+// What to write in place of a function of Flink or ksqlDB, or NULL.
+static const char *counterpart_of(const char *name) {
+    static const char *const counterparts[][2] = {
+        {"tumble|tumble_start|tumble_end|tumble_rowtime",
+         "FROM TUMBLE(stream, time, size) GROUP BY window_start, window_end"},
+        {"hop|hop_start|hop_end|hop_rowtime", "FROM HOP(stream, time, slide, size) GROUP BY window_start, window_end"},
+        {"session|session_start|session_end|session_rowtime",
+         "FROM SESSION(stream PARTITION BY key, time, gap) GROUP BY key, window_start, window_end"},
+        {"date_format|format_timestamp|timestamptostring", "strftime(time, '%Y-%m-%d %H:%M:%S')"},
+        {"proctime", "now()"},
+        {"unix_timestamp", "epoch(time)"},
+        {"from_unixtime", "to_timestamp(seconds)"},
+        {"to_timestamp_ltz", "epoch_ms(milliseconds)"},
+        {"split_index", "split_part(text, separator, n), which counts from 1"},
+        {"latest_by_offset", "last(value)"},
+        {"earliest_by_offset", "first(value)"},
+        {"collect|collect_list|collect_set", "array_agg([DISTINCT] value)"},
+        {"count_distinct", "count(DISTINCT value)"},
+        {"explode", "unnest(array)"},
+    };
+    for (size_t i = 0; i < COUNT_OF(counterparts); i++)
+        if (is_among(name, counterparts[i][0])) return counterparts[i][1];
+    return NULL;
+}
+
 bool scalar_require_function(Scalars *scalars, const char *name) {
     size_t first = 0;
     if (next_overload(name, &first, NULL)) return true;
@@ -271,6 +296,9 @@ bool scalar_require_function(Scalars *scalars, const char *name) {
         }
     }
     scalar_fault(scalars, "unknown function \"%s\"", name);
-    diagnose_suggestion(scalars->diagnostics, &suggestion);
+    if (counterpart_of(name))
+        diagnose_hint(scalars->diagnostics, "use %s", counterpart_of(name));
+    else
+        diagnose_suggestion(scalars->diagnostics, &suggestion);
     return false;
 }

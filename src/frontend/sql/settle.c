@@ -2,6 +2,8 @@
 // watermark. That decides when windows close and when joins forget.
 #include "frontend/sql/relation.h"
 
+#include "runtime/time_text.h"
+
 const Timely *relation_timely(const Relation *relation, const Column *column) {
     FOR_EACH(timely, relation->timely)
         if (timely->column == column) return timely;
@@ -35,6 +37,19 @@ static void inherit_copies(Arena *arena, Relation *relation) {
         const Timely *timely =
             item->value->kind == NODE_COLUMN ? relation_timely(relation->left, item->value->column) : NULL;
         if (timely) promise(arena, relation, item->column, timely->lag, timely->closes && item->column->windowing);
+    }
+}
+
+// A window's end less a length, such as window_time, follows progress by that much more.
+static void inherit_last_moments(Arena *arena, Relation *relation) {
+    FOR_EACH(item, relation->items) {
+        if (!node_is_call(item->value, "-") || item->value->children.count != 2) continue;
+        const Node *const *operands = item->value->children.items;
+        const Timely *timely = relation_timely(relation->left, operands[0]->column);
+        int64_t length = 0;
+        if (timely && timely->column->is_end && item->column->type == timely->column->type &&
+            node_duration(operands[1], item->column->type, &length) && length >= 0 && length <= MICROSECONDS_PER_SECOND)
+            promise(arena, relation, item->column, timely->lag + length, false);
     }
 }
 
@@ -116,6 +131,11 @@ static void settle_aggregate(Arena *arena, Relation *aggregate) {
             if (windowing && columns_have(windowing->columns, *key)) aggregate->time = *key;
     } else if (aggregate->items.count || aggregate->global) {
         aggregate->can_change = !aggregate->is_table;
+    } else {
+        // DISTINCT lets each new row through at once.
+        FOR_EACH(timely, aggregate->left->timely)
+            if (columns_have(aggregate->keys, timely->column))
+                promise(arena, aggregate, timely->column, timely->lag, false);
     }
 }
 
@@ -220,6 +240,7 @@ static void settle_own(Arena *arena, Relation *relation) {
     case RELATION_SHARED: inherit_copies(arena, relation); break;
     case RELATION_COMPUTE:
         inherit_copies(arena, relation);
+        inherit_last_moments(arena, relation);
         inherit(arena, relation, relation->left);
         break;
     case RELATION_FILTER:

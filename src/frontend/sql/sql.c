@@ -35,7 +35,8 @@ Program *sql_lower(Arena *arena, const SourceFile *file, const SqlSettings *sett
         return program;
     }
     plan_relations(arena, &binder);
-    lower_outputs(&(Lowering){arena, program, diagnostics, binder.scalars.timezone, .has_rstream = binder.has_rstream},
+    lower_outputs(&(Lowering){arena, program, diagnostics, binder.scalars.timezone,
+                              .reports_empty_slides = binder.reports_empty_slides},
                   binder.outputs);
     return program;
 }
