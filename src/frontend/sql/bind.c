@@ -11,6 +11,7 @@ Table fault(Binder *binder, Span span, const char *format, ...) {
 
 Relation *add_relation(Binder *binder, Relation relation) {
     if (++binder->operators == RELATIONS_MAX) fault(binder, relation.span, "the program is too large");
+    if (relation.kind == RELATION_JOIN) relation.local = binder->scalars.timezone != NULL;
     return relation_create(binder->arena, relation);
 }
 

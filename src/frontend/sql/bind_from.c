@@ -142,28 +142,45 @@ static bool is_inequality(const Node *node) {
     return node_is_call(node, "<") || node_is_call(node, "<=") || node_is_call(node, ">") || node_is_call(node, ">=");
 }
 
+// Whether it can be met before the nearest row is chosen.
+static bool narrows_asof(Arena *arena, const Relation *join, const Node *condition) {
+    if (relation_offers_all(arena, join->left, condition) || relation_offers_all(arena, join->right, condition))
+        return true;
+    for (int left = 0; left < 2 && node_is_call(condition, "="); left++)
+        if (relation_offers_all(arena, join->left, condition->children.items[left]) &&
+            relation_offers_all(arena, join->right, condition->children.items[1 - left]))
+            return true;
+    return false;
+}
+
+static const Node *asof_time(Binder *binder, Relation **side, const Node *value) {
+    Types *types = binder->scalars.builder.program->types;
+    bool is_date = without_null(check_value(binder, value)) == scalar_date_type(types);
+    return node_column(binder->arena, value->span,
+                       compute(binder, side, value, "time", is_date ? with_null(types, &type_time) : NULL));
+}
+
 // Moves the one inequality out of the conditions, as a comparison of a left and a right column of one type.
 static bool split_asof(Binder *binder, Relation *join) {
     Arena *arena = binder->arena;
     NodeList equalities = {0}, others = {0};
     FOR_EACH(condition, join->conditions) {
-        bool one_sided =
-            relation_offers_all(arena, join->left, *condition) || relation_offers_all(arena, join->right, *condition);
-        NodeList *list = node_is_call(*condition, "=") || one_sided ? &equalities : &others;
+        NodeList *list = narrows_asof(arena, join, *condition) ? &equalities : &others;
         VECTOR_PUSH(arena, list, *condition);
     }
     const Node *comparison = others.count == 1 && is_inequality(others.items[0]) ? others.items[0] : NULL;
     bool flipped = comparison && !relation_offers_all(arena, join->left, comparison->children.items[0]);
     if (!comparison || !relation_offers_all(arena, join->left, comparison->children.items[flipped]) ||
         !relation_offers_all(arena, join->right, comparison->children.items[!flipped]))
-        return fault(binder, join->span, "an ASOF join takes equalities, and one inequality between its sides' times")
+        return fault(binder, join->span,
+                     "an ASOF join takes equalities between its sides, and one inequality between their times")
             .relation;
-    const Node *left = computed(binder, &join->left, comparison->children.items[flipped]);
-    const Node *right = computed(binder, &join->right, comparison->children.items[!flipped]);
+    const Node *left = asof_time(binder, &join->left, comparison->children.items[flipped]);
+    const Node *right = asof_time(binder, &join->right, comparison->children.items[!flipped]);
     const Type *types[2] = {without_null(left->column->type), without_null(right->column->type)};
     if (!(types[0] == &type_time && types[1] == &type_time) &&
         !(type_is_integer(types[0]) && type_is_integer(types[1])))
-        return fault(binder, comparison->span, "an ASOF join compares two TIMESTAMPs or two integers").relation;
+        return fault(binder, comparison->span, "an ASOF join compares TIMESTAMPs and DATEs, or two integers").relation;
     bool backwards = (comparison->text[0] == '>') != flipped, strict = !comparison->text[1];
     join->join.asof = node_call(arena, comparison->span, backwards ? (strict ? ">" : ">=") : (strict ? "<" : "<="),
                                 left, right, NULL);

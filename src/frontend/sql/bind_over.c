@@ -2,6 +2,8 @@
 // aggregates of a frame. The other functions are written in terms of these.
 #include "frontend/sql/bind.h"
 
+#include "runtime/time_text.h"
+
 #include <string.h>
 
 typedef struct Attachment {
@@ -56,13 +58,40 @@ static bool is_offset_sound(Binder *binder, const Over *over, const Node *offset
     } else if (type && (type == &type_time || type_is_integer(type))) {
         if (!node_duration(offset, type, &amount)) wanted = type == &type_time ? "a fixed INTERVAL" : "a whole number";
     } else if (!type || !type_is_number(type)) {
-        wanted = "ORDER BY one number or TIMESTAMP, for a RANGE with an offset";
+        wanted = "ORDER BY one number, DATE or TIMESTAMP, for a RANGE with an offset";
     } else if (offset->kind != NODE_NUMBER) {
         wanted = "a number";
     }
     if (amount < 0 || amount > INT64_MAX / 8) wanted = "an offset that is neither negative nor huge";
     if (wanted) fault(binder, offset->span, "expected %s", wanted);
     return !wanted;
+}
+
+static void count_in_days(Arena *arena, Bound *bound) {
+    int64_t length = 0;
+    const int64_t day = (int64_t)86400 * MICROSECONDS_PER_SECOND;
+    if (bound->offset && bound->offset->kind != NODE_NUMBER && node_duration(bound->offset, &type_time, &length))
+        bound->offset = length % day ? bound->offset : node_number(arena, bound->offset->span, length / day);
+}
+
+// A RANGE of DATEs is one of the days' numbers. False after a fault.
+static bool number_dates(Binder *binder, Over *over) {
+    if (over->rows || over->order.count != 1 || !(over->start.offset || over->end.offset)) return true;
+    Arena *arena = binder->arena;
+    const Node *date = over->order.items[0].value;
+    const Type *type = check_value(binder, date);
+    if (!type || without_null(type) != scalar_date_type(binder->scalars.builder.program->types)) return type != NULL;
+    const Node *origin = node_call(arena, date->span, "make_date", node_number(arena, date->span, 1970),
+                                   node_number(arena, date->span, 1), node_number(arena, date->span, 1), NULL);
+    over->order.items = arena_copy(arena, over->order.items, sizeof(Ordering));
+    over->order.items[0].value = node_call(arena, date->span, "-", date, origin, NULL);
+    count_in_days(arena, &over->start);
+    count_in_days(arena, &over->end);
+    int64_t days = 0;
+    if ((!over->start.offset || node_integer(over->start.offset, &days)) &&
+        (!over->end.offset || node_integer(over->end.offset, &days)))
+        return true;
+    return fault(binder, over->span, "a RANGE of DATEs takes a whole number of days").relation;
 }
 
 static const Over *prepare_window(const Attachment *attachment, const Over *written) {
@@ -80,8 +109,8 @@ static const Over *prepare_window(const Attachment *attachment, const Over *writ
         fault(binder, over->span, "this frame starts after it ends");
         return NULL;
     }
-    bool sound = compute_order(binder, input, &over->order) && is_offset_sound(binder, over, over->start.offset) &&
-                 is_offset_sound(binder, over, over->end.offset);
+    bool sound = number_dates(binder, over) && compute_order(binder, input, &over->order) &&
+                 is_offset_sound(binder, over, over->start.offset) && is_offset_sound(binder, over, over->end.offset);
     return sound ? over : NULL;
 }
 

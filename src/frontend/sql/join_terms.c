@@ -60,7 +60,7 @@ static void note_bound(const Relation *join, const Node *comparison, const Node 
     bool equal = strcmp(sign, "=") == 0, strict = sign[1] == '\0' && !equal;
     if (!equal && (!strchr("<>", sign[0]) || !strchr("=", sign[1]))) return;
     int earlier = (sign[0] == '<') == (comparison->children.items[0] == operands[0]) ? 0 : 1;
-    int64_t slack = calendar_slack(operands[0]) + calendar_slack(operands[1]);
+    int64_t slack = join->local ? calendar_slack(operands[0]) + calendar_slack(operands[1]) : 0;
     for (int side = 0; side < 2; side++)
         if (equal || side != earlier) shorten(&terms->reach[side], shifts[side] - shifts[1 - side] - strict + slack);
     memcpy(terms->times, times, sizeof times);

@@ -153,12 +153,25 @@ static Flow lower_window_join(Joining *joining, Want want) {
     return close_by_time(joining);
 }
 
-static Flow lower_interval_join(Joining *joining) {
+// So that padding belongs to the instant of its row's deadline, and not to whichever came before that.
+static void add_deadlines(Joining *joining, int side) {
+    Lowering *lowering = joining->lowering;
+    Builder builder = {.program = lowering->program, joining->relation->span};
+    int64_t reach = joining->terms.reach[side];
+    Flow *flow = &joining->flows[side];
+    if (!joining->relation->join.unmatched[side] || reach <= 0 || reach == INT64_MAX) return;
+    note_expiry(*flow);
+    *flow = add_library_step(lowering, embedded_sql_relations, "Deadlines", *flow, flow->columns, builder.span,
+                             HOLES({"reach", .value = build_i64(&builder, reach)}));
+}
+
+static Flow lower_interval_join(Joining *joining, Want want) {
     Relation *sides[2] = {joining->relation->left, joining->relation->right};
     const Column *const *times = joining->terms.times;
     for (int side = 0; side < 2; side++)
         joining->flows[side] = in_order(joining->lowering, lower(joining->lowering, sides[side], WANT_TIMELY),
                                         times[side], lag_of(sides[side], times[side]), joining->relation->span);
+    for (int side = 0; side < 2 && want == WANT_INSTANTS; side++) add_deadlines(joining, side);
     open_template(joining);
     for (int side = 0; side < 2; side++)
         keep_until(joining, side, time_value(joining->sight, times[side]), joining->terms.reach[side]);
@@ -209,7 +222,7 @@ Flow lower_join(Lowering *lowering, Relation *relation, Want want) {
                                                                     : lower_lookup(&joining, want);
     case JOIN_ASOF: return lower_asof(&joining, want);
     case JOIN_BY_WINDOW: return lower_window_join(&joining, want);
-    case JOIN_BY_INTERVAL: return lower_interval_join(&joining);
+    case JOIN_BY_INTERVAL: return lower_interval_join(&joining, want);
     default: return want == WANT_MOMENTS ? lower_moments(&joining) : lower_relations(&joining, want);
     }
 }

@@ -105,7 +105,7 @@ struct Relation {
     QueryKind stream;
     const Column *time;
     int64_t size, step; // In the time column's units, or rows. A session's gap is its size.
-    bool local;         // Windows follow the session's calendar, so their length can vary.
+    bool local;         // Windows, or a join's bounds, follow a zone's calendar, so their length can vary.
 
     uint32_t uses; // The RELATION_SHARED that lead here.
     bool is_table; // It is complete before any stream starts.
