@@ -161,7 +161,11 @@ static void settle_join(Arena *arena, Relation *join) {
         join->can_change |= shape->unmatched[1];
         break;
     case JOIN_ASOF:
-        if (relation_timely(join->left, terms.times[0])) promise(arena, join, terms.times[0], 0, false);
+        // One that looks ahead runs backwards through time, and so promises nothing.
+        if (shape->asof->text[0] == '<')
+            join->is_timed = false;
+        else if (relation_timely(join->left, terms.times[0]))
+            promise(arena, join, terms.times[0], 0, false);
         break;
     case JOIN_BY_WINDOW:
     case JOIN_BY_INTERVAL:
