@@ -204,6 +204,13 @@ static Table bind_right_side(Binder *binder, const From *from, Table left, const
     return right;
 }
 
+// A bare file has no time by which to meet a stream that has, whichever side it is on.
+static void take_as_table(Relation *file, const Relation *other) {
+    if (file->kind != RELATION_INPUT || !file->input->inferred || file->is_timed || !other->is_timed) return;
+    file->input->settings.first = file->is_table = true;
+    file->time_type = NULL;
+}
+
 static Table bind_join(Binder *binder, const From *from, const Names *outer) {
     Table left = bind_from(binder, from->left, outer);
     if (from->right->kind == FROM_UNNEST) return left.relation ? bind_lateral(binder, left, from, outer) : left;
@@ -211,6 +218,7 @@ static Table bind_join(Binder *binder, const From *from, const Names *outer) {
     if (!sides[0].relation || !sides[1].relation) return (Table){0};
     if (from->asof && from->join != JOIN_INNER && from->join != JOIN_LEFT)
         return fault(binder, from->span, "an ASOF join is either inner or LEFT");
+    if (!from->asof) take_as_table(sides[0].relation, sides[1].relation);
     Relation *join = add_relation(binder, (Relation){RELATION_JOIN, from->span, "joined", sides[0].relation,
                                                      sides[1].relation, .join = shape_of(from->join)});
     PairingList pairings = {0};
