@@ -84,9 +84,14 @@ static Flow lower_assignment(Lowering *lowering, const Relation *windowing, Flow
 
 Flow lower_windowing(Lowering *lowering, Relation *relation, Want want) {
     bool session = relation->windows == FROM_SESSION;
-    if (!session && (want == WANT_INSTANTS || relation->can_change))
-        return lower_assignment(lowering, relation, lower(lowering, relation->left, want), false);
     int64_t lag = lag_of(relation->left, relation->time);
+    if (!session && (want == WANT_INSTANTS || relation->can_change)) {
+        // Rows that come after their own times go back to them, or their windows would seem to have closed.
+        bool lags = lag != 0 && lag != LAG_UNKNOWN;
+        Flow rows = lower(lowering, relation->left, lags ? WANT_TIMELY : want);
+        if (lags) rows = in_order(lowering, rows, relation->time, lag, relation->span);
+        return lower_assignment(lowering, relation, rows, false);
+    }
     Flow input = lower(lowering, relation->left, WANT_TIMELY);
     if (lag == LAG_UNKNOWN && relation->left->is_timed) {
         diagnose_warning(lowering->diagnostics, relation->span,
