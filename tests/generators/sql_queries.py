@@ -101,12 +101,12 @@ class Generator:
     def cql_window(self) -> Source:
         name, size, slide = self.random.choice(STREAMS), self.random.randint(1, 9), self.random.randint(1, 5)
         rows, edge = size // 2 + 1, floor_to(NOW, slide)
-        windows = {"[NOW]": f"ts = {NOW} AND NOT (SELECT past FROM clock)", "[RANGE UNBOUNDED]": "1",
+        windows = {"[NOW]": f"ts = {NOW} AND NOT (SELECT past FROM clock)",
                    f"[RANGE {size} SECONDS]": f"ts > {NOW} - {size}",
                    f"[RANGE {size}]": f"ts > {NOW} - {size}", f"[ROWS {rows}]": f"newer <= {rows}",
                    f"[PARTITION BY k ROWS {rows}]": f"newer_of_key <= {rows}"}
-        if not self.timing.late:  # With no window, some queries keep their late rows.
-            windows[""] = "1"
+        if not self.timing.late:  # With these, some queries keep their late rows.
+            windows[""] = windows["[RANGE UNBOUNDED]"] = "1"
         if not self.rstream:
             windows[f"[RANGE {size} SECONDS SLIDE {slide} SECONDS]"] = f"ts > {edge} - {size} AND ts <= {edge}"
         window, newest = self.random.choice([*windows, "[NOW]"]), "ORDER BY ts DESC, id DESC"
@@ -249,6 +249,8 @@ class Generator:
             exists = f"{'NOT ' * (kind == 'ANTI')}EXISTS (SELECT 1 FROM {right.text} WHERE {match})"
             return Source(left.text + either(f" {kind} JOIN {right.text} ON {match}", ""), left.scope, left.time,
                           left.arrival, left.start, left.end, either("TRUE", exists))
+        # Some versions of SQLite lose the padded rows if a part of the condition is a constant.
+        match = either(match, f"({match}) OR random() IS NULL")
         joined = Source(f"{left.text} {kind} JOIN {right.text}" + f" ON {match}" * (kind != "CROSS"),
                         left.scope | right.scope)
         if kind in ("INNER", "LEFT"):
@@ -272,8 +274,8 @@ class Generator:
     def subquery_test(self, source: Source, depth: int) -> str:
         if self.chance(0.25):
             value, kind = self.scalar_subquery(source.scope, depth)
-            if kind != RATIO:
-                return f"{expression(self.random, source.scope, kind, 1)} {self.random.choice(COMPARISONS)} {value}"
+            other = "0.7071e0" if kind == RATIO else expression(self.random, source.scope, kind, 1)
+            return f"{other} {self.random.choice(COMPARISONS)} {value}"
         inner, negation, kind = self.item(depth), "NOT " * self.chance(0.4), self.random.choice(KINDS)
         if self.chance(0.5):
             return f"{negation}EXISTS (SELECT 1 FROM {inner.text} WHERE {self.match(source, inner)})"
@@ -328,7 +330,7 @@ class Generator:
         end = self.random.choice([offset for offset in (-2, -1, 0, 0, 0, 0, 1, 3, 9) if offset >= start])
         return f"{unit} BETWEEN {bound(start)} AND {bound(end)}"
 
-    def over(self, source: Source, columns: Scope) -> tuple[str, str]:
+    def over(self, source: Source, columns: Scope, alone: bool) -> tuple[str, str]:
         """Rows that are equal in all of `columns` may change places, since no others are selected."""
         keys = [source.start, source.end] if source.start and self.chance(0.7) else []
         keys += self.random.sample(list(columns), self.random.randint(0, 1))
@@ -339,7 +341,7 @@ class Generator:
         loose = measure and self.orderings([measure])
         if source.time and self.chance(0.6):
             measure, loose = source.time, f"ORDER BY {source.time}"
-            total = loose + either(f", {source.arrival}" * self.chance(0.3), f", {source.arrival}")
+            total = loose + either(f", {source.arrival}" * (not alone), f", {source.arrival}")
         elif source.arrival and self.chance(0.2):
             total = f"ORDER BY {source.arrival}"
         value, chance = self.random.choice(list(columns)), self.random.random()
@@ -368,7 +370,7 @@ class Generator:
         if self.chance(0.6):
             # With two, equal rows could pair their results differently.
             count = self.random.randint(1, 2) if source.arrival in columns else 1
-            items += [self.over(source, columns) for _ in range(count)]
+            items += [self.over(source, columns, count == 1) for _ in range(count)]
             return Query(f"SELECT {select_list(items)} {rows}", kinds_of(items))
         keys = [source.start, source.end] * bool(source.start) + self.random.sample(exact, self.random.randint(0, 1))
         order = self.orderings(list(columns))
