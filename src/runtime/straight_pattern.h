@@ -12,7 +12,7 @@ typedef struct StraightPattern StraightPattern;
 typedef enum Verdict { VERDICT_MATCH, VERDICT_NO_MATCH, VERDICT_UNKNOWN } Verdict;
 
 // Of a pattern that PCRE2 accepts. NULL if it is not straight.
-const StraightPattern *straight_pattern_compile(Arena *arena, Text pattern);
+const StraightPattern *straight_pattern_compile(Arena *arena, Text text);
 // Searches padded text from an offset. A match sets the start and end of the whole and of every group.
 Verdict straight_pattern_search(const StraightPattern *pattern, Text text, size_t from, size_t *bounds);
 

@@ -235,7 +235,9 @@ static Text take_field(Arena *arena, Text *rest) {
     skip_spaces(rest);
     if (!take_byte(rest, '"')) return without_spaces(take_until(rest, ','));
     ArenaWriter writer = {.arena = arena};
-    for (writer_append(&writer, take_until(rest, '"')); take_byte(rest, '"') && take_byte(rest, '"');) {
+    for (writer_append(&writer, take_until(rest, '"')); take_byte(rest, '"');) {
+        if (!take_byte(rest, '"')) break; // Only a doubled quote stands for one.
+
         write_byte(&writer, '"');
         writer_append(&writer, take_until(rest, '"'));
     }

@@ -84,14 +84,14 @@ static const Expression *lower_universal(Lowering *lowering, const Action *actio
 // `done` is the flag of the nearest `some` round this place, or NULL. It is set once the body has run.
 static void lower_search(Lowering *lowering, const Action *action, uint32_t first, const Expression *done) {
     Builder *builder = &lowering->builder;
-    const SzlVariable *quantifier = first < action->quantifiers.count ? action->quantifiers.items[first] : NULL;
-    if (!quantifier || quantifier->quantifier == QUANTIFIER_ALL) {
+    if (first == action->quantifiers.count || action->quantifiers.items[first]->quantifier == QUANTIFIER_ALL) {
         const Nest *nest = nest_open_if(builder, lower_universal(lowering, action, first));
         szl_lower_action(lowering, action->body.items[0]);
         if (done) STEPS(lowering, "a = true;", done);
         nest_close(builder, nest);
         return;
     }
+    const SzlVariable *quantifier = action->quantifiers.items[first];
     const Expression *found = quantifier->quantifier == QUANTIFIER_SOME
                                   ? build_let_statement(builder, "found", build_bool(builder, false))
                                   : NULL;

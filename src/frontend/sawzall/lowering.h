@@ -157,7 +157,7 @@ void szl_declare_functions(Lowering *lowering);
 // After all else that can call them.
 void szl_lower_functions(Lowering *lowering);
 const Expression *szl_function_value(Lowering *lowering, const Procedure *function);
-const Expression *szl_lower_call(Lowering *lowering, const Term *call);
+const Expression *szl_lower_call(Lowering *lowering, const Term *term);
 
 // ---- assign.c, conversions.c, format.c and lower_intrinsic.c
 

@@ -19,7 +19,7 @@ static bool is_made_of(const SzlType *type, uint32_t kinds) {
 }
 
 static const char *kind_obstacle(const SzlType *table) {
-    const SzlType *value = szl_value_type(table), *weight = table->table.weight;
+    const SzlType *value = szl_value_type(table), *weight = table->table.weight ? table->table.weight : value;
     const Term *size = table->table.size ? szl_constant(table->table.size) : NULL;
     TableKind kind = table->table.kind;
     if ((kind == TABLE_TEXT || kind == TABLE_RECORD_IO || kind == TABLE_COUNTER) && table->parts.count)

@@ -81,12 +81,14 @@ typedef struct TableClauses {
 
 struct SzlType {
     SzlKind kind;
-    const char *name;     // What a `type` declaration called it, or NULL.
-    PartList parts;       // A map's key, a tuple's fields, a function's parameters or a table's indices.
-    Part element;         // Of an array, map or table; a function's result.
-    Names *members;       // Of a tuple that was written out.
-    bool open;            // Its text has not yet ended.
-    bool self_named;      // Its name was used while it was open, so it may recur.
+    bool open;       // Its text has not yet ended.
+    bool self_named; // Its name was used while it was open, so it may recur.
+
+    const char *name; // What a `type` declaration called it, or NULL.
+    PartList parts;   // A map's key, a tuple's fields, a function's parameters or a table's indices.
+    Part element;     // Of an array, map or table; a function's result.
+    Names *members;   // Of a tuple that was written out.
+
     uint32_t depth, bulk; // Of its text, were every name in it spelt out once.
     TableClauses table;
 };
@@ -180,9 +182,9 @@ struct Term {
 // What one binary operator means on some kinds of operand.
 struct BinaryRule {
     const char *spelling;
-    uint32_t kinds;   // A bit for each SzlKind.
-    const char *code; // River, on a and b.
+    uint32_t kinds; // A bit for each SzlKind.
     bool compares, divides, lazy;
+    const char *code; // River, on a and b.
 };
 
 typedef enum ActionKind {
