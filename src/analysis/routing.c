@@ -3,27 +3,33 @@
 //     let i = 0; while i < n { emit out <- pop(in); i = i + 1; }
 #include "analysis/routing.h"
 
-static bool is_move(const Statement *statement) { return statement->kind == STATEMENT_EMIT && statement->value->kind == EXPRESSION_POP; }
+static bool is_move(const Statement *statement) {
+    return statement->kind == STATEMENT_EMIT && statement->value->kind == EXPRESSION_POP;
+}
 
 // The n of `local OPERATION n`, or zero.
 static Int128 literal_beside(const Expression *expression, const Local *local) {
     const Expression *const *operands = expression->operands.items;
-    bool fits = expression->operands.count == 2 && operands[0]->kind == EXPRESSION_LOCAL && operands[0]->local == local && operands[1]->kind == EXPRESSION_INTEGER;
+    bool fits = expression->operands.count == 2 && operands[0]->kind == EXPRESSION_LOCAL &&
+                operands[0]->local == local && operands[1]->kind == EXPRESSION_INTEGER;
     return fits ? operands[1]->integer : 0;
 }
 
 static bool steps_by_one(const Statement *statement, const Local *counter) {
-    if (statement->kind != STATEMENT_ASSIGN || statement->place->kind != EXPRESSION_LOCAL || statement->place->local != counter)
+    if (statement->kind != STATEMENT_ASSIGN || statement->place->kind != EXPRESSION_LOCAL ||
+        statement->place->local != counter)
         return false;
     ExpressionKind kind = statement->value->kind;
-    return (kind == EXPRESSION_ADD || kind == EXPRESSION_ADD_WRAPPING) && literal_beside(statement->value, counter) == 1;
+    return (kind == EXPRESSION_ADD || kind == EXPRESSION_ADD_WRAPPING) &&
+           literal_beside(statement->value, counter) == 1;
 }
 
 // Zero unless the two statements are the second form.
 static Int128 moves_in_loop(const Statement *start, const Statement *loop) {
-    bool counts = start->kind == STATEMENT_DECLARE && start->value->kind == EXPRESSION_INTEGER && start->value->integer == 0 &&
-                  loop->kind == STATEMENT_WHILE && loop->value->kind == EXPRESSION_LESS && loop->body.count == 2 &&
-                  is_move(loop->body.items[0]) && steps_by_one(loop->body.items[1], start->local);
+    bool counts = start->kind == STATEMENT_DECLARE && start->value->kind == EXPRESSION_INTEGER &&
+                  start->value->integer == 0 && loop->kind == STATEMENT_WHILE && loop->value->kind == EXPRESSION_LESS &&
+                  loop->body.count == 2 && is_move(loop->body.items[0]) &&
+                  steps_by_one(loop->body.items[1], start->local);
     return counts ? literal_beside(loop->value, start->local) : 0;
 }
 
@@ -38,7 +44,8 @@ MoveList moves_of(Arena *arena, const Definition *definition) {
         if (count <= 0) return (MoveList){0};
         const Statement *emit = is_move(body.items[i]) ? body.items[i] : body.items[i]->body.items[0];
         uint32_t input = emit->value->index, output = emit->port;
-        if (popped[input] + count > definition->inputs.items[input].pop || pushed[output] + count > definition->outputs.items[output].push)
+        if (popped[input] + count > definition->inputs.items[input].pop ||
+            pushed[output] + count > definition->outputs.items[output].push)
             return (MoveList){0};
         VECTOR_PUSH(arena, &moves, (Move){input, popped[input], output, pushed[output], (uint32_t)count});
         popped[input] += (uint32_t)count;

@@ -28,9 +28,10 @@ static json_t *describe_run(const Job *job, const Tally *tally, double seconds) 
         json_array_append_new(operators, describe_operator(job, i, tally));
     return json_pack("{si sI sI sI sI si sI sf ss ss? so}", "version", STATISTICS_VERSION, "rows_read",
                      (json_int_t)tally->rows_read, "rows_written", (json_int_t)tally->rows_written, "rows_rejected",
-                     (json_int_t)tally->rows_rejected, "rows_late", (json_int_t)tally->rows_late, "rows_shed", 0, "rows_left",
-                     (json_int_t)tally->rows_left, "seconds", seconds, "engine", job->native ? "native" : "reference",
-                     "variant", job->optimised ? job->optimised->plan.variant : NULL, "operators", operators);
+                     (json_int_t)tally->rows_rejected, "rows_late", (json_int_t)tally->rows_late, "rows_shed", 0,
+                     "rows_left", (json_int_t)tally->rows_left, "seconds", seconds, "engine",
+                     job->native ? "native" : "reference", "variant",
+                     job->optimised ? job->optimised->plan.variant : NULL, "operators", operators);
 }
 
 bool statistics_write(const Job *job, const Tally *tally, double seconds, const char *path, Error *error) {

@@ -11,8 +11,8 @@ enum {
     SLICE_BYTES = 64 << 10, // On the busiest wire.
     JAMMED_PERIODS = 8,     // A jammed loop takes up to this many firings.
     UNBALANCED_SLICE = 4096,
-// With more ports, code for a splitter or joiner is slow to compile, and no faster than a table.
-COMPILED_ROUTER_PORTS_MAX = 5,
+    // With more ports, code for a splitter or joiner is slow to compile, and no faster than a table.
+    COMPILED_ROUTER_PORTS_MAX = 5,
 };
 
 typedef struct Printed {
@@ -80,13 +80,14 @@ static uint32_t slot_for(Tabulation *tabulation, uint32_t index) {
 }
 
 static Filter print_filter(Module *module, const Definition *definition, bool wide) {
-Filter filter = {.start = NO_INDEX, .work = NO_INDEX, .wide_work = NO_INDEX, .repetitions = 1};
-if (definition->on_start) filter.start = print_start_kernel(module, definition);
-if (definition->inputs.count + definition->outputs.count > COMPILED_ROUTER_PORTS_MAX) filter.moves = moves_of(module->arena, definition);
-if (filter.moves.count) return filter;
-filter.work = print_work_kernel(module, definition, wide);
-if (wide) filter.wide_work = print_wide_kernel(module, definition);
-return filter;
+    Filter filter = {.start = NO_INDEX, .work = NO_INDEX, .wide_work = NO_INDEX, .repetitions = 1};
+    if (definition->on_start) filter.start = print_start_kernel(module, definition);
+    if (definition->inputs.count + definition->outputs.count > COMPILED_ROUTER_PORTS_MAX)
+        filter.moves = moves_of(module->arena, definition);
+    if (filter.moves.count) return filter;
+    filter.work = print_work_kernel(module, definition, wide);
+    if (wide) filter.wide_work = print_wide_kernel(module, definition);
+    return filter;
 }
 
 static Filter filter_with_code(Tabulation *tabulation, const Definition *definition, bool wide) {
@@ -180,7 +181,7 @@ static void add_gates(Tabulation *tabulation) {
                          inside ? operator_at(tabulation, writer)->endpoint : NO_INDEX,
                          .size = circuit->channels.items[channel].size};
             if (inside) gate.spacing = bytes_per_row(&optimised->program->inputs.items[gate.endpoint].settings);
-VECTOR_PUSH(arena, &circuit->entries, gate);
+            VECTOR_PUSH(arena, &circuit->entries, gate);
         }
     }
 }

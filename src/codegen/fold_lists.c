@@ -58,9 +58,10 @@ enum { SORTED_RANKS, SORTED_VALUES };
 // Only the small ranks move in a sort; each has its value's place. The first `settled` of them are in order.
 static const Type *declare_sorted(Module *module, const Folds *folds, const Accumulator *accumulator) {
     Field rank[] = {{.name = "order", .type = accumulator->order_type}, {.name = "place", .type = &type_u32}};
-    Field parts[] = {{.name = "ranks", .type = type_list(&module->types, type_record(&module->types, rank, COUNT_OF(rank)))},
-                     {.name = "values", .type = declare_list(module, folds, accumulator)},
-                     {.name = "settled", .type = &type_u32}};
+    Field parts[] = {
+        {.name = "ranks", .type = type_list(&module->types, type_record(&module->types, rank, COUNT_OF(rank)))},
+        {.name = "values", .type = declare_list(module, folds, accumulator)},
+        {.name = "settled", .type = &type_u32}};
     return type_record(&module->types, parts, COUNT_OF(parts));
 }
 
@@ -69,7 +70,8 @@ static const Type *rank_type(const Folding *folding) {
 }
 
 static const char *c_rank(const Folding *folding, const char *sorted, const char *index) {
-    return C(folding->module, "((%s *)%s.ranks_.items)[%s]", c_type(folding->module, rank_type(folding)), sorted, index);
+    return C(folding->module, "((%s *)%s.ranks_.items)[%s]", c_type(folding->module, rank_type(folding)), sorted,
+             index);
 }
 
 static const char *c_ranked_value(const Folding *folding, const char *sorted, const char *index) {
@@ -130,7 +132,8 @@ static void add_sorted(const Folding *folding) {
     Module *module = folding->module;
     const Field *parts = folding->accumulator->type->fields;
     const char *place = folding->place;
-    const char *rank = print_kept(folding, rank_type(folding), C(module, "{%s, %s.values_.count}", folding->order, place));
+    const char *rank =
+        print_kept(folding, rank_type(folding), C(module, "{%s, %s.values_.count}", folding->order, place));
     print_list_push(folding->body, parts[SORTED_RANKS].type, C(module, "%s.ranks_", place), rank);
     print_list_push(folding->body, parts[SORTED_VALUES].type, C(module, "%s.values_", place),
                     print_kept(folding, folding->fold->argument->type, folding->value));
@@ -149,15 +152,17 @@ static void merge_sorted(const Folding *folding, const char *other) {
 }
 
 // Values are sorted when they are asked for; with a limit, also whenever there are twice too many.
-const Method method_sorted = {declare_sorted, sorted_admits, add_sorted, .merge = merge_sorted, .result = sorted_result};
+const Method method_sorted = {declare_sorted, sorted_admits, add_sorted, .merge = merge_sorted,
+                              .result = sorted_result};
 
 static const Type *declare_histogram(Module *module, const Folds *folds, const Accumulator *accumulator) {
     (void)folds;
     (void)accumulator;
     Field bar[] = {{.name = "least", .type = &type_u64}, {.name = "count", .type = &type_i64}};
-    Field parts[] = {{.name = "bars", .type = type_list(&module->types, type_record(&module->types, bar, COUNT_OF(bar)))},
-                     {.name = "settled", .type = &type_u32},
-                     {.name = "level", .type = &type_u32}};
+    Field parts[] = {
+        {.name = "bars", .type = type_list(&module->types, type_record(&module->types, bar, COUNT_OF(bar)))},
+        {.name = "settled", .type = &type_u32},
+        {.name = "level", .type = &type_u32}};
     return type_record(&module->types, parts, COUNT_OF(parts));
 }
 

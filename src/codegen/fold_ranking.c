@@ -24,7 +24,8 @@ const char *c_ordering(Module *module, const Type *item, const SortKey *keys) {
         const Type *type = order->fields[i].type;
         bool descending = keys && keys[i].descending;
         const char *left = C(module, "left->order_.v%u_", i), *right = C(module, "right->order_.v%u_", i);
-        const char *decides = i + 1 < order->count || numbered ? C(module, "if (!%s) ", c_same(module, type, left, right)) : "";
+        const char *decides =
+            i + 1 < order->count || numbered ? C(module, "if (!%s) ", c_same(module, type, left, right)) : "";
         name = C(module, "%s%c", name, descending ? 'd' : 'a');
         tests = C(module, "%s%sreturn %s;\n", tests, decides,
                   c_precedes(module, type, descending ? right : left, descending ? left : right));
@@ -71,9 +72,9 @@ static const Type *declare_ranking(Module *module, const Folds *folds, const Acc
 
 static void print_ranked_change(const Folding *folding, bool adds, const char *ranked) {
     const Type *type = ranked_type(folding->module, folding->accumulator);
-    print(folding->body->out, "tree_%s(turn, (Tree *)&%s.ranked_, %u, %s, &%s);\n%s.count_ += %d;", adds ? "add" : "drop",
-          folding->place, type->size, c_ordering(folding->module, type, folding->fold->order.items), ranked,
-          folding->place, adds ? 1 : -1);
+    print(folding->body->out, "tree_%s(turn, (Tree *)&%s.ranked_, %u, %s, &%s);\n%s.count_ += %d;",
+          adds ? "add" : "drop", folding->place, type->size,
+          c_ordering(folding->module, type, folding->fold->order.items), ranked, folding->place, adds ? 1 : -1);
 }
 
 // Declares `wanted`, the index's item for a ranked one, and `path`.
@@ -94,8 +95,10 @@ static void print_search(const Folding *folding, bool wholly) {
     const char *name = C(module, "search_%s", c_type(module, type));
     if (module_lacks_helper(module, name)) {
         const char *item = c_type(module, type), *ordering = c_ordering(module, type, NULL);
-        const char *value = c_same(module, folding->fold->argument->type, "item->ranked_.value_", "wanted->ranked_.value_");
-        const char *order = c_same(module, folding->accumulator->order_type, "item->ranked_.order_", "wanted->ranked_.order_");
+        const char *value =
+            c_same(module, folding->fold->argument->type, "item->ranked_.value_", "wanted->ranked_.value_");
+        const char *order =
+            c_same(module, folding->accumulator->order_type, "item->ranked_.order_", "wanted->ranked_.order_");
         print(&module->declarations,
               "static %s *%s(Turn *turn, Tree *index, const %s *wanted, bool wholly, TreePath *path) {\n"
               "%s *item = tree_seek(turn, index, sizeof *item, %s, wanted, false, path);\n"
@@ -104,14 +107,16 @@ static void print_search(const Folding *folding, bool wholly) {
               "return NULL;\n}",
               item, name, item, item, ordering, value, order);
     }
-    print(folding->body->out, "found = %s(turn, (Tree *)&%s.index_, &wanted, %d, &path);", name, folding->place, wholly);
+    print(folding->body->out, "found = %s(turn, (Tree *)&%s.index_, &wanted, %d, &path);", name, folding->place,
+          wholly);
 }
 
 static void add_ranked(const Folding *folding) {
     Module *module = folding->module;
     Printer *out = folding->body->out;
-    const char *ranked = print_kept(folding, ranked_type(module, folding->accumulator),
-                                    C(module, "{%s, %s, %s.arrived_++}", folding->value, folding->order, folding->place));
+    const char *ranked =
+        print_kept(folding, ranked_type(module, folding->accumulator),
+                   C(module, "{%s, %s, %s.arrived_++}", folding->value, folding->order, folding->place));
     bool hides = hides_repeats(folding->fold);
     if (needs_index(folding->folds, folding->fold)) {
         print_wanted(folding, ranked);
@@ -128,8 +133,9 @@ static void remove_ranked(const Folding *folding) {
     Module *module = folding->module;
     Printer *out = folding->body->out;
     const char *place = folding->place;
-    const char *ranked = print_temporary(folding->body, ranked_type(module, folding->accumulator),
-                                         C(module, "{%s, %s, %s.arrived_ - %s.count_}", folding->value, folding->order, place, place));
+    const char *ranked =
+        print_temporary(folding->body, ranked_type(module, folding->accumulator),
+                        C(module, "{%s, %s, %s.arrived_ - %s.count_}", folding->value, folding->order, place, place));
     if (!needs_index(folding->folds, folding->fold)) {
         print_ranked_change(folding, false, ranked);
         return;
@@ -158,8 +164,9 @@ static const char *ranking_result(const Folding *folding) {
     print(out, "const %s *item;", c_type(module, ranked_type(module, folding->accumulator)));
     if (fold_picks(fold->kind)) {
         const char *value = print_temporary(folding->body, fold->argument->type, "{0}");
-        print(out, "item = %s(%s%s);\nif (item) %s = item->value_;", fold->kind == FOLD_FIRST ? "tree_first" : "tree_last",
-              tree, fold->kind == FOLD_FIRST ? "" : ", sizeof *item", value);
+        print(out, "item = %s(%s%s);\nif (item) %s = item->value_;",
+              fold->kind == FOLD_FIRST ? "tree_first" : "tree_last", tree,
+              fold->kind == FOLD_FIRST ? "" : ", sizeof *item", value);
         return value;
     }
     const char *list = print_result_list(folding, c_limited(folding, C(module, "%s.count_", folding->place)));

@@ -22,8 +22,8 @@ static const char *integer_result(const Folding *folding) {
     Module *module = folding->module;
     const Fold *fold = folding->fold;
     if (fold->kind == FOLD_AVERAGE) return C(module, "(double)%s / (double)%s", folding->place, folding->count);
-    const char *sum =
-        C(module, "(%s)%s", c_type(module, fold_type(&module->types, fold->kind, fold->argument->type)), folding->place);
+    const char *sum = C(module, "(%s)%s", c_type(module, fold_type(&module->types, fold->kind, fold->argument->type)),
+                        folding->place);
     if (fold->kind == FOLD_SUM)
         print_check(folding->body, fold->span, C(module, "%s != %s", folding->place, sum), "REASON_OVERFLOW");
     return sum;
@@ -47,7 +47,8 @@ static void remove_decimal(const Folding *folding) {
 }
 
 static void merge_decimals(const Folding *folding, const char *other) {
-    print(folding->body->out, "decimal_sum_add((DecimalSum *)&%s, %s.low_, %s.carries_);", folding->place, other, other);
+    print(folding->body->out, "decimal_sum_add((DecimalSum *)&%s, %s.low_, %s.carries_);", folding->place, other,
+          other);
 }
 
 static const char *decimal_result(const Folding *folding) {

@@ -140,7 +140,8 @@ static void add_table(Layout *layout, uint32_t lookup) {
 }
 
 static bool is_early(const Layout *layout, const Group *group) {
-    return !group->region && layout->graph->components.items[layout->graph->component_of[group->members.items[0]]].early;
+    return !group->region &&
+           layout->graph->components.items[layout->graph->component_of[group->members.items[0]]].early;
 }
 
 static void add_group(Layout *layout, const Group *group) {

@@ -121,8 +121,8 @@ static const Function **parse_event(Parser *parser, Definition *definition, Func
     static const char *const events[] = {"start", "clock", "work", "end", "punctuation"};
     const Function **places[] = {&definition->on_start, &definition->on_clock, &definition->on_work,
                                  &definition->on_end};
-    size_t event =
-        parser_take_word(parser, events, COUNT_OF(events), "port(row), punctuation, progress, start, clock, work or end");
+    size_t event = parser_take_word(parser, events, COUNT_OF(events),
+                                    "port(row), punctuation, progress, start, clock, work or end");
     if (event < COUNT_OF(places)) return places[event];
     uint32_t port = parse_port(parser, true);
     return port == NO_INDEX ? NULL : &definition->inputs.items[port].on_punctuation;

@@ -219,7 +219,7 @@ void apply_fission(Optimised *optimised, const uint32_t *widths) {
         if (widths[i] > 1) fission.replications[i] = replication_of(fission.graph, lanes, i);
     for (uint32_t i = 0; i < written->queues.count; i++) {
         fission.whole[i] = stays_in_lanes(&fission, i) ? NO_QUEUE : fission.program->queues.count;
-if (fission.whole[i] != NO_QUEUE) VECTOR_PUSH(arena, &fission.program->queues, written->queues.items[i]);
+        if (fission.whole[i] != NO_QUEUE) VECTOR_PUSH(arena, &fission.program->queues, written->queues.items[i]);
     }
     for (uint32_t i = 0; i < written->operators.count; i++) {
         switch (fission.replications[i].kind) {

@@ -190,7 +190,7 @@ size_t block_bytes_for_regions(const Regions *regions) {
             Reader reader = regions->graph->queues[source->outputs.items[0]].readers.items[0];
             const Port *port = &program->operators.items[reader.node].definition->inputs.items[reader.port];
             size_t row = bytes_per_row(&program->inputs.items[source->endpoint].settings);
-double period = (double)regions->standings[reader.node].firings * port->pop * (double)row;
+            double period = (double)regions->standings[reader.node].firings * port->pop * (double)row;
             if (period * PERIODS_FOR_A_BLOCK > bytes) bytes = period * PERIODS_FOR_A_BLOCK;
         }
     }

@@ -25,7 +25,7 @@ typedef struct Tap {
 
 // Consecutive items that a firing passes on unchanged, each end given by a port and a place in the firing.
 typedef struct Move {
-uint32_t input, from, output, to, count;
+    uint32_t input, from, output, to, count;
 } Move;
 
 typedef VECTOR(Move) MoveList;
@@ -35,8 +35,8 @@ typedef struct Filter {
     VECTOR(Tap) inputs, outputs;
     IndexList variables;
     uint32_t start, work, wide_work; // The last takes all strands at once.
-    MoveList moves; // If there are any, they stand for both.
-uint32_t rate_site;
+    MoveList moves;                  // If there are any, they stand for both.
+    uint32_t rate_site;
     uint32_t cycle_first, cycle_end; // The filters on its cycle. If it is on none, both are its own index.
     uint64_t repetitions;            // Firings in one period of its section.
 } Filter;
@@ -74,7 +74,7 @@ typedef struct Gate {
     uint32_t queue, endpoint; // One is NO_INDEX.
     uint32_t filter, rate;    // Of an exit: its writer. With no rate, the filter has filled the batch itself.
     size_t size;              // Of an item.
-size_t spacing; // Of an input: its chunks' bytes for each row. That is more only where all are zeros.
+    size_t spacing;           // Of an input: its chunks' bytes for each row. That is more only where all are zeros.
 } Gate;
 
 typedef struct Circuit {

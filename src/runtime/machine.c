@@ -147,24 +147,26 @@ static bool call_wide(Machine *machine, Worker *worker, const Filter *filter) {
 }
 
 ALWAYS_INLINE void copy_runs(char *to, size_t to_step, const char *from, size_t from_step, size_t count, size_t bytes) {
-for (size_t i = 0; i < count; i++) memcpy(to + i * to_step, from + i * from_step, bytes);
+    for (size_t i = 0; i < count; i++) memcpy(to + i * to_step, from + i * from_step, bytes);
 }
 
 static void route(Machine *machine, const Filter *filter) {
-Burst *burst = &machine->burst;
-FOR_EACH(move, filter->moves) {
-const Tap *input = &filter->inputs.items[move->input], *output = &filter->outputs.items[move->output];
-size_t width = machine->lines[input->wire].width, bytes = move->count * width;
-size_t to_step = output->rate * width, from_step = input->rate * width;
-char *to = burst->outputs[move->output] + move->to * width;
-const char *from = burst->inputs[move->input] + move->from * width;
-switch (bytes) {
-case sizeof(float): copy_runs(to, to_step, from, from_step, burst->count, sizeof(float)); break;
-case sizeof(float) * STRANDS: copy_runs(to, to_step, from, from_step, burst->count, sizeof(float) * STRANDS); break;
-default: copy_runs(to, to_step, from, from_step, burst->count, bytes); break;
-}
-}
-burst->done = burst->count;
+    Burst *burst = &machine->burst;
+    FOR_EACH(move, filter->moves) {
+        const Tap *input = &filter->inputs.items[move->input], *output = &filter->outputs.items[move->output];
+        size_t width = machine->lines[input->wire].width, bytes = move->count * width;
+        size_t to_step = output->rate * width, from_step = input->rate * width;
+        char *to = burst->outputs[move->output] + move->to * width;
+        const char *from = burst->inputs[move->input] + move->from * width;
+        switch (bytes) {
+        case sizeof(float): copy_runs(to, to_step, from, from_step, burst->count, sizeof(float)); break;
+        case sizeof(float) * STRANDS:
+            copy_runs(to, to_step, from, from_step, burst->count, sizeof(float) * STRANDS);
+            break;
+        default: copy_runs(to, to_step, from, from_step, burst->count, bytes); break;
+        }
+    }
+    burst->done = burst->count;
 }
 
 static void note_failure(Worker *worker, const Filter *filter, bool at_start) {
@@ -203,8 +205,8 @@ static bool fire(Machine *machine, Worker *worker, uint32_t step) {
     uint64_t possible = FIRING_NONE, *fired = &machine->fired[step];
     FOR_EACH(tap, filter->inputs) {
         uint64_t end = machine->lines[tap->wire].end, wanted = *fired * tap->rate + tap->peek;
-if (end < wanted) return false;
-uint64_t allowed = end - wanted < tap->rate ? *fired + 1 : tap_firings(tap, end);
+        if (end < wanted) return false;
+        uint64_t allowed = end - wanted < tap->rate ? *fired + 1 : tap_firings(tap, end);
         if (allowed < possible) possible = allowed;
     }
     const Ledger *ledger = worker->load->ledger;
@@ -214,8 +216,8 @@ uint64_t allowed = end - wanted < tap->rate ? *fired + 1 : tap_firings(tap, end)
     burst->count = possible - *fired;
     connect_burst(machine, worker, filter, *fired);
     if (filter->moves.count) {
-route(machine, filter);
-} else if (machine->strands > 1) {
+        route(machine, filter);
+    } else if (machine->strands > 1) {
         machine->gave_up = !call_wide(machine, worker, filter);
     } else if (!call(worker, filter->work, burst)) {
         note_failure(worker, filter, false);
@@ -225,8 +227,8 @@ route(machine, filter);
         if (tap->rate) extend(machine, worker, tap->wire, burst->done * tap->rate);
     }
     // On a cycle the next item is about to come.
-if (filter->cycle_end > filter->cycle_first) return true;
-FOR_EACH(tap, filter->inputs) {
+    if (filter->cycle_end > filter->cycle_first) return true;
+    FOR_EACH(tap, filter->inputs) {
         IndexList readers = machine->section->wires.items[tap->wire].readers;
         if (readers.items[readers.count - 1] == step) release_if_empty(machine, tap->wire);
     }

@@ -42,7 +42,7 @@ static void reindex(Arena *arena, Map *map, const Type *type, uint32_t capacity)
         const void *entry = map_entry(&old, type, i);
         if (entry_mark(entry)) memmove(append(map, type, entry_mark(entry)), entry, type->entry->size);
     }
-    }
+}
 
 static void rebuild(Arena *arena, Map *map, const Type *type, uint32_t capacity) {
     bool shared = !map->capacity;

@@ -10,7 +10,8 @@ static void insert_at(Arena *arena, List *list, size_t size, uint32_t index, con
         void *items = arena_allocate(arena, list->capacity * size);
         list->items = list->count ? memcpy(items, list->items, list->count * size) : items;
     }
-    if (index < list->count) memmove(slot(list, size, index + 1), slot(list, size, index), (list->count - index) * size);
+    if (index < list->count)
+        memmove(slot(list, size, index + 1), slot(list, size, index), (list->count - index) * size);
     memcpy(slot(list, size, index), item, size);
     list->count++;
 }

@@ -76,7 +76,8 @@ static void sort_is_stable(void **state) {
         int64_t numbers = 0;
         for (uint32_t i = 0; i < count; i++) {
             numbers += pairs[i].number - i;
-            assert_true(i == 0 || pairs[i - 1].key * count + pairs[i - 1].number < pairs[i].key * count + pairs[i].number);
+            assert_true(i == 0 ||
+                        pairs[i - 1].key * count + pairs[i - 1].number < pairs[i].key * count + pairs[i].number);
         }
         assert_int_equal(numbers, 0);
     }

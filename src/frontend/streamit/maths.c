@@ -4,7 +4,7 @@
 typedef struct Formula {
     const char *name;
     uint32_t argument_count;
-    bool overflows; // Its result may be too large for a float.
+    bool overflows;      // Its result may be too large for a float.
     const char *real;    // River, of the f64s `a` and `b`; NULL if the function is only for complex numbers.
     const char *complex; // The function of library.river, if there is one.
 } Formula;
