@@ -136,8 +136,10 @@ ALWAYS_INLINE bool read_decimal_plainly(Text text, unsigned precision, unsigned 
 ALWAYS_INLINE bool read_bool_plainly(Text text, bool *result) {
     if (text.length - 1 >= 5) return false;
     uint64_t word = short_text_word(text) | text.length;
-    *result = (word == (load_word("\4\0\0\0true"))) | (word == load_word("\1\0\0\0\0\0\0001"));
-    return *result | (word == load_word("\5\0\0false")) | (word == load_word("\1\0\0\0\0\0\0000"));
+    int is_true = (word == load_word("\4\0\0\0true")) + (word == load_word("\1\0\0\0\0\0\0001"));
+    int is_false = (word == load_word("\5\0\0false")) + (word == load_word("\1\0\0\0\0\0\0000"));
+    *result = is_true;
+    return is_true | is_false;
 }
 
 ALWAYS_INLINE bool read_f64_plainly(Text text, double *result) {

@@ -39,8 +39,13 @@ static void test_turns(void **state) {
         Program *program = program_of(&arena, 5);
         for (size_t at = 0; at < strlen(cases[i].edges); at += 3)
             feed(program, (uint32_t)cases[i].edges[at] - '0', (uint32_t)cases[i].edges[at + 1] - '0');
-        for (const char *sharer = cases[i].sharers; *sharer; sharer++)
-            VECTOR_PUSH(&arena, &program->operators.items[*sharer - '0'].variables, 0);
+        for (const char *sharer = cases[i].sharers; *sharer; sharer++) {
+            Operator *node = &program->operators.items[*sharer - '0'];
+            Definition *definition = ARENA_NEW(&arena, Definition);
+            VECTOR_PUSH(&arena, &definition->variables, (FormalVariable){"shared", &type_i64, true, true});
+            VECTOR_PUSH(&arena, &node->variables, 0);
+            node->definition = definition;
+        }
         const Graph *graph = graph_create(program);
         Buffer turns = {0};
         FOR_EACH(component, graph->components) {
