@@ -150,8 +150,8 @@ typedef struct Grouping {
 
 // `keys` are resolved. The aggregate is complete once everything has been regrouped.
 bool grouping_open(Grouping *grouping, Relation *input, NodeList keys, Span span);
-// A resolved expression in terms of the aggregate's columns.
-const Node *regroup(const Node *node, void *grouping);
+// A resolved expression in terms of the columns of the aggregate, whose Grouping is `data`.
+const Node *regroup(const Node *node, void *data);
 // Makes columns of a call's arguments and clauses, and gives the column for its result.
 const Column *prepare_aggregate(Binder *binder, Relation **input, const Node **call, bool may_be_empty);
 

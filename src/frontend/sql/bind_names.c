@@ -28,7 +28,7 @@ static Match match(VisibleList columns, const char *table, const char *name) {
 }
 
 static const Visible *unambiguous(Binder *binder, Match found, Name name) {
-    if (!found.ambiguous) return found.visible;
+    if (!found.visible || !found.ambiguous) return found.visible;
     fault(binder, name.span, "more than one column is called \"%s\"", name.text);
     if (found.visible->table)
         diagnose_hint(binder->diagnostics, "name its table, as in %s.%s", found.visible->table, name.text);
@@ -149,7 +149,8 @@ static const Node *resolve_part(const Node *node, void *data) {
 // a.b is a column of the table a, or else a member of the column a.
 static const Node *resolve_qualified(Binder *binder, const Names *names, const Node *node) {
     const Node *qualifier = node->children.items[0];
-    for (const Names *level = names; level; level = level->outer) {
+    const Names *level = names;
+    do {
         Match found = match(level->columns, qualifier->text, node->text);
         if (found.visible) return column_node(binder, found, node);
         if (match(level->columns, NULL, qualifier->text).visible || find_alias(level, qualifier->text) >= 0)
@@ -159,7 +160,7 @@ static const Node *resolve_qualified(Binder *binder, const Names *names, const N
         if (last_moment) return last_moment;
         report_unknown(binder, level, qualifier->text, (Name){node->text, node->span});
         return NULL;
-    }
+    } while ((level = level->outer));
     return report_unknown_table(binder, names, qualifier);
 }
 

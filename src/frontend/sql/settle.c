@@ -267,16 +267,19 @@ static void settle_own(Arena *arena, Relation *relation) {
     }
 }
 
+static void settle_side(Arena *arena, Relation *relation, Relation *side) {
+    settle(arena, side);
+    relation->can_change |= side->can_change;
+    relation->expires |= side->expires;
+    relation->is_timed &= side->is_table || side->is_timed;
+}
+
 void settle(Arena *arena, Relation *relation) {
     if (relation->settled) return;
     relation->settled = true;
-    Relation *sides[] = {relation->left, relation->right};
-    for (size_t i = 0; i < COUNT_OF(sides) && sides[i]; i++) {
-        settle(arena, sides[i]);
-        relation->can_change |= sides[i]->can_change;
-        relation->expires |= sides[i]->expires;
-        relation->is_timed &= sides[i]->is_table || sides[i]->is_timed;
-    }
+    RelationKind kind = relation->kind;
+    if (kind != RELATION_INPUT && kind != RELATION_VALUES) settle_side(arena, relation, relation->left);
+    if (kind == RELATION_JOIN || kind == RELATION_UNION) settle_side(arena, relation, relation->right);
     settle_own(arena, relation);
     relation->is_momentary = is_momentary(arena, relation);
     if (relation->can_change) relation->timely.count = 0;
