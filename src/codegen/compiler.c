@@ -103,11 +103,21 @@ bool compiler_is_available(void) {
 static const char *const generated_flags[] = {"-w", "-nostartfiles", "--param=sra-max-scalarization-size-Ospeed=512",
                                               "-lm", NULL};
 
+// The time to optimise a function grows far faster than its length, to many minutes for a long script's.
+static const char *eased_optimisation(Text source) {
+    enum { EASED_BYTES = 200 << 10, UNOPTIMISED_BYTES = 600 << 10 };
+    size_t longest = 0;
+    for (const char *start = source.bytes, *end = start + source.length, *brace;
+         (brace = memmem(start, (size_t)(end - start), "\n}", 2)); start = brace + 2)
+        if ((size_t)(brace - start) > longest) longest = (size_t)(brace - start);
+    return longest > UNOPTIMISED_BYTES ? "-O0" : longest > EASED_BYTES ? "-O1" : NULL;
+}
+
 static Library *obtain_generated(Job *job, Text source) {
     add_to_key(job, source);
     Library *library = load_cached(job);
     if (library || !prepare(job, "program.c", source)) return library;
-    const char *const inputs[] = {in_workshop(job, "program.c"), NULL};
+    const char *const inputs[] = {in_workshop(job, "program.c"), eased_optimisation(source), NULL};
     return compile(job, inputs, generated_flags) ? load_built(job, true) : NULL;
 }
 
