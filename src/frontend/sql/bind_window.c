@@ -107,7 +107,7 @@ static bool choose_time(Binder *binder, Table table, const CqlWindow *window, Re
 }
 
 Table bind_cql_window(Binder *binder, Table table, const CqlWindow *window) {
-    if (window->kind == CQL_UNBOUNDED) return table;
+    if (window->kind == CQL_UNBOUNDED && !table.relation->is_timed) return table;
     if (table.relation->is_table) return fault(binder, window->span, "a window takes a stream, but this is a table");
     Relation relation = {RELATION_CQL, window->span, "window", .cql = window->kind, .size = 1, .step = 1};
     if (!choose_time(binder, table, window, &relation) || !bind_keys(binder, &table, window->partition, &relation.keys))

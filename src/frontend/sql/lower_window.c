@@ -140,6 +140,7 @@ Flow lasting_an_instant(Lowering *lowering, Flow flow, Span span) {
 }
 
 Flow lower_cql(Lowering *lowering, Relation *relation, Want want) {
+    if (relation->cql == CQL_UNBOUNDED) return lower(lowering, relation->left, WANT_INSTANTS);
     Flow input = only_growing(lowering, lower(lowering, relation->left, relation->time ? WANT_TIMELY : WANT_INSTANTS),
                               relation->span, "a window");
     if (relation->time)

@@ -257,7 +257,7 @@ static void settle_own(Arena *arena, Relation *relation) {
     case RELATION_SORT: relation->can_change |= relation->order.count && !relation->is_table; break;
     case RELATION_WINDOWING: settle_windowing(arena, relation); break;
     case RELATION_CQL:
-        relation->can_change = true;
+        relation->can_change |= relation->cql != CQL_UNBOUNDED;
         relation->expires |= relation->cql == CQL_NOW || relation->cql == CQL_RANGE;
         break;
     case RELATION_STREAM:
