@@ -13,6 +13,16 @@
 
 extern const char embedded_udop_header[];
 
+// ThreadSanitizer does not see the loader's lock, and would take a module for a race with one that lay there before.
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#define NOTE_LOADED() __tsan_acquire((void *)embedded_udop_header)
+#define NOTE_UNLOADING() __tsan_release((void *)embedded_udop_header)
+#else
+#define NOTE_LOADED() (void)0
+#define NOTE_UNLOADING() (void)0
+#endif
+
 typedef struct Job {
     Arena arena;
     Error *error;
@@ -53,8 +63,8 @@ static const char *in_workshop(Job *job, const char *name) {
 }
 
 static Library *load(Job *job, const char *path) {
-    // ThreadSanitizer does not see the loader unmap a module, and would take the next one there for a race with it.
-    Library *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | (strstr(HIRUNDO_SANITIZE, "thread") ? RTLD_NODELETE : 0));
+    Library *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    NOTE_LOADED();
     if (library) return library;
     const char *why = dlerror();
     if (strncmp(why, path, strlen(path)) == 0 && why[strlen(path)] == ':') why += strlen(path) + 2;
@@ -226,5 +236,6 @@ Library *library_from_file(const char *path, Error *error) {
 void *library_symbol(Library *library, const char *name) { return dlsym(library, name); }
 
 void library_close(Library *library) {
+    NOTE_UNLOADING();
     if (library) dlclose(library);
 }
