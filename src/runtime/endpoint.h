@@ -33,33 +33,30 @@ typedef enum Header {
 // One input or output of a program.
 typedef struct EndpointSettings {
     const char *name;
-    const char *path; // A file, "-", or a socket's address.
+    const char *path;        // A file, "-", or a socket's address.
+    const Type *row;         // A record.
+    const char *timezone;    // Of times that are read without a zone, and of all that are written. NULL for UTC.
+    const char *time_format; // For strptime or strftime; NULL for ISO 8601.
     Format format;
     Header header;
-    char separator;       // Of CSV. Zero: an input's is detected, and an output's is the comma.
-    bool nulls;           // In CSV an empty field without quotes is NULL, even where a text is not optional.
-    const Type *row;      // A record.
-    const char *timezone; // Of times that are read without a zone, and of all that are written. NULL for UTC.
-
-    const char *time_format; // For strptime or strftime; NULL for ISO 8601.
+    char separator; // Of CSV. Zero: an input's is detected, and an output's is the comma.
+    bool nulls;     // In CSV an empty field without quotes is NULL, even where a text is not optional.
 
     // Inputs.
+    bool first;              // It is read whole before any input that is not.
+    bool inferred;           // The columns came from a sample, so a misfit says what to do.
+    uint32_t skip;           // Lines to pass over before the header or the first row.
     const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
     const bool *used;        // For each field, whether the program reads it; NULL means all.
-    uint32_t skip;           // Lines to pass over before the header or the first row.
-    bool inferred;           // The columns came from a sample, so a misfit says what to do.
     StringList later_paths;  // Of lines: files to read after `path`. Only a binding gives them.
     double initial_delay;    // Seconds to wait before the first row.
     double rows_per_second;  // A limit, unless zero.
-    bool paced;              // Each row starts with one more column: the seconds to wait before it.
-
-    bool first; // It is read whole before any input that is not.
-
+    uint64_t lead, round;    // N iterations take `lead` rows and N times `round`.
+    uint64_t row_limit;      // The input ends after this many, unless zero.
     // If not zero, a raw row's one field is a list of this many numbers, or of those that are left; and a tick
     // counts as this many bytes.
     uint32_t items;
-    uint64_t lead, round; // N iterations take `lead` rows and N times `round`.
-    uint64_t row_limit;   // The input ends after this many, unless zero.
+    bool paced; // Each row starts with one more column: the seconds to wait before it.
 
     // Outputs.
     bool changes; // Each row starts with one more column, + or -.

@@ -79,9 +79,10 @@ struct Feed {
     Input inputs[];
 };
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration
 #define FOR_EACH_INPUT(input, feed)                                                                                    \
     for (__typeof__(&*(feed)->inputs) input = (feed)->inputs; input < (feed)->inputs + (feed)->count; input++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static InputKind kind_of(const Source *source) {
     return source->settings->first ? INPUT_FIRST : source->event_time.evaluate ? INPUT_TIMED : INPUT_PLAIN;

@@ -147,10 +147,11 @@ static bool is_parted_from(const Run *run, const Run *next) {
 }
 
 static bool add_run(StraightPattern *pattern, Run run) {
-    Run *latest = pattern->run_count ? &pattern->runs[pattern->run_count - 1] : NULL;
+    bool first = pattern->run_count == 0;
+    Run *latest = &pattern->runs[first ? 0 : pattern->run_count - 1];
     int literal = literal_of(&run);
-    pattern->decisive &= !latest || is_parted_from(latest, &run);
-    if (latest && literal >= 0 && latest->tail_length < sizeof latest->tail) {
+    pattern->decisive &= first || is_parted_from(latest, &run);
+    if (!first && literal >= 0 && latest->tail_length < sizeof latest->tail) {
         latest->tail |= (uint64_t)literal << 8 * latest->tail_length;
         latest->tail_mask |= (uint64_t)UINT8_MAX << 8 * latest->tail_length++;
         return true;

@@ -66,7 +66,7 @@ static bool declare_columns(Binder *binder, const Command *command, Input *input
     FOR_EACH(declared, command->columns)
         if (sound && declared->computed) sound = declare_column(binder, command, declared, input, &known);
     uint32_t stored = 0, computed = input->stored.count;
-    for (uint32_t i = 0; sound && i < command->columns.count; i++)
+    for (uint32_t i = 0; sound && i < known.count; i++)
         VECTOR_PUSH(binder->arena, names, known.items[command->columns.items[i].computed ? computed++ : stored++]);
     return sound;
 }

@@ -105,13 +105,13 @@ static const Node *window_time(Binder *binder, VisibleList columns, const char *
 }
 
 static const Node *resolve_name(Binder *binder, const Names *names, const Node *node) {
-    for (const Names *level = names; level; level = level->outer) {
-        Match found = match(level->columns, NULL, node->text);
-        int64_t alias = level == names ? find_alias(names, node->text) : -1;
-        if (alias >= 0 && (!found.visible || found.ambiguous || names->alias_use == ALIASES_FIRST))
-            return resolve_alias(binder, names, (uint32_t)alias, node->span);
-        if (found.visible) return column_node(binder, found, node);
-    }
+    Match found = match(names->columns, NULL, node->text);
+    int64_t alias = find_alias(names, node->text);
+    if (alias >= 0 && (!found.visible || found.ambiguous || names->alias_use == ALIASES_FIRST))
+        return resolve_alias(binder, names, (uint32_t)alias, node->span);
+    for (const Names *level = names->outer; level && !found.visible; level = level->outer)
+        found = match(level->columns, NULL, node->text);
+    if (found.visible) return column_node(binder, found, node);
     if (scalar_knows_name(node->text)) return node;
     const Node *last_moment = window_time(binder, names->columns, NULL, node);
     if (last_moment) return last_moment;

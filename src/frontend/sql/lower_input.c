@@ -185,12 +185,11 @@ static Flow lower_instants(Lowering *lowering, const Input *input, Flow flow) {
 }
 
 Flow lower_input(Lowering *lowering, Relation *relation, Want want) {
-    want = want == WANT_INSTANTS || relation->input->op ? WANT_INSTANTS : WANT_CONTENTS;
-    for (Want made = WANT_CONTENTS; !relation->flows[want]; made = WANT_INSTANTS) {
-        if (relation->flows[made]) continue;
-        Flow flow = made == WANT_CONTENTS ? lower_rows(lowering, relation)
-                                          : lower_instants(lowering, relation->input, *relation->flows[WANT_CONTENTS]);
-        relation->flows[made] = arena_copy(lowering->arena, &flow, sizeof flow);
-    }
-    return *relation->flows[want];
+    const Flow **made = relation->flows;
+    Flow rows = made[WANT_CONTENTS] ? *made[WANT_CONTENTS] : lower_rows(lowering, relation);
+    made[WANT_CONTENTS] = arena_copy(lowering->arena, &rows, sizeof rows);
+    if (want != WANT_INSTANTS && !relation->input->op) return rows;
+    Flow instants = made[WANT_INSTANTS] ? *made[WANT_INSTANTS] : lower_instants(lowering, relation->input, rows);
+    made[WANT_INSTANTS] = arena_copy(lowering->arena, &instants, sizeof instants);
+    return instants;
 }

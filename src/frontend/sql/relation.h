@@ -197,7 +197,7 @@ void find_needs(Arena *arena, OutputList outputs, RelationList shared);
 bool is_aggregate(const char *function);
 // Adds the folds of a call to the template, whose scope the builder has, and gives the call's value from their results.
 // NULL after a fault.
-const Expression *aggregate_call(Scalars *scalars, Aggregate *into, const Node *call, bool may_be_empty);
+const Expression *aggregate_call(Scalars *scalars, Aggregate *into, const Node *node, bool may_be_empty);
 // Adds a key, or two where NULLs must come last. False after a fault.
 bool add_sort_keys(Scalars *scalars, SortKeyList *keys, Ordering ordering);
 // Gives its result.
@@ -224,7 +224,7 @@ typedef enum OverMethod {
     OVER_SORTED, // Partition by partition, when each is complete.
 } OverMethod;
 
-OverMethod over_method(const Relation *over);
+OverMethod over_method(const Relation *relation);
 // Whether each row gets its result in its own instant.
 bool over_is_prompt(const Relation *over);
 bool is_ranking(const char *function);

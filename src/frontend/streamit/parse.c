@@ -118,11 +118,10 @@ static bool has_more_members(Reader *reader) {
 
 static void read_filter_member(Reader *reader, Stream *filter) {
     Cursor *cursor = &reader->cursor;
-    const Member **only = cursor_sees(cursor, "init")      ? &filter->init
-                          : cursor_sees(cursor, "prework") ? &filter->prework
-                          : cursor_sees(cursor, "work")    ? &filter->work
-                                                           : NULL;
-    if (only) {
+    if (cursor_sees(cursor, "init") || cursor_sees(cursor, "prework") || cursor_sees(cursor, "work")) {
+        const Member **only = cursor_sees(cursor, "init")   ? &filter->init
+                              : cursor_sees(cursor, "work") ? &filter->work
+                                                            : &filter->prework;
         if (*only) cursor_fail(cursor, cursor_peek(cursor, 0)->span, "the filter already has one of these");
         *only = read_plain_member(reader);
     } else if (cursor_accept(cursor, "handler")) {

@@ -45,7 +45,7 @@ static const Stream *find_entry(Unit *unit, const SourceFile *file) {
     if (!best)
         streamit_fault(unit, (Span){.file = file},
                        "the program needs a void->void stream with no parameters to start from");
-    if (rival)
+    else if (rival)
         streamit_fault(unit, rival->name->span, "both %s and %s are void->void, so neither is the program",
                        best->name->text, rival->name->text);
     return best;
