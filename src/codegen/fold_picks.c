@@ -15,8 +15,23 @@ static const Type *declare_pick(Module *module, const Folds *folds, const Accumu
     return accumulator->fold->argument->type;
 }
 
+// In a small group a new extreme is too common to predict, so numbers are picked without a branch.
+static bool print_picked_number(const Folding *folding, const char *value) {
+    Module *module = folding->module;
+    const Type *type = folding->accumulator->type;
+    if (!fold_is_extreme(folding->fold->kind) || !(type == &type_f64 || type == &type_time || type_is_integer(type)))
+        return false;
+    bool least = folding->fold->kind == FOLD_MINIMUM;
+    const char *picked = type == &type_f64 ? C(module, "float_%s(older, newer)", least ? "least" : "greatest")
+                                           : C(module, "newer %c older ? newer : older", least ? '<' : '>');
+    print(folding->body->out, "{\n%s newer = %s, older = %s ? %s : newer;\n%s = %s;\n}", c_type(module, type), value,
+          folding->count, folding->place, folding->place, picked);
+    return true;
+}
+
 static void merge_pick(const Folding *folding, const char *value) {
     Body *body = folding->body;
+    if (print_picked_number(folding, value)) return;
     print(body->out, "if (!%s || %s) {\n%s = %s;", folding->count, c_beats(folding, value, folding->place),
           folding->place, value);
     print_keep(body, folding->accumulator->type, folding->place);

@@ -130,6 +130,23 @@ static void print_each_entry(Body *body, const Paned *paned, const char *name) {
         entry, name, entry);
 }
 
+// A partial's groups, and the rows that their keys point into, are as likely as not in another core's cache.
+static void print_parts_ahead(Body *body, const Paned *paned) {
+    enum { PART_AHEAD = 32, TEXT_AHEAD = 16 };
+    const Type *key = paned->groups.type->key;
+    print(
+        body->out,
+        "if (index + %d < pane->groups.used) {\nfor (size_t at = 0; at < sizeof *part; at += 64) __builtin_prefetch((const char *)(part + %d) + at);\n}",
+        PART_AHEAD, PART_AHEAD);
+    for (uint32_t i = 0; i < key->count; i++) {
+        const Type *type = key->fields[i].type;
+        if (type_is_textual(type->kind == TYPE_OPTIONAL ? type->element : type))
+            print(body->out,
+                  "if (index + %d < pane->groups.used) text_expect(*(const Text *)&part[%d].key_.v%u_, false);",
+                  TEXT_AHEAD, TEXT_AHEAD, i);
+    }
+}
+
 static void print_summary_row(const Paned *paned) {
     Body body = open_row(paned->instance, 0);
     print(body.out,
@@ -140,6 +157,7 @@ static void print_summary_row(const Paned *paned) {
     print_late(&body);
     print(body.out, "}\nreturn true;\n}");
     print_each_entry(&body, paned, "part");
+    print_parts_ahead(&body, paned);
     print(body.out, "map_expect_merge(&panes->current->groups, sizeof *part, &pane->groups, sizeof *part, index);");
     print_find_or_add_like(&body, paned->groups, "part");
     print(body.out, "%s;\n}", c_call(body.instance, "absorb", ", group, &part->value_, state->shift_"));

@@ -6,6 +6,8 @@
 
 enum {
     CAPACITY_MIN = 4,
+    STRIDE_COUNT_MIN = 32,
+    STRIDE_COUNT_MAX = 512,
     SLACK_MAX = 16, // Clearing keeps room for at most this many times the entries that it removes.
 };
 
@@ -78,8 +80,14 @@ void map_own(Arena *arena, Map *map, const Type *type) {
     if (!map->capacity) rebuild(arena, map, type, capacity_for(map->count));
 }
 
+// A middling map that only grows takes longer strides, since a partial builds one for every block.
+static uint32_t next_capacity(const Map *map) {
+    bool strides = map->count == map->capacity && map->count >= STRIDE_COUNT_MIN && map->count <= STRIDE_COUNT_MAX;
+    return capacity_for(map->count * (strides ? 4 : 2));
+}
+
 void *map_add(Arena *arena, Map *map, const Type *type, uint64_t hash) {
-    if (UNLIKELY(map->used >= map->capacity)) rebuild(arena, map, type, capacity_for(map->count * 2));
+    if (UNLIKELY(map->used >= map->capacity)) rebuild(arena, map, type, next_capacity(map));
     uint64_t *entry = memset(append(map, type, map_mark(hash)), 0, type->entry->size);
     *entry = map_mark(hash);
     return entry;

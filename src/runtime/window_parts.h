@@ -11,15 +11,25 @@ ALWAYS_INLINE bool integer_exceeds(int64_t newer, int64_t older, int64_t delta) 
 
 ALWAYS_INLINE bool float_exceeds(double newer, double older, double delta) { return newer - older > delta; }
 
+// GCC makes a branch of a plain choice whose result is stored.
+ALWAYS_INLINE double float_choose(bool takes_newer, double older, double newer) {
+    uint64_t bits[2];
+    __builtin_memcpy(bits, &older, sizeof older);
+    __builtin_memcpy(bits + 1, &newer, sizeof newer);
+    bits[0] ^= (bits[0] ^ bits[1]) & (0 - (uint64_t)takes_newer);
+    __builtin_memcpy(&older, bits, sizeof older);
+    return older;
+}
+
 // The least and the greatest by float_less, `older` on a tie, shaped so that only a NaN takes a branch.
 ALWAYS_INLINE double float_least(double older, double newer) {
     if (UNLIKELY(__builtin_isnan(older))) return __builtin_isnan(newer) ? older : newer;
-    return newer < older ? newer : older;
+    return float_choose(newer < older, older, newer);
 }
 
 ALWAYS_INLINE double float_greatest(double older, double newer) {
     if (UNLIKELY(__builtin_isnan(newer))) return __builtin_isnan(older) ? older : newer;
-    return newer > older ? newer : older;
+    return float_choose(newer > older, older, newer);
 }
 
 // Whether the clock has passed a multiple of the period since this last said so. `passed` starts at zero.
