@@ -97,9 +97,17 @@ static bool close_all(Surroundings *outside, bool done, Error *error) {
     return done;
 }
 
+static bool compile(Run *run, Error *error) {
+    if (job_compile(run->job, error)) return true;
+    if (run->job->too_long)
+        handle_say(run->handle, HIRUNDO_MESSAGE_WARNING, "%s, so it runs on the much slower reference engine",
+                   error->message);
+    return run->job->too_long;
+}
+
 static HirundoStatus execute(Run *run, bool native) {
     Error error;
-    bool done = (!native || job_compile(run->job, &error)) && open_inputs(run, &error) && open_outputs(run, &error) &&
+    bool done = (!native || compile(run, &error)) && open_inputs(run, &error) && open_outputs(run, &error) &&
                 (job_run(run->job, &run->surroundings, &run->tally, &error) || only_reader_left(&run->surroundings));
     return close_all(&run->surroundings, done, &error) ? HIRUNDO_OK : handle_fail(run->handle, &error);
 }

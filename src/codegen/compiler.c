@@ -113,13 +113,21 @@ bool compiler_is_available(void) {
 static const char *const generated_flags[] = {"-w", "-nostartfiles", "--param=sra-max-scalarization-size-Ospeed=512",
                                               "-lm", NULL};
 
-// The time to optimise a function grows far faster than its length, to many minutes for a long script's.
-static const char *eased_optimisation(Text source) {
-    enum { EASED_BYTES = 200 << 10, UNOPTIMISED_BYTES = 600 << 10 };
+// The time to compile a function grows far faster than its length, to many minutes for a long script's.
+enum { EASED_BYTES = 200 << 10, UNOPTIMISED_BYTES = 600 << 10, HOPELESS_BYTES = 2 << 20 };
+
+static size_t longest_function(Text source) {
     size_t longest = 0;
     for (const char *start = source.bytes, *end = start + source.length, *brace;
          (brace = memmem(start, (size_t)(end - start), "\n}", 2)); start = brace + 2)
         if ((size_t)(brace - start) > longest) longest = (size_t)(brace - start);
+    return longest;
+}
+
+bool source_is_too_long(Text source) { return longest_function(source) > HOPELESS_BYTES; }
+
+static const char *eased_optimisation(Text source) {
+    size_t longest = longest_function(source);
     return longest > UNOPTIMISED_BYTES ? "-O0" : longest > EASED_BYTES ? "-O1" : NULL;
 }
 

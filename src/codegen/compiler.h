@@ -9,6 +9,8 @@
 typedef struct Library Library;
 
 bool compiler_is_available(void);
+// Whether generated code would take minutes to compile.
+bool source_is_too_long(Text source);
 // These return NULL on failure, with the compiler's own words in the message.
 Library *library_from_source(Text source, Error *error);
 // A user's file, which may include hirundo_udop.h and headers beside it.

@@ -90,14 +90,16 @@ static const Kernel *link_module(Library *library) {
     return entry ? entry(MODULE_VERSION, exports) : NULL;
 }
 
-Native *native_load(const Optimised *optimised, Error *error) {
+Native *native_load(const Optimised *optimised, bool *too_long, Error *error) {
     Native *native = ARENA_NEW(optimised->program->arena, Native);
     IndexList indexes = {0};
     Buffer source = {0};
     print_prologue(&source);
     native->pipeline = generate(optimised, &indexes, &source);
     print_epilogue(&source);
-    native->library = library_from_source(buffer_text(&source), error);
+    *too_long = source_is_too_long(buffer_text(&source));
+    if (*too_long) error_format(error, "one piece of the program is too long to compile in good time");
+    native->library = *too_long ? NULL : library_from_source(buffer_text(&source), error);
     buffer_free(&source);
     if (!native->library) return NULL;
     const Kernel *kernels = link_module(native->library);

@@ -12,7 +12,8 @@ void native_print(const Optimised *optimised, Buffer *out);
 typedef struct Native Native;
 
 // Generates, compiles or finds in the cache, and loads. NULL on failure. It adds to the program's arena and types.
-Native *native_load(const Optimised *optimised, Error *error);
+// One cause of failure is that the code is `too_long` to try.
+Native *native_load(const Optimised *optimised, bool *too_long, Error *error);
 // Runs to the end of the input, from fresh state each time. `foreigns` has, for each operator of the program as
 // written, its C code if it is external. The tally's queues are those of `optimised->program`.
 bool native_run(const Native *native, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,

@@ -52,7 +52,7 @@ bool job_plan(Job *job, const Plan *plan, Error *error) {
 }
 
 bool job_compile(Job *job, Error *error) {
-    job->native = native_load(job->optimised, error);
+    job->native = native_load(job->optimised, &job->too_long, error);
     return job->native != NULL;
 }
 

@@ -17,6 +17,7 @@ typedef struct Job {
     const ForeignSpecification **input_code, **operator_code; // For each input and operator; NULL unless external.
     const Optimised *optimised;
     Native *native;
+    bool too_long; // To compile. It can still run on the reference engine.
 } Job;
 
 // Never NULL. The recipe outlives the job.
