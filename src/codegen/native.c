@@ -66,17 +66,18 @@ static void print_prologue(Buffer *out) {
 }
 
 // Several runs may load one module at once, so only the first fills in the pointers, and the others wait for it.
+// Optimising that long list of stores would take a quarter of a small program's compile.
 static void print_epilogue(Buffer *out) {
-    buffer_format(
-        out,
-        "\n__attribute__((visibility(\"default\"))) const Kernel *hirundo_module(uint32_t version, const Code *table) {\n"
-        "    static bool claimed, ready;\n"
-        "    if (version != %d) return NULL;\n"
-        "    if (__atomic_exchange_n(&claimed, true, __ATOMIC_ACQ_REL)) {\n"
-        "        while (!__atomic_load_n(&ready, __ATOMIC_ACQUIRE)) {}\n"
-        "        return kernels;\n"
-        "    }\n",
-        MODULE_VERSION);
+    buffer_format(out,
+                  "\n__attribute__((visibility(\"default\"), optimize(\"O0\")))\n"
+                  "const Kernel *hirundo_module(uint32_t version, const Code *table) {\n"
+                  "    static bool claimed, ready;\n"
+                  "    if (version != %d) return NULL;\n"
+                  "    if (__atomic_exchange_n(&claimed, true, __ATOMIC_ACQ_REL)) {\n"
+                  "        while (!__atomic_load_n(&ready, __ATOMIC_ACQUIRE)) {}\n"
+                  "        return kernels;\n"
+                  "    }\n",
+                  MODULE_VERSION);
     for (size_t i = 0; i < COUNT_OF(export_names); i++)
         buffer_format(out, "    imported_%s = (__typeof__(imported_%s))table[%zu];\n", export_names[i], export_names[i],
                       i);
