@@ -32,7 +32,7 @@ HirundoStatus hirundo_load_plan(HirundoJob *job, const char *path) {
     return HIRUNDO_OK;
 }
 
-Plan handle_plan(const HirundoJob *handle) {
+Plan handle_plan(const HirundoJob *handle, Arena *arena) {
     const Plan *overrides = &handle->overrides;
     Plan plan = handle->as_written ? plan_as_written() : handle->saved_plan ? *handle->saved_plan : handle->own_plan;
     // Whichever of a variant and these switches the caller chose wins over the other, if that was only inherited.
@@ -41,12 +41,12 @@ Plan handle_plan(const HirundoJob *handle) {
         if (overrides->variant) plan.disabled[replicating[i]] = false;
         if (overrides->disabled[replicating[i]] && !plan.disabled[replicating[i]]) plan.variant = NULL;
     }
-    plan_override(&plan, overrides);
+    plan_override(arena, &plan, overrides);
     return plan;
 }
 
 HirundoStatus handle_plan_job(const HirundoJob *handle, Job *job) {
-    Plan plan = handle_plan(handle);
+    Plan plan = handle_plan(handle, &job->arena);
     Error error;
     return job_plan(job, &plan, &error) ? HIRUNDO_OK : handle_refuse(handle, "%s", error.message);
 }

@@ -37,7 +37,7 @@ HirundoStatus handle_diagnose(const HirundoJob *handle, const Diagnostics *diagn
 // Refuses a call that came before the program.
 HirundoStatus handle_require_program(const HirundoJob *handle);
 // The plan that the caller's choices, a saved plan and the program's own come to.
-Plan handle_plan(const HirundoJob *handle);
+Plan handle_plan(const HirundoJob *handle, Arena *arena);
 
 // Each of these takes a fresh job one step on, and tells the listener what goes wrong. The first sets `*job`, which
 // the caller frees whatever the status.

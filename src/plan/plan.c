@@ -28,7 +28,27 @@ static void keep_within_limits(Plan *plan) {
     if (plan->block_bytes > BLOCK_BYTES_MAX) plan->block_bytes = BLOCK_BYTES_MAX;
 }
 
-void plan_override(Plan *plan, const Plan *overrides) {
+const char *plan_choice(const Plan *plan, const char *key) {
+    for (uint32_t i = 0; i < plan->choice_count; i++)
+        if (strcmp(plan->choices[i].key, key) == 0) return plan->choices[i].value;
+    return NULL;
+}
+
+void plan_choose(Arena *arena, Plan *plan, const char *key, const char *value) {
+    Choice *choices = ARENA_ARRAY(arena, Choice, plan->choice_count + 1);
+    uint32_t old = 0, count = 0;
+    while (old < plan->choice_count && strcmp(plan->choices[old].key, key) < 0) choices[count++] = plan->choices[old++];
+    choices[count++] = (Choice){key, value};
+    old += old < plan->choice_count && strcmp(plan->choices[old].key, key) == 0;
+    while (old < plan->choice_count) choices[count++] = plan->choices[old++];
+    plan->choices = choices;
+    plan->choice_count = count;
+}
+
+void plan_override(Arena *arena, Plan *plan, const Plan *overrides) {
+    for (uint32_t i = 0; i < overrides->choice_count; i++)
+        plan_choose(arena, plan, overrides->choices[i].key, overrides->choices[i].value);
+    if (overrides->profile) plan->profile = overrides->profile;
     if (overrides->variant) plan->variant = overrides->variant;
     if (overrides->threads) plan->threads = overrides->threads;
     if (overrides->batch_rows) plan->batch_rows = overrides->batch_rows;
@@ -74,6 +94,8 @@ void plan_print(const Plan *plan, Buffer *out) {
     if (plan->batch_rows) buffer_format(out, "batch=%zu ", plan->batch_rows);
     if (plan->block_bytes) buffer_format(out, "block-bytes=%zu ", plan->block_bytes);
     if (plan->fast_math) buffer_format(out, "fast-math=true ");
+    for (uint32_t i = 0; i < plan->choice_count; i++)
+        buffer_format(out, "%s=%s ", plan->choices[i].key, plan->choices[i].value);
     const char *before = "disable=";
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) {
         if (!plan->disabled[each]) continue;
@@ -90,11 +112,15 @@ static bool parse_amount(const char *key, const char *value, size_t *amount, Err
 }
 
 // choice := "variant=" label | "threads=" n | "batch=" n | "block-bytes=" n | "fast-math=" ("true" | "false")
-//         | "disable=" name { "," name }
-static bool parse_choice(char *key, Plan *plan, Error *error) {
+//         | "disable=" name { "," name } | subject "@" operator "=" option
+static bool parse_choice(Arena *arena, char *key, Plan *plan, Error *error) {
     char *value = strchr(key, '=');
     if (!value || !value[1]) return FAIL(error, "\"%s\" is not of the form choice=value", key);
     *value++ = '\0';
+    if (strchr(key, '@')) {
+        plan_choose(arena, plan, key, value);
+        return true;
+    }
     if (strcmp(key, "variant") == 0) {
         plan->variant = value;
         return true;
@@ -123,7 +149,7 @@ bool plan_parse(Arena *arena, const char *line, Plan *plan, Error *error) {
     char *rest = NULL;
     for (char *word = strtok_r(arena_string(arena, text_of(line)), " \t", &rest); word;
          word = strtok_r(NULL, " \t", &rest))
-        if (!parse_choice(word, plan, error)) return false;
+        if (!parse_choice(arena, word, plan, error)) return false;
     keep_within_limits(plan);
     return true;
 }

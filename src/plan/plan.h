@@ -2,6 +2,7 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
+#include "plan/profile.h"
 #include "support/buffer.h"
 #include "support/error.h"
 #include "support/vector.h"
@@ -29,6 +30,12 @@ typedef enum Optimisation {
 // As --disable spells it.
 const char *optimisation_name(Optimisation optimisation);
 
+// A choice about one operator, such as window@3=panes. The number is the operator's in the program as lowered. Neither
+// text has a blank or an equals sign.
+typedef struct Choice {
+    const char *key, *value;
+} Choice;
+
 // All zeros is the default plan, whose choices are made for the program and the machine at hand.
 typedef struct Plan {
     const char *variant; // A label, which fixes the widths.
@@ -37,13 +44,22 @@ typedef struct Plan {
     size_t block_bytes;
     bool disabled[OPTIMISATION_COUNT];
     bool fast_math; // Floating point may be re-associated. This is the one choice that can change the output.
+    // Copies of a plan share these, so only plan_choose changes them. One that does not arise is passed over.
+    const Choice *choices;
+    uint32_t choice_count;
+    const Profile *profile; // Guides the choices that are left open. It may be NULL, and is not saved.
 } Plan;
+
+// NULL if the plan leaves it open.
+const char *plan_choice(const Plan *plan, const char *key);
+// Keeps the choices in the order of their keys, so that equal plans print alike. The texts outlive the plan.
+void plan_choose(Arena *arena, Plan *plan, const char *key, const char *value);
 
 // The graph as written (-O0): everything but batching is off.
 Plan plan_as_written(void);
 
 // Takes over each choice that `overrides` makes, within the limits, and switches off what that switches off.
-void plan_override(Plan *plan, const Plan *overrides);
+void plan_override(Arena *arena, Plan *plan, const Plan *overrides);
 // Switches off each optimisation in a list such as "fusion,fission".
 bool plan_disable(Plan *plan, const char *names, Error *error);
 

@@ -19,6 +19,10 @@ void plan_put_json(const Plan *plan, json_t *document) {
     put_amount(document, "batch", plan->batch_rows);
     put_amount(document, "block_bytes", plan->block_bytes);
     if (plan->fast_math) json_object_set_new(document, "fast_math", json_true());
+    if (plan->choice_count) json_object_set_new(document, "choices", json_object());
+    for (uint32_t i = 0; i < plan->choice_count; i++)
+        json_object_set_new(json_object_get(document, "choices"), plan->choices[i].key,
+                            json_any_string(plan->choices[i].value));
     json_t *disabled = json_array();
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++)
         if (plan->disabled[each]) json_array_append_new(disabled, json_string(optimisation_name(each)));
@@ -61,14 +65,27 @@ static bool take_disabled(const json_t *names, Plan *plan, Error *error) {
     return true;
 }
 
+static bool is_word(const char *text) { return text && *text && !strpbrk(text, " \t\n="); }
+
+static bool take_choices(Arena *arena, json_t *choices, Plan *plan, Error *error) {
+    if (choices && !json_is_object(choices)) return FAIL(error, "\"choices\" must be an object");
+    for (void *at = json_object_iter(choices); at; at = json_object_iter_next(choices, at)) {
+        const char *key = json_object_iter_key(at), *value = json_string_value(json_object_iter_value(at));
+        if (!is_word(key) || !strchr(key, '@') || !is_word(value))
+            return FAIL(error, "the choice \"%s\" is not of the form \"subject@operator\": \"option\"", key);
+        plan_choose(arena, plan, arena_string(arena, text_of(key)), arena_string(arena, text_of(value)));
+    }
+    return true;
+}
+
 static bool take_plan(Arena *arena, json_t *document, Plan *plan, Error *error) {
-    json_t *other = NULL, *disabled = NULL;
+    json_t *other = NULL, *disabled = NULL, *choices = NULL;
     const char *variant = NULL;
     int fast_math = 0;
     json_error_t fault;
-    if (json_unpack_ex(document, &fault, JSON_STRICT, "{so so s?s s?o s?o s?o s?o s?b}", "format", &other, "version",
-                       &other, "variant", &variant, "threads", &other, "batch", &other, "block_bytes", &other,
-                       "disable", &disabled, "fast_math", &fast_math) != 0)
+    if (json_unpack_ex(document, &fault, JSON_STRICT, "{so so s?s s?o s?o s?o s?o s?b s?o}", "format", &other,
+                       "version", &other, "variant", &variant, "threads", &other, "batch", &other, "block_bytes",
+                       &other, "disable", &disabled, "fast_math", &fast_math, "choices", &choices) != 0)
         return FAIL(error, "%s", fault.text);
     *plan = (Plan){.variant = variant ? arena_string(arena, text_of(variant)) : NULL, .fast_math = fast_math};
     size_t threads = 0;
@@ -76,7 +93,7 @@ static bool take_plan(Arena *arena, json_t *document, Plan *plan, Error *error) 
     plan->threads = (uint32_t)threads;
     return take_amount(document, "batch", BATCH_ROWS_MAX, &plan->batch_rows, error) &&
            take_amount(document, "block_bytes", BLOCK_BYTES_MAX, &plan->block_bytes, error) &&
-           take_disabled(disabled, plan, error);
+           take_disabled(disabled, plan, error) && take_choices(arena, choices, plan, error);
 }
 
 bool plan_load(Arena *arena, const char *path, Plan *plan, Error *error) {

@@ -66,7 +66,7 @@ static void add_router(Fission *fission, uint32_t index, OperatorKind kind, cons
     Span span = fission->written->operators.items[index].span;
     add_operator(fission,
                  (Operator){.kind = kind, .span = span, .inputs = inputs, .outputs = outputs, .router = router},
-                 (Origin){index, 0, 1});
+                 (Origin){.node = index, .replica_count = 1});
 }
 
 static IndexList whole_queues(Fission *fission, IndexList written) {
@@ -117,7 +117,7 @@ static void add_replicas(Fission *fission, uint32_t index, Operator node, IndexL
         for (uint32_t port = 0; port < port_count; port++)
             VECTOR_PUSH(fission->program->arena, &node.outputs, outputs[port].items[i]);
         if (i) node.variables = fresh_variables(fission, written->variables);
-        add_operator(fission, node, (Origin){index, i, fission->widths[index]});
+        add_operator(fission, node, (Origin){.node = index, .replica = i, .replica_count = fission->widths[index]});
     }
 }
 
@@ -184,7 +184,7 @@ static void separate(Fission *fission, uint32_t index) {
     add_replicas(fission, index, (Operator){.kind = OPERATOR_PARTIAL, .span = final.span}, lanes, &partials);
     final.inputs = add_queues(fission, name, "_partials", row, 1);
     add_router(fission, index, OPERATOR_GATHER, NULL, partials, final.inputs);
-    add_operator(fission, final, (Origin){index, 0, 1});
+    add_operator(fission, final, (Origin){.node = index, .replica_count = 1});
 }
 
 // The code and the endpoints, with no graph yet. Any @Plan goes, since its label is the old graph's.
@@ -223,7 +223,9 @@ void apply_fission(Optimised *optimised, const uint32_t *widths) {
     }
     for (uint32_t i = 0; i < written->operators.count; i++) {
         switch (fission.replications[i].kind) {
-        case REPLICATION_NONE: add_operator(&fission, copy_of(&fission, i), (Origin){i, 0, 1}); break;
+        case REPLICATION_NONE:
+            add_operator(&fission, copy_of(&fission, i), (Origin){.node = i, .replica_count = 1});
+            break;
         case REPLICATION_PARTIAL: separate(&fission, i); break;
         default: replicate(&fission, i); break;
         }

@@ -49,5 +49,7 @@ const Optimised *optimise(const Program *program, const Plan *plan, Error *error
     remark_on_algorithms(optimised);
     remark_on_batching(optimised);
     remark_on_placement(optimised);
-    return optimised;
+    if (!optimised->misfit) return optimised;
+    error_format(error, "%s", optimised->misfit);
+    return NULL;
 }

@@ -14,6 +14,15 @@ typedef struct Remark {
     uint32_t node;
 } Remark;
 
+// A choice that arose while a plan was applied. Every option is safe.
+typedef struct Knob {
+    Optimisation optimisation;
+    uint32_t node; // An operator of the program as lowered.
+    const char *key;
+    StringList options;
+    uint32_t chosen;
+} Knob;
+
 // Operators that run as one loop, each after those that feed it. The first `head_count` take their rows from
 // queues; each of the others is called by the one operator that feeds it.
 typedef struct Group {
@@ -33,6 +42,7 @@ typedef struct Group {
 typedef struct Origin {
     uint32_t node;
     uint32_t replica, replica_count;
+    uint32_t part; // As in Measurement.
 } Origin;
 
 typedef struct Optimised {
@@ -43,6 +53,8 @@ typedef struct Optimised {
     VECTOR(Group) groups;  // Each after those that feed it.
     Plan plan;             // With the variant, threads and block size filled in.
     VECTOR(Remark) remarks;
+    VECTOR(Knob) knobs;
+    const char *misfit; // The first of the plan's choices that was not among the options, in words.
 
     Regions regions;          // Of the program as written.
     uint32_t *segment_widths; // For the first member of each.

@@ -20,6 +20,10 @@ void remark_on_algorithms(Optimised *optimised);
 void remark_on_batching(Optimised *optimised);
 void remark_on_placement(Optimised *optimised);
 
+// Gives the index of the option that the plan names for "subject@node", or else the knob's own `chosen`, and records
+// the knob, whose key it fills in. The options outlive the program.
+uint32_t choose(Optimised *optimised, Knob knob, const char *subject);
+
 // `node` is an operator as written.
 void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint32_t node, const char *format, ...)
     PRINTF_LIKE(5);

@@ -39,7 +39,7 @@ static Candidate *describe_plan(Tuning *tuning, const Optimised *optimised) {
 }
 
 Candidate *bench_enter(Tuning *tuning, Plan plan, bool *is_new, Error *error) {
-    plan_override(&plan, &tuning->settings.fixed);
+    plan_override(&tuning->arena, &plan, &tuning->settings.fixed);
     *is_new = false;
     Job *job = plan_job(tuning, &plan, error);
     if (!job) return NULL;

@@ -62,10 +62,12 @@ static void survives_its_line_and_its_file(void **state) {
 static void overrides_single_choices_within_limits(void **state) {
     (void)state;
     Plan plan = {.variant = "SCSV_SI", .threads = 3, .block_bytes = 5, .disabled[OPTIMISATION_FUSION] = true};
-    plan_override(&plan, &(Plan){.threads = 99999, .batch_rows = 2, .disabled[OPTIMISATION_FISSION] = true});
-    assert_prints(&plan, "variant=SCSV_SI threads=1024 batch=2 block-bytes=5 disable=fusion,fission");
     Arena arena = {0};
+    plan_override(&arena, &plan, &(Plan){.threads = 99999, .batch_rows = 2, .disabled[OPTIMISATION_FISSION] = true});
+    assert_prints(&plan, "variant=SCSV_SI threads=1024 batch=2 block-bytes=5 disable=fusion,fission");
     Error error;
+    assert_true(plan_parse(&arena, "window@3=panes join@1=hash window@3=subtract", &plan, &error));
+    assert_prints(&plan, "join@1=hash window@3=subtract");
     assert_true(plan_parse(&arena, " threads=4294967296\tblock-bytes=99999999999999999999999 ", &plan, &error));
     assert_prints(&plan, "threads=1024 block-bytes=67108864");
     arena_free(&arena);
