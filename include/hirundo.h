@@ -104,6 +104,9 @@ void hirundo_set_block_bytes(HirundoJob *job, size_t bytes);
 void hirundo_set_fast_math(HirundoJob *job, bool allowed);
 // Switches off the optimisations in a list such as "fusion,fission".
 HirundoStatus hirundo_disable(HirundoJob *job, const char *names);
+// Fixes one of the choices that the plan's views list, such as "groups@2=hashed". Whatever next needs the plan refuses
+// a choice that does not arise in it.
+HirundoStatus hirundo_choose(HirundoJob *job, const char *choice);
 
 // ---- Running
 

@@ -149,7 +149,8 @@ HirundoStatus hirundo_run(HirundoJob *job) {
     if (status == HIRUNDO_OK) status = check_destinations(job, running);
     if (status == HIRUNDO_OK) status = handle_load_externals(job, running);
     bool native = status == HIRUNDO_OK && choose_native(job);
-    if (status == HIRUNDO_OK && (native || job->overrides.variant)) status = handle_plan_job(job, running);
+    bool planned = native || job->overrides.variant || job->overrides.choice_count;
+    if (status == HIRUNDO_OK && planned) status = handle_plan_job(job, running);
     if (status == HIRUNDO_OK) status = run_and_report(job, running, native, started);
     job_free(running);
     return status;

@@ -50,6 +50,7 @@ static HirundoStatus apply(HirundoJob *job, const Argument *argument) {
     case OPTION_ENGINE: return choose_engine(job, argument->text);
     case OPTION_PLAN: return hirundo_load_plan(job, argument->text);
     case OPTION_DISABLE: return hirundo_disable(job, argument->text);
+    case OPTION_CHOOSE: return hirundo_choose(job, argument->text);
     default: return HIRUNDO_OK;
     }
 }

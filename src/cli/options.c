@@ -37,6 +37,8 @@ const Option options[OPTION_FILE] = {
                             "about how much input makes a block"},
     [OPTION_DISABLE] = {NULL, "--disable", VALUE_TEXT, FOR_ALL, "NAME,...",
                         "switch off optimisations, such as fusion or fission"},
+    [OPTION_CHOOSE] = {NULL, "--choose", VALUE_TEXT, FOR_PLANS | FOR_TUNE, "KEY=OPTION",
+                       "fix one of the choices that `explain` lists"},
     [OPTION_FAST_MATH] = {NULL, "--fast-math", VALUE_NONE, FOR_ALL, NULL,
                           "allow floating point to be re-associated, so that linear filters collapse"},
     [OPTION_C] = {NULL, "--c", VALUE_NONE, FOR_LOWER, NULL, "print the generated C, not River"},

@@ -35,6 +35,7 @@ typedef enum OptionName {
     OPTION_BATCH,
     OPTION_BLOCK_BYTES,
     OPTION_DISABLE,
+    OPTION_CHOOSE,
     OPTION_FAST_MATH,
     OPTION_C,
     OPTION_DEPTH,
