@@ -23,8 +23,9 @@ static const char *const common_flags[] = {
 };
 static const char *const plain_flags[] = {"-O2", NULL};
 static const char sanitize_flag[] = "-fsanitize=" HIRUNDO_SANITIZE;
+// Instrumented code takes several times as long to optimise, and unoptimised code leaves no access unchecked.
 static const char *const sanitized_flags[] = {
-    "-O1", sanitize_flag, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer", NULL,
+    "-O0", sanitize_flag, "-fno-sanitize-recover=all", "-fno-omit-frame-pointer", NULL,
 };
 
 static bool is_sanitized(void) { return HIRUNDO_SANITIZE[0] != '\0'; }
