@@ -6,6 +6,7 @@ A case is a file NAME.case: a line of description, optional settings, then secti
     exit: N            the script's expected status (0 if left out)
     stderr: REGEX      must be found on stderr; may be repeated
     plans: NAME ...    run under these plans only
+    guards: REASON     its output is wrong without the safety check that gives this reason (see mutation.py)
 
 `-- run --` is a bash script that calls `hirundo`, and `-- stdout --` is what it must print. Every other section is a
 file in the script's folder. $EXAMPLES is the examples folder. Each program in a case that `check` accepts must also
@@ -50,6 +51,7 @@ class Case:
     status: int = 0
     patterns: list[str] = field(default_factory=list)
     plans: list[str] = field(default_factory=lambda: list(PLANS))
+    guards: list[str] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
     stdout: str = ""
 
@@ -81,6 +83,8 @@ def read_case(path: Path) -> Case:
             case.status = int(value)
         elif key == "stderr":
             case.patterns.append(value)
+        elif key == "guards" and value:
+            case.guards.append(value)
         elif key == "plans" and value.split() and set(value.split()) <= PLANS.keys():
             case.plans = value.split()
         else:
