@@ -228,8 +228,11 @@ static void producer_close(Source *source) {
 }
 
 Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpecification *specification, Error *error) {
-    static const SourceMethods methods = {producer_offer, producer_take, producer_delay, producer_find_row,
-                                          producer_close};
+    static const SourceMethods methods = {.offer = producer_offer,
+                                          .take = producer_take,
+                                          .delay = producer_delay,
+                                          .find_row = producer_find_row,
+                                          .close = producer_close};
     int news = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (news < 0) {
         error_format(error, "cannot open the input %s: %s", settings->name, strerror(errno));

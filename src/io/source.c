@@ -276,7 +276,11 @@ Source *source_open(const EndpointSettings *settings, Error *error) {
 }
 
 Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, Error *error) {
-    static const SourceMethods methods = {reader_offer, reader_take, reader_delay, reader_find_row, reader_close};
+    static const SourceMethods methods = {.offer = reader_offer,
+                                          .take = reader_take,
+                                          .delay = reader_delay,
+                                          .find_row = reader_find_row,
+                                          .close = reader_close};
     Format format = format_settle(settings);
     Connector connector;
     if (!format_check(settings, format, "read", error)) return NULL;

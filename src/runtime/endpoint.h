@@ -57,10 +57,15 @@ typedef struct EndpointSettings {
     // counts as this many bytes.
     uint32_t items;
     bool paced; // Each row starts with one more column: the seconds to wait before it.
+    // The run takes checkpoints, so what has been read may be asked for again until it is acknowledged.
+    bool checkpointed;
+    // Its end is only a pause: a last row without its line end, an unfinished header too, is left for the next run.
+    bool suspends;
 
     // Outputs.
     bool changes; // Each row starts with one more column, + or -.
     bool tabular; // It has a header, and nothing chose its format: on a terminal it is a table, and elsewhere CSV.
+    bool resumed; // Opening leaves a file as it is, and `resume` is called before any write.
 } EndpointSettings;
 
 // Whole rows of one input, in its own format, less any byte-order mark and header. In the text formats every row
@@ -129,6 +134,19 @@ struct Sink {
     bool (*write)(Sink *sink, Text bytes, Error *error);
     // Frees the sink, even when it fails.
     bool (*close)(Sink *sink, Error *error);
+
+    // For checkpoints; each is NULL where there is nothing to do. Of sinks that share a destination only the first,
+    // which writes for them all, is asked. Standard output is never cut back.
+    //
+    // Between writes: passes on whatever is kept back, and appends where the output stands, in a form that carries its
+    // own version.
+    bool (*mark)(Sink *sink, Buffer *position, Error *error);
+    // Waits until all before the latest mark would survive a power cut. Safe from another thread, beside `write`.
+    bool (*sync)(Sink *sink, Error *error);
+    // Cuts a file back to a position, which is untrusted and may be empty or another kind of sink's. Refuses, with the
+    // difference, a file that does not begin with what had been written.
+    bool (*resume)(Sink *sink, Text position, Error *error);
+
     TimeStyle times;
     Text header; // The commit writes it before any row.
     // Sinks that agree in both share a destination, unless both are zero.

@@ -69,6 +69,19 @@ struct SourceMethods {
     // Safe beside the other methods.
     size_t (*find_row)(const Source *source, const Chunk *chunk, size_t offset, size_t rows);
     void (*close)(Source *source);
+
+    // For checkpoints; all NULL if a resumed run can only read whatever comes.
+    //
+    // Appends where the first row not yet taken begins, in a form that carries its own version and holds no secret.
+    // It appends nothing if the input cannot be read again, as a pipe cannot. Called only when a checkpoint is cut,
+    // and never beside `offer` or `take`.
+    void (*tell)(Source *source, Buffer *position);
+    // Before the first offer: goes on from a position, which is untrusted and not empty, but may be another kind of
+    // source's. Refuses, with the difference, a replaced input or a position that has expired.
+    bool (*resume)(Source *source, Text position, Error *error);
+    // A checkpoint with this position is on disk. Optional, and called from another thread, beside the other methods.
+    // A damaged checkpoint falls back on the one before, so a resume may still ask for the position before this one.
+    void (*acknowledge)(Source *source, Text position);
 };
 
 #endif
