@@ -68,6 +68,15 @@ static json_t *describe_remark(const Remark *remark) {
                      json_any_string(remark->reason));
 }
 
+static json_t *describe_knob(const Optimised *optimised, const Knob *knob) {
+    json_t *options = json_array();
+    FOR_EACH(option, knob->options) json_array_append_new(options, json_string(*option));
+    const char *name = operator_name(optimised->written, &optimised->written->operators.items[knob->node]);
+    return json_pack("{ss ss so so ss}", "key", knob->key, "optimisation", optimisation_name(knob->optimisation),
+                     "operator", json_any_string(name), "options", options, "chosen",
+                     knob->options.items[knob->chosen]);
+}
+
 // The parts of the variant's label.
 static json_t *describe_blocks(const Optimised *optimised) {
     json_t *described = json_array();
@@ -82,7 +91,8 @@ static json_t *describe_blocks(const Optimised *optimised) {
 
 void explain_print_json(const Optimised *optimised, Buffer *out) {
     const Plan *plan = &optimised->plan;
-    json_t *groups = json_array(), *remarks = json_array();
+    json_t *groups = json_array(), *remarks = json_array(), *knobs = json_array();
+    FOR_EACH(knob, optimised->knobs) json_array_append_new(knobs, describe_knob(optimised, knob));
     FOR_EACH(group, optimised->groups) json_array_append_new(groups, describe_group(optimised, group));
     FOR_EACH(remark, optimised->remarks) json_array_append_new(remarks, describe_remark(remark));
     json_t *document = json_pack("{si}", "version", EXPLANATION_VERSION);
@@ -90,5 +100,6 @@ void explain_print_json(const Optimised *optimised, Buffer *out) {
     json_object_set_new(document, "blocks", describe_blocks(optimised));
     json_object_set_new(document, "groups", groups);
     json_object_set_new(document, "remarks", remarks);
+    json_object_set_new(document, "knobs", knobs);
     json_print_and_release(document, out);
 }

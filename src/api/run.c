@@ -3,6 +3,7 @@
 #include "api/destinations.h"
 #include "api/statistics.h"
 #include "io/open.h"
+#include "job/measure.h"
 #include "support/clock.h"
 
 #include <inttypes.h>
@@ -129,7 +130,7 @@ static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
 
 static HirundoStatus run_and_report(HirundoJob *handle, Job *job, bool native, int64_t started) {
     Run run = {.handle = handle, .job = job, .surroundings.interrupt = handle->interrupt};
-    run.tally.queue_rows = ARENA_ARRAY(&job->arena, uint64_t, job_graph(job)->queues.count);
+    run.tally = job_tally(job, &job->arena);
     HirundoStatus status = execute(&run, native);
     account_for_rows(handle, &run.tally);
     Error error;
@@ -138,6 +139,7 @@ static HirundoStatus run_and_report(HirundoJob *handle, Job *job, bool native, i
         status = handle_fail(handle, &error);
     handle->tally = run.tally;
     handle->tally.queue_rows = NULL;
+    handle->tally.usages = NULL;
     return status;
 }
 

@@ -5,6 +5,8 @@
 
 #define STATISTICS_VERSION 1
 
+static json_t *json_count(uint64_t count) { return json_integer((json_int_t)count); }
+
 static json_int_t rows_on(IndexList queues, const Tally *tally) {
     uint64_t rows = 0;
     FOR_EACH(queue, queues) rows += tally->queue_rows[*queue];
@@ -22,16 +24,45 @@ static json_t *describe_operator(const Job *job, uint32_t index, const Tally *ta
                      node->inputs.count > 0 ? rows_in : rows_out);
 }
 
+static json_t *describe_stage(const Group *group, Usage usage) {
+    json_t *members = json_array();
+    FOR_EACH(member, group->members) json_array_append_new(members, json_count(*member));
+    return json_pack("{so sf so}", "operators", members, "seconds", (double)usage.nanoseconds / 1e9, "state_bytes",
+                     json_count(usage.state_bytes));
+}
+
+static double seconds_for(const Latencies *latencies, double share) {
+    return (double)latencies_quantile(latencies, share) / 1e6;
+}
+
+static void put_measurements(const Optimised *optimised, const Tally *tally, json_t *document) {
+    json_t *stages = json_array();
+    size_t state_bytes = 0;
+    for (uint32_t i = 0; i < optimised->groups.count; i++) {
+        json_array_append_new(stages, describe_stage(&optimised->groups.items[i], tally->usages[i]));
+        state_bytes += tally->usages[i].state_bytes;
+    }
+    const Latencies *latencies = &tally->latencies;
+    json_object_update_new(
+        document,
+        json_pack("{sf sf so s{sf sf sf sf} so}", "reading_seconds", (double)tally->reading_nanoseconds / 1e9,
+                  "writing_seconds", (double)tally->writing_nanoseconds / 1e9, "state_bytes", json_count(state_bytes),
+                  "latency_seconds", "p50", seconds_for(latencies, 0.5), "p90", seconds_for(latencies, 0.9), "p99",
+                  seconds_for(latencies, 0.99), "max", seconds_for(latencies, 1), "stages", stages));
+}
+
 static json_t *describe_run(const Job *job, const Tally *tally, double seconds) {
     json_t *operators = json_array();
     for (uint32_t i = 0; i < job_graph(job)->operators.count; i++)
         json_array_append_new(operators, describe_operator(job, i, tally));
-    return json_pack("{si sI sI sI sI si sI sf ss ss? so}", "version", STATISTICS_VERSION, "rows_read",
-                     (json_int_t)tally->rows_read, "rows_written", (json_int_t)tally->rows_written, "rows_rejected",
-                     (json_int_t)tally->rows_rejected, "rows_late", (json_int_t)tally->rows_late, "rows_shed", 0,
-                     "rows_left", (json_int_t)tally->rows_left, "seconds", seconds, "engine",
-                     job->native ? "native" : "reference", "variant",
-                     job->optimised ? job->optimised->plan.variant : NULL, "operators", operators);
+    json_t *document = json_pack(
+        "{si so so so so so so sf ss ss? so}", "version", STATISTICS_VERSION, "rows_read", json_count(tally->rows_read),
+        "rows_written", json_count(tally->rows_written), "rows_rejected", json_count(tally->rows_rejected), "rows_late",
+        json_count(tally->rows_late), "rows_shed", json_count(tally->rows_shed), "rows_left",
+        json_count(tally->rows_left), "seconds", seconds, "engine", job->native ? "native" : "reference", "variant",
+        job->optimised ? job->optimised->plan.variant : NULL, "operators", operators);
+    if (job->native) put_measurements(job->optimised, tally, document);
+    return document;
 }
 
 bool statistics_write(const Job *job, const Tally *tally, double seconds, const char *path, Error *error) {

@@ -11,9 +11,10 @@ typedef struct Layout {
     Module *module;
     const Graph *graph;
     const Lane *lanes;
-    uint32_t *ranks;  // For each operator as written.
-    uint32_t *deals;  // For each operator that opens lanes by block, its stage plus one, once it has one.
-    uint32_t *tables; // For each lookup as written, likewise for the stage that fills its table.
+    uint32_t *ranks;    // For each operator as written.
+    uint32_t *deals;    // For each operator that opens lanes by block, its stage plus one, once it has one.
+    uint32_t *tables;   // For each lookup as written, likewise for the stage that fills its table.
+    const Group *group; // The one whose stages are being added.
     Pipeline pipeline;
     IndexList *kernels;
 } Layout;
@@ -74,7 +75,10 @@ static void assign_batches(Layout *layout) {
 
 static Stage *add_stage(Layout *layout, StageKind kind) {
     VECTOR_PUSH(layout->module->arena, &layout->pipeline.stages,
-                (Stage){.kind = kind, .deal = NO_INDEX, .input = NO_INDEX});
+                (Stage){.kind = kind,
+                        .group = (uint32_t)(layout->group - layout->module->optimised->groups.items),
+                        .deal = NO_INDEX,
+                        .input = NO_INDEX});
     VECTOR_PUSH(layout->module->arena, layout->kernels, NO_INDEX);
     return &layout->pipeline.stages.items[layout->pipeline.stages.count - 1];
 }
@@ -145,6 +149,7 @@ static bool is_early(const Layout *layout, const Group *group) {
 }
 
 static void add_group(Layout *layout, const Group *group) {
+    layout->group = group;
     const Operator *head = operator_at(layout, group->members.items[0]);
     if (head->kind != OPERATOR_SPLIT_BLOCKS && head->kind != OPERATOR_GATHER) {
         add_kernel(layout, group);
@@ -165,6 +170,7 @@ static void add_section_stage(Layout *layout, StageKind kind, const Section *sec
 }
 
 static void add_section(Layout *layout, const Group *group, const Section *section) {
+    layout->group = group;
     bool ordered = group->segment->kind == SEGMENT_ORDERED;
     add_section_stage(layout, ordered ? STAGE_SECTION : STAGE_RECALL, section);
     if (ordered) return;
@@ -184,6 +190,7 @@ static uint32_t add_region(Layout *layout, const Group *groups, uint32_t availab
     uint32_t count = 1;
     while (count < available && groups[count].region == groups->region) count++;
     Tables tables = tables_of_region(layout->module, groups, count);
+    layout->group = groups;
     Stage *opening = add_stage(layout, STAGE_OPEN);
     opening->access = ACCESS_ORDERED;
     opening->circuit = tables.circuit;
@@ -205,7 +212,8 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                      .ranks = graph_create(optimised->written)->component_of,
                      .deals = ARENA_ARRAY(module->arena, uint32_t, module->program->operators.count),
                      .tables = ARENA_ARRAY(module->arena, uint32_t, optimised->written->operators.count),
-                     .pipeline = {.queue_count = module->program->queues.count,
+                     .pipeline = {.group_count = optimised->groups.count,
+                                  .queue_count = module->program->queues.count,
                                   .threads = plan->threads < threads_max ? plan->threads : threads_max,
                                   .request = {.bytes = plan->block_bytes, .rows = plan->batch_rows},
                                   .placed = !plan->disabled[OPTIMISATION_PLACEMENT],
@@ -214,8 +222,11 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
     assign_batches(&layout);
     FOR_EACH(group, optimised->groups)
         if (is_early(&layout, group)) add_group(&layout, group);
-    FOR_EACH(index, layout.graph->order)
-        if (layout.graph->lookups[*index]) add_table(&layout, *index);
+    FOR_EACH(group, optimised->groups) {
+        layout.group = group;
+        FOR_EACH(member, group->members)
+            if (layout.graph->lookups[*member]) add_table(&layout, *member);
+    }
     for (uint32_t i = 0; i < optimised->groups.count;) {
         const Group *group = &optimised->groups.items[i];
         if (!group->region && !is_early(&layout, group)) add_group(&layout, group);

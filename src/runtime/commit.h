@@ -4,6 +4,9 @@
 #define RUNTIME_COMMIT_H
 
 #include "runtime/feed.h"
+#include "runtime/latencies.h"
+
+typedef struct Gauges Gauges;
 
 // The outside of one run. The caller of an engine opens it and closes it.
 typedef struct Surroundings {
@@ -12,15 +15,28 @@ typedef struct Surroundings {
     uint32_t input_count, output_count;
     Sink *rejects; // Takes a JSON line for each bad or late row. If NULL, the first bad row stops the run.
     Interrupt *interrupt;
+    Gauges *gauges;      // Where the run shows its tally as it goes, or NULL.
+    size_t memory_limit; // In bytes of state, unless zero.
 } Surroundings;
+
+// What one fused group took.
+typedef struct Usage {
+    int64_t nanoseconds; // Of processor time.
+    size_t state_bytes;  // At present.
+} Usage;
 
 // What a run did. It starts as zeros, with `queue_rows` pointing at zeros.
 typedef struct Tally {
-    uint64_t rows_read, rows_written, rows_rejected, rows_late;
+    uint64_t rows_read, rows_written, rows_rejected, rows_late, rows_shed;
     uint64_t rows_left;   // In unfilled windows at the end. The engine counts this and the next.
     uint64_t *queue_rows; // For each queue of the program, the rows put on it.
     bool stopped;         // The program ended the run.
     Error warning;        // The program's first, or empty.
+
+    // Only the native engine measures these.
+    Usage *usages;                                    // For each fused group, from zeros; or NULL.
+    int64_t reading_nanoseconds, writing_nanoseconds; // The processor time of the feed, and of the commit.
+    Latencies latencies;                              // From when a row's block was read until it was written.
 } Tally;
 
 bool sinks_share_destination(const Sink *left, const Sink *right);

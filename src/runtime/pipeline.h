@@ -43,6 +43,7 @@ typedef struct Member {
 typedef struct Stage {
     StageKind kind;
     Access access;
+    uint32_t group;      // The fused group that it works for.
     uint32_t deal, lane; // Only blocks that took this lane of that deal pass here; all do if `deal` is NO_INDEX.
     bool ends_lane;
     bool early; // Its input ends with the inputs that are `first`.
@@ -65,7 +66,7 @@ typedef struct Stage {
 
 typedef struct Pipeline {
     VECTOR(Stage) stages; // A deal is known by its stage's index.
-    uint32_t queue_count;
+    uint32_t group_count, queue_count;
     const uint32_t *batch_of; // For each queue.
     uint32_t batch_count;
     const Kernel *kernels;

@@ -3,6 +3,7 @@
 // cannot deadlock. One lock guards the bookkeeping, and is never held during work.
 #include "runtime/pipeline.h"
 
+#include "runtime/stopwatch.h"
 #include "runtime/thread.h"
 #include "runtime/traffic.h"
 #include "support/clock.h"
@@ -27,7 +28,10 @@ typedef struct Pool {
     const Surroundings *surroundings;
     Feed *feed;
     Commit *commit;
+    Tally *tally;
+    Usage *usages; // The tally's, if it has any.
     Error *error;
+    bool live; // Some input is.
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -48,6 +52,7 @@ typedef struct Thread {
     Pool *pool;
     pthread_t handle;
     Worker worker;
+    Stopwatch stopwatch;
 } Thread;
 
 static void announce(Pool *pool) {
@@ -64,21 +69,25 @@ static void finish(Pool *pool, bool failed) {
 }
 
 // Returns whether anything changed.
-static bool watch_for_change(Pool *pool) {
+static bool watch_for_change(Thread *thread) {
+    Pool *pool = thread->pool;
     if (!pool->spins) return false;
     unsigned seen = atomic_load_explicit(&pool->changes, memory_order_relaxed);
     pthread_mutex_unlock(&pool->lock);
     int64_t until = clock_microseconds() + SPIN_MICROSECONDS;
     while (atomic_load_explicit(&pool->changes, memory_order_relaxed) == seen && clock_microseconds() < until) {
     }
+    stopwatch_lap(&thread->stopwatch);
     pthread_mutex_lock(&pool->lock);
     return atomic_load_explicit(&pool->changes, memory_order_relaxed) != seen;
 }
 
-static void sleep_until_change(Pool *pool) {
+static void sleep_until_change(Thread *thread) {
+    Pool *pool = thread->pool;
     pool->sleepers++;
     pthread_cond_wait(&pool->changed, &pool->lock);
     pool->sleepers--;
+    stopwatch_lap_after_wait(&thread->stopwatch);
 }
 
 // Whether the clock must go on after the input is known only once every block has passed every operator.
@@ -93,13 +102,21 @@ static void unlock_and_share(Pool *pool) {
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void pass_stage(Pool *pool, Worker *worker, Flight *flight) {
+static void pass_stage(Thread *thread, Flight *flight) {
+    Pool *pool = thread->pool;
+    Worker *worker = &thread->worker;
     const Stage *stage = &pool->pipeline->stages.items[flight->position];
     StageState *state = traffic_enter(&pool->traffic, flight, worker);
     bool laborious = stage->kind != STAGE_DEAL && stage->kind != STAGE_REJOIN;
+    size_t held = arena_used(&state->arena);
     if (laborious) unlock_and_share(pool);
     worker_run_stage(worker, stage, state, &flight->load);
-    if (laborious) pthread_mutex_lock(&pool->lock);
+    if (laborious) {
+        int64_t taken = stopwatch_lap(&thread->stopwatch);
+        pthread_mutex_lock(&pool->lock);
+        pool->usages[stage->group].nanoseconds += taken;
+        pool->usages[stage->group].state_bytes += arena_used(&state->arena) - held;
+    }
     traffic_leave(&pool->traffic, flight);
 }
 
@@ -133,13 +150,28 @@ static void start_small(Pool *pool) {
     pool->first_telling = pool->traffic.admitted;
 }
 
-static void commit(Pool *pool, Flight *flight) {
+static void count_queues(const Pool *pool, Load *load) {
+    for (uint32_t i = 0; i < pool->pipeline->queue_count; i++) {
+        pool->tally->queue_rows[i] += load->queue_rows[i];
+        load->queue_rows[i] = 0;
+    }
+}
+
+static void commit(Thread *thread, Flight *flight) {
+    Pool *pool = thread->pool;
+    Tally *tally = pool->tally;
     flight->claimed = true;
     unlock_and_share(pool);
     BlockKind kind = flight->load.block.kind;
+    uint64_t rows_before = tally->rows_read - tally->rows_shed;
+    count_queues(pool, &flight->load);
     bool waiting = flight->load.waiting, written = commit_block(pool->commit, &flight->load.block, pool->error);
     size_t footprint = unload(pool, &flight->load);
+    tally->writing_nanoseconds += stopwatch_lap(&thread->stopwatch);
+    latencies_add(&tally->latencies, (uint64_t)(thread->stopwatch.now - flight->read_at) / 1000,
+                  tally->rows_read - tally->rows_shed - rows_before);
     pthread_mutex_lock(&pool->lock);
+    tally->reading_nanoseconds += flight->reading_nanoseconds;
     traffic_retire(&pool->traffic, flight);
     pool->waiting = waiting;
     if (kind == BLOCK_ROWS && flight->number >= pool->first_telling) resize_blocks(pool, flight->bytes, footprint);
@@ -164,7 +196,9 @@ static bool fill(Pool *pool, Phase *phase, FeedRequest request, bool waiting, Bl
     return true;
 }
 
-static Flight *admit(Pool *pool, const Worker *worker) {
+static Flight *admit(Thread *thread) {
+    Pool *pool = thread->pool;
+    const Worker *worker = &thread->worker;
     if (pool->feed_failed) {
         *pool->error = pool->feed_error;
         finish(pool, true);
@@ -178,6 +212,8 @@ static Flight *admit(Pool *pool, const Worker *worker) {
     pool->reading = true;
     unlock_and_share(pool);
     bool filled = fill(pool, &phase, request, waiting, &flight->load.block);
+    flight->reading_nanoseconds = (pool->live ? stopwatch_lap_after_wait : stopwatch_lap)(&thread->stopwatch);
+    flight->read_at = thread->stopwatch.now;
     pthread_mutex_lock(&pool->lock);
     pool->reading = false;
     pool->phase = phase;
@@ -191,24 +227,25 @@ static void *work(void *argument) {
     Pool *pool = thread->pool;
     Worker *worker = &thread->worker;
     Flight *flight = NULL;
+    thread->stopwatch = stopwatch_start();
     pthread_mutex_lock(&pool->lock);
     while (!pool->done) {
         flight = traffic_own_move(&pool->traffic, worker, flight);
         if (!flight && can_admit(pool)) {
-            flight = admit(pool, worker);
+            flight = admit(thread);
             continue;
         }
         if (!flight) flight = traffic_loose_move(&pool->traffic);
-        if (!flight && watch_for_change(pool)) continue;
+        if (!flight && watch_for_change(thread)) continue;
         // A stage's keeper may itself be waiting for input, so in the end anyone takes its work.
         if (!flight) flight = traffic_any_move(&pool->traffic);
         if (flight && flight->position < pool->pipeline->stages.count) {
-            pass_stage(pool, worker, flight);
+            pass_stage(thread, flight);
         } else if (flight) {
-            commit(pool, flight);
+            commit(thread, flight);
             flight = NULL;
         } else if (!pool->done && !can_admit(pool)) {
-            sleep_until_change(pool);
+            sleep_until_change(thread);
         }
     }
     pthread_mutex_unlock(&pool->lock);
@@ -216,6 +253,7 @@ static void *work(void *argument) {
 }
 
 static void pool_free(Pool *pool) {
+    if (!pool->tally->usages) free(pool->usages);
     traffic_free(&pool->traffic);
     commit_free(pool->commit);
     feed_free(pool->feed);
@@ -228,6 +266,7 @@ static bool run_threads(Pool *pool, Foreign *const *foreigns, Tally *tally) {
     const Pipeline *pipeline = pool->pipeline;
     Thread *threads = memory_zeroed(pipeline->threads, sizeof(Thread));
     uint32_t started = 0;
+    uint64_t rows_left = 0;
     Error refusal;
     for (Thread *thread = threads; started < pipeline->threads; thread++, started++) {
         thread->pool = pool;
@@ -235,18 +274,17 @@ static bool run_threads(Pool *pool, Foreign *const *foreigns, Tally *tally) {
                                   .surroundings = pool->surroundings,
                                   .foreigns = foreigns,
                                   .stage_values = pool->traffic.values};
-        thread->worker.queue_rows = memory_zeroed(pipeline->queue_count, sizeof(uint64_t));
         if (thread_start(&thread->handle, work, thread, &refusal)) continue;
         worker_free(&thread->worker);
         break;
     }
     for (Thread *thread = threads; thread < threads + started; thread++) {
         pthread_join(thread->handle, NULL);
-        for (uint32_t i = 0; i < pipeline->queue_count; i++) tally->queue_rows[i] += thread->worker.queue_rows[i];
-        tally->rows_left += thread->worker.turn.context.rows_left;
+        rows_left += thread->worker.turn.context.rows_left;
         worker_free(&thread->worker);
     }
     free(threads);
+    tally->rows_left += rows_left;
     return started ? !pool->failed : FAIL(pool->error, "%s", refusal.message);
 }
 
@@ -257,11 +295,14 @@ bool pipeline_run(const Pipeline *pipeline, const Surroundings *surroundings, Fo
         .surroundings = surroundings,
         .feed = feed_create(surroundings->sources, surroundings->input_count, surroundings->interrupt),
         .commit = commit_create(surroundings, tally),
+        .tally = tally,
+        .usages = tally->usages ? tally->usages : memory_zeroed(pipeline->group_count, sizeof(Usage)),
         .error = error,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .spins = pipeline->threads <= processor_count(),
     };
+    for (uint32_t i = 0; i < surroundings->input_count; i++) pool.live |= surroundings->sources[i]->live;
     start_small(&pool);
     traffic_start(&pool.traffic, pipeline, surroundings);
     bool succeeded = run_threads(&pool, foreigns, tally);

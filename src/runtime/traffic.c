@@ -32,6 +32,7 @@ void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surrounding
     for (Flight *flight = traffic->flights; flight < traffic->flights + count; flight++) {
         block_initialize(&flight->load.block, surroundings->input_count, surroundings->output_count);
         flight->load.batches = memory_zeroed(pipeline->batch_count, sizeof(Batch));
+        flight->load.queue_rows = memory_zeroed(pipeline->queue_count, sizeof(uint64_t));
         flight->load.lanes = memory_zeroed(pipeline->stages.count, sizeof(uint32_t));
     }
 }
@@ -46,6 +47,7 @@ void traffic_free(Traffic *traffic) {
         block_free(&flight->load.block, traffic->surroundings->input_count, traffic->surroundings->output_count);
         for (uint32_t i = 0; i < traffic->pipeline->batch_count; i++) buffer_free(&flight->load.batches[i].items);
         free(flight->load.batches);
+        free(flight->load.queue_rows);
         free(flight->load.lanes);
     }
     free(traffic->stations);

@@ -11,7 +11,9 @@
 typedef struct Flight {
     Load load;
     uint64_t number;
-    size_t bytes;      // Asked of the feed.
+    size_t bytes;    // Asked of the feed.
+    int64_t read_at; // On the stopwatches' wall clock.
+    int64_t reading_nanoseconds;
     uint32_t position; // Its next stage; after the last comes the commit.
     bool flying, claimed;
     const Worker *carrier; // The latest.

@@ -193,6 +193,7 @@ static void run_kernel(Worker *worker, StageState *state) {
 void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Load *load) {
     worker->stage = stage;
     worker->load = load;
+    worker->queue_rows = load->queue_rows;
     begin_turn(worker);
     switch (stage->kind) {
     case STAGE_KERNEL: run_kernel(worker, state); return;
@@ -217,5 +218,4 @@ void worker_free(Worker *worker) {
     context_free(&worker->turn.context);
     row_finder_free(&worker->finder);
     arena_free(&worker->scratch);
-    free(worker->queue_rows);
 }

@@ -11,9 +11,10 @@ typedef struct Ledger Ledger;
 typedef struct Load {
     Block block;
     Batch *batches;
-    Ledger *ledger;  // Of the circuit that it is in.
-    uint32_t *lanes; // For each stage that deals, the lane taken.
-    bool waiting;    // An operator asked to keep running.
+    uint64_t *queue_rows; // For each queue, the rows that the block has put on it.
+    Ledger *ledger;       // Of the circuit that it is in.
+    uint32_t *lanes;      // For each stage that deals, the lane taken.
+    bool waiting;         // An operator asked to keep running.
     // With the failure's tick, these say which of two failures comes first.
     uint32_t failure_rank;
     Stamp failure_stamp;
@@ -33,7 +34,7 @@ typedef struct Worker {
     const Surroundings *surroundings;
     Foreign *const *foreigns;
     void *const *stage_values; // For each stage, its state's.
-    uint64_t *queue_rows;
+    uint64_t *queue_rows;      // The load's.
     RowFinder finder;
     Arena scratch; // For the length of one stage.
     const Stage *stage;

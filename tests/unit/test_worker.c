@@ -3,7 +3,6 @@
 
 #include "il/types.h"
 #include "runtime/worker.h"
-#include "support/memory.h"
 
 #include <string.h>
 
@@ -25,10 +24,11 @@ static void test_rows_outlast_an_earlier_block_that_came_later(void **state) {
                    .state_type = &type_i64,
                    .input = NO_INDEX};
     Pipeline pipeline = {.batch_of = (uint32_t[]){0}};
-    Worker worker = {.pipeline = &pipeline, .queue_rows = memory_zeroed(1, sizeof(uint64_t))};
+    Worker worker = {.pipeline = &pipeline};
     StageState kept = {.value = &(int64_t){0}};
     Batch batches[2] = {0};
-    Load later = {.batches = &batches[0]}, earlier = {.batches = &batches[1]};
+    uint64_t rows = 0;
+    Load later = {.batches = &batches[0], .queue_rows = &rows}, earlier = {.batches = &batches[1], .queue_rows = &rows};
     block_initialize(&later.block, 0, 0);
     block_initialize(&earlier.block, 0, 0);
 
