@@ -24,7 +24,7 @@ if(HIRUNDO_WERROR)
   add_compile_options(-Werror)
 endif()
 if(HIRUNDO_SANITIZE)
-  add_compile_options(-O1 -fsanitize=${HIRUNDO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-O1 -g1 -fsanitize=${HIRUNDO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HIRUNDO_SANITIZE})
 endif()
 

@@ -104,6 +104,7 @@ class Runner:
     cache: str
     plans: list[str]
     seconds: float
+    lowers: bool
 
     @contextlib.contextmanager
     def workspace(self, case: Case, options: str) -> Iterator[Path]:
@@ -191,7 +192,7 @@ class Runner:
             for stage in plans:
                 self.check_plan(case, stage)
             for stage in case.files:
-                if stage.endswith(PROGRAM_SUFFIXES):
+                if self.lowers and stage.endswith(PROGRAM_SUFFIXES):
                     self.check_lowering(case, stage)
         except (Failure, OSError, re.error) as failure:
             return f"{stage}: {failure}"
@@ -213,6 +214,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases to run at once")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for each script (%(default)s)")
     parser.add_argument("--cache", type=Path, help="keep compiled code here, not in a temporary folder")
+    parser.add_argument("--no-lowering", action="store_true", help="do not check that programs lower and read back")
     arguments = parser.parse_args()
     arguments.plans = arguments.plans.replace(",", " ").split()
     if unknown := set("/".join(arguments.plans).split("/")) - PLANS.keys():
@@ -228,7 +230,7 @@ def main() -> int:
     passed = failed = 0
     with tempfile.TemporaryDirectory(prefix="hirundo-cache-") as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
         cache = str(arguments.cache.resolve()) if arguments.cache else scratch
-        runner = Runner(arguments.hirundo.resolve(), cache, arguments.plans, arguments.timeout)
+        runner = Runner(arguments.hirundo.resolve(), cache, arguments.plans, arguments.timeout, not arguments.no_lowering)
         for case, verdict in zip(cases, pool.map(runner.judge, cases)):
             passed += verdict == ""
             if verdict:
