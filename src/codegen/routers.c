@@ -56,7 +56,7 @@ void print_split_by_key(Instance *instance) {
 static ExpressionList keys_before_measure(const Instance *marker) {
     const Optimised *optimised = marker->module->optimised;
     Origin origin = optimised->origins[marker->node - optimised->program->operators.items];
-    const Operator *written = &optimised->written->operators.items[origin.node];
+    const Operator *written = &optimised->rewritten->operators.items[origin.node];
     const Expression *measure = marker->node->router->policy.measure;
     bool needed = written->kind == OPERATOR_AGGREGATE && measure && !expression_only_copies(measure);
     return needed ? written->aggregate->keys : (ExpressionList){0};

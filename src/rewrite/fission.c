@@ -6,14 +6,16 @@
 // A merge by origin undoes its split, so the output keeps its order. Where a merge would feed only a split by block
 // of the same width, both are left out and the lanes run on. Sources need no split, and sinks no merge.
 #include "analysis/replication.h"
+#include "il/table.h"
 #include "rewrite/passes.h"
 
 #define NO_QUEUE UINT32_MAX
 
 typedef struct Fission {
-    const Program *written;
+    const Program *written; // As the rewrites before fission left it.
     const Graph *graph;
-    const uint32_t *widths;
+    const Role *roles;
+    uint32_t *widths;
     Replication *replications; // For each operator as written.
     Program *program;
     VECTOR(Origin) origins;
@@ -56,6 +58,8 @@ static IndexList add_queues(Fission *fission, const char *stem, const char *role
 }
 
 static void add_operator(Fission *fission, Operator node, Origin origin) {
+    origin.part = fission->roles[origin.node].part;
+    origin.node = fission->roles[origin.node].node;
     VECTOR_PUSH(fission->program->arena, &fission->program->operators, node);
     VECTOR_PUSH(fission->program->arena, &fission->origins, origin);
 }
@@ -84,15 +88,9 @@ static Operator copy_of(Fission *fission, uint32_t index) {
 
 // A replica keeps the name that messages know it by, although its queue has another.
 static AnnotationList named_annotations(Fission *fission, const Operator *node) {
-    if (node->kind == OPERATOR_SOURCE || node->kind == OPERATOR_SINK || annotation_find(node->annotations, "Name"))
-        return node->annotations;
-    Arena *arena = fission->program->arena;
-    Annotation name = {.name = "Name", .span = node->span};
-    VECTOR_PUSH(arena, &name.arguments, annotation_quote(arena, text_of(operator_name(fission->written, node))));
-    AnnotationList annotations = {0};
-    VECTOR_PUSH(arena, &annotations, name);
-    FOR_EACH(annotation, node->annotations) VECTOR_PUSH(arena, &annotations, *annotation);
-    return annotations;
+    if (node->kind == OPERATOR_SOURCE || node->kind == OPERATOR_SINK) return node->annotations;
+    return annotations_named(fission->program->arena, node->annotations, operator_name(fission->written, node),
+                             node->span);
 }
 
 static IndexList fresh_variables(Fission *fission, IndexList written) {
@@ -193,7 +191,6 @@ static Program *outline_of(const Program *written) {
     *program = (Program){.arena = written->arena,
                          .types = written->types,
                          .functions = written->functions,
-                         .definitions = written->definitions,
                          .inputs = written->inputs,
                          .outputs = written->outputs};
     FOR_EACH(annotation, written->annotations) {
@@ -204,32 +201,67 @@ static Program *outline_of(const Program *written) {
     return program;
 }
 
-void apply_fission(Optimised *optimised, const uint32_t *widths) {
-    const Program *written = optimised->written;
+static void carry_over(Fission *fission, uint32_t index) {
+    if (fission->roles[index].removed) return;
+    switch (fission->replications[index].kind) {
+    case REPLICATION_NONE:
+        add_operator(fission, copy_of(fission, index), (Origin){.node = index, .replica_count = 1});
+        break;
+    case REPLICATION_PARTIAL: separate(fission, index); break;
+    default: replicate(fission, index); break;
+    }
+}
+
+// `wanted` is for the operators as lowered.
+static void settle_widths(Fission *fission, const uint32_t *wanted) {
+    const Lane *lanes = lanes_of(fission->graph);
+    for (uint32_t i = 0; i < fission->written->operators.count; i++) {
+        const Role *role = &fission->roles[i];
+        if (wanted[role->peer] > 1 && !role->removed)
+            fission->replications[i] = replication_of(fission->graph, lanes, i);
+        fission->widths[i] = fission->replications[i].kind == REPLICATION_NONE ? 1 : wanted[role->peer];
+    }
+}
+
+// So that the definitions which the rewrites replaced are neither printed nor verified again.
+static void keep_definitions(Program *program, const Program *lowered, const Program *rewritten) {
+    Table used = {.arena = program->arena};
+    FOR_EACH(definition, lowered->definitions) table_enter_address(&used, *definition)->number = 1;
+    FOR_EACH(node, lowered->operators)
+        if (node->kind == OPERATOR_CODE) table_enter_address(&used, node->definition)->number = 0;
+    FOR_EACH(node, program->operators)
+        if (node->kind == OPERATOR_CODE) table_enter_address(&used, node->definition)->number = 1;
+    FOR_EACH(definition, rewritten->definitions) {
+        if (table_enter_address(&used, *definition)->number)
+            VECTOR_PUSH(program->arena, &program->definitions, *definition);
+    }
+}
+
+void apply_fission(const Rewriting *rewriting, const uint32_t *widths) {
+    Optimised *optimised = rewriting->optimised;
+    const Program *written = rewriting->program;
     Arena *arena = written->arena;
     Fission fission = {.written = written,
-                       .graph = graph_create(written),
-                       .widths = widths,
+                       .graph = rewriting->graph,
+                       .roles = rewriting->roles.items,
+                       .widths = ARENA_ARRAY(arena, uint32_t, written->operators.count),
                        .replications = ARENA_ARRAY(arena, Replication, written->operators.count),
                        .program = outline_of(written),
                        .whole = ARENA_ARRAY(arena, uint32_t, written->queues.count),
                        .parts = ARENA_ARRAY(arena, IndexList, written->queues.count)};
-    const Lane *lanes = lanes_of(fission.graph);
-    for (uint32_t i = 0; i < written->operators.count; i++)
-        if (widths[i] > 1) fission.replications[i] = replication_of(fission.graph, lanes, i);
+    settle_widths(&fission, widths);
     for (uint32_t i = 0; i < written->queues.count; i++) {
-        fission.whole[i] = stays_in_lanes(&fission, i) ? NO_QUEUE : fission.program->queues.count;
-        if (fission.whole[i] != NO_QUEUE) VECTOR_PUSH(arena, &fission.program->queues, written->queues.items[i]);
+        bool gone = fission.roles[fission.graph->queues[i].writer].removed || stays_in_lanes(&fission, i);
+        fission.whole[i] = gone ? NO_QUEUE : fission.program->queues.count;
+        if (!gone) VECTOR_PUSH(arena, &fission.program->queues, written->queues.items[i]);
     }
-    for (uint32_t i = 0; i < written->operators.count; i++) {
-        switch (fission.replications[i].kind) {
-        case REPLICATION_NONE:
-            add_operator(&fission, copy_of(&fission, i), (Origin){.node = i, .replica_count = 1});
-            break;
-        case REPLICATION_PARTIAL: separate(&fission, i); break;
-        default: replicate(&fission, i); break;
-        }
+    uint32_t lowered_count = optimised->written->operators.count;
+    for (uint32_t i = 0; i < lowered_count; i++) {
+        for (uint32_t added = lowered_count; added < written->operators.count; added++)
+            if (fission.roles[added].before == i) carry_over(&fission, added);
+        carry_over(&fission, i);
     }
+    keep_definitions(fission.program, optimised->written, written);
     optimised->program = fission.program;
     optimised->graph = graph_create(fission.program);
     optimised->origins = fission.origins.items;

@@ -56,7 +56,8 @@ static void remark_on_fusion(Optimised *optimised, uint32_t index, const char *o
     const char *apart = optimised->regions.standings[origin.node].obstacle;
     if (apart)
         remark(optimised, OPTIMISATION_FUSION, false, origin.node, "it takes items one at a time, since %s", apart);
-    if (origin.replica || !node->inputs.count || node->kind != optimised->written->operators.items[origin.node].kind)
+    if (origin.replica || origin.part || !node->inputs.count ||
+        node->kind != optimised->written->operators.items[origin.node].kind)
         return;
     if (obstacle) {
         remark(optimised, OPTIMISATION_FUSION, false, origin.node, "%s", obstacle);

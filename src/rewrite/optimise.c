@@ -37,13 +37,37 @@ static bool verify_after(const char *pass, const Program *program, Error *error)
            FAIL(error, "a bug in Hirundo: %s broke the graph: %s", pass, diagnostics.all.items[0].message);
 }
 
+// These change the graph. Each heeds its own switch, so that it can say what it would have done.
+static const struct {
+    const char *name;
+    void (*run)(Rewriting *rewriting);
+} passes[] = {
+    {"nothing", rewriting_refresh},
+};
+
+static bool rewrite(Rewriting *rewriting, Error *error) {
+    // Operators with static rates run from tables of their own, and have their own rewrites (steady.c).
+    if (rewriting->optimised->regions.all.count) return true;
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        passes[i].run(rewriting);
+        if (!rewriting->changed) continue;
+        if (!verify_after(passes[i].name, rewriting->program, error)) return false;
+        rewriting_refresh(rewriting);
+        rewriting->changed = false;
+    }
+    return true;
+}
+
 const Optimised *optimise(const Program *program, const Plan *plan, Error *error) {
     Optimised *optimised = ARENA_NEW(program->arena, Optimised);
     *optimised = (Optimised){.written = program, .regions = find_regions(graph_create(program), plan->fast_math)};
     optimised->plan = settled(*plan, &optimised->regions);
     const uint32_t *widths = choose_widths(optimised, error);
     if (!widths) return NULL;
-    apply_fission(optimised, widths);
+    Rewriting rewriting = rewriting_start(optimised);
+    optimised->rewritten = rewriting.program;
+    if (!rewrite(&rewriting, error)) return NULL;
+    apply_fission(&rewriting, widths);
     if (!verify_after("fission", optimised->program, error)) return NULL;
     apply_fusion(optimised); // After fission, whose splits and merges bound the groups.
     remark_on_algorithms(optimised);

@@ -47,7 +47,8 @@ typedef struct Origin {
 
 typedef struct Optimised {
     const Program *written;
-    const Program *program; // With its replicas, splits and merges.
+    const Program *rewritten; // Before fission, with the same numbers for those operators (rewrite/rewriting.h).
+    const Program *program;   // With its replicas, splits and merges.
     const Graph *graph;
     const Origin *origins; // For each operator of `program`.
     VECTOR(Group) groups;  // Each after those that feed it.

@@ -2,13 +2,13 @@
 #ifndef REWRITE_PASSES_H
 #define REWRITE_PASSES_H
 
-#include "rewrite/optimise.h"
+#include "rewrite/rewriting.h"
 
 // Fills in the plan's variant if it has none, and returns a width for each operator as written; NULL if the variant
 // does not fit.
 const uint32_t *choose_widths(Optimised *optimised, Error *error);
 // Sets the program, the graph and the origins.
-void apply_fission(Optimised *optimised, const uint32_t *widths);
+void apply_fission(const Rewriting *rewriting, const uint32_t *widths);
 // Sets the groups.
 void apply_fusion(Optimised *optimised);
 // The part of it that adds a region's groups.
