@@ -37,7 +37,8 @@ typedef enum HirundoMessageKind {
     HIRUNDO_MESSAGE_NOTE = 3,
 } HirundoMessageKind;
 
-// Called on the thread that called the library. The text has no line end after it, and lasts until the return.
+// Called on the thread that called the library; but a warning about a live input or output, such as a lost connection,
+// may come from a thread of the run. Calls never overlap. The text has no line end after it, and lasts until the return.
 typedef void (*HirundoListener)(void *data, HirundoMessageKind kind, const char *text);
 
 // One program, with where its data is and how to run it.

@@ -2,6 +2,7 @@
 #include "api/handle.h"
 
 #include "support/memory.h"
+#include "support/secrets.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,10 @@ const char *hirundo_suggest(const char *wanted, const char *const *known, size_t
     return suggestion.best;
 }
 
+static void pass_warning(const void *handle, const char *text) {
+    handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%s", text);
+}
+
 HirundoJob *hirundo_job_create(HirundoListener listener, void *data) {
     Error error;
     Interrupt *interrupt = interrupt_create(&error);
@@ -22,7 +27,11 @@ HirundoJob *hirundo_job_create(HirundoListener listener, void *data) {
     job->listener = listener;
     job->listener_data = data;
     job->interrupt = interrupt;
-    job->recipe.survey = survey_create(interrupt);
+    job->speaking = ARENA_NEW(&job->arena, pthread_mutex_t);
+    pthread_mutex_init(job->speaking, NULL);
+    job->attendant = (Attendant){interrupt, pass_warning, job};
+    job->recipe.attendant = &job->attendant;
+    job->recipe.survey = survey_create(&job->attendant);
     return job;
 }
 
@@ -30,6 +39,7 @@ void hirundo_job_free(HirundoJob *job) {
     if (!job) return;
     survey_free(job->recipe.survey);
     interrupt_free(job->interrupt);
+    pthread_mutex_destroy(job->speaking);
     buffer_free(&job->description);
     arena_free(&job->arena);
     free(job);
@@ -44,7 +54,10 @@ const char *handle_keep(HirundoJob *handle, const char *string) {
 // Frees the text.
 static void deliver(const HirundoJob *handle, HirundoMessageKind kind, Buffer *text) {
     while (text->length > 0 && text->bytes[text->length - 1] == '\n') text->length--;
+    mask_secrets(text->bytes, text->length);
+    pthread_mutex_lock(handle->speaking);
     if (handle->listener && text->length > 0) handle->listener(handle->listener_data, kind, buffer_string(text));
+    pthread_mutex_unlock(handle->speaking);
     buffer_free(text);
 }
 

@@ -5,11 +5,15 @@
 #include "hirundo.h"
 #include "job/job.h"
 
+#include <pthread.h>
+
 struct HirundoJob {
     Arena arena;
     HirundoListener listener;
     void *listener_data;
+    pthread_mutex_t *speaking; // Held while the listener is called.
     Interrupt *interrupt;
+    Attendant attendant;
 
     Recipe recipe;
     const Program *loaded; // As written, for its names. NULL until a program has loaded.

@@ -20,6 +20,8 @@ typedef enum Option {
     OPTION_PACED,
     OPTION_INITIAL_DELAY,
     OPTION_ROWS_PER_SECOND,
+    OPTION_IDLE_TIMEOUT,
+    OPTION_CLIENT,
     OPTION_ITEMS,
     OPTION_LEAD,
     OPTION_ROUND,
@@ -52,6 +54,8 @@ static const struct {
     [OPTION_PACED] = {"paced", OF_INPUT},
     [OPTION_INITIAL_DELAY] = {"initial_delay", OF_INPUT},
     [OPTION_ROWS_PER_SECOND] = {"rows_per_second", OF_INPUT},
+    [OPTION_IDLE_TIMEOUT] = {"idle_timeout", OF_INPUT},
+    [OPTION_CLIENT] = {"client", OF_INPUT | OF_OUTPUT},
     [OPTION_ITEMS] = {"items", OF_INPUT},
     [OPTION_LEAD] = {"lead", OF_INPUT},
     [OPTION_ROUND] = {"round", OF_INPUT},
@@ -121,13 +125,13 @@ static const uint32_t *parse_columns(Parser *parser, const Type *row) {
 }
 
 // settings := "{" { name ":" text } "}"
-static void parse_settings(Parser *parser, External *external) {
+static void parse_settings(Parser *parser, SettingList *settings) {
     parser_expect(parser, "{");
     for (bool first = true; parser_next_item(parser, &first, "}");) {
         const Token *name = parser_take_name(parser, "a setting's name");
         if (!name || !parser_expect(parser, ":")) return;
         ForeignSetting setting = {name->text.bytes, parse_string(parser)};
-        VECTOR_PUSH(parser->arena, &external->settings, setting);
+        VECTOR_PUSH(parser->arena, settings, setting);
     }
 }
 
@@ -152,6 +156,8 @@ static void parse_value(Parser *parser, Option option, Endpoint *endpoint, Exter
     case OPTION_PACED: settings->paced = parse_flag(parser); break;
     case OPTION_INITIAL_DELAY: settings->initial_delay = parse_amount(parser); break;
     case OPTION_ROWS_PER_SECOND: settings->rows_per_second = parse_amount(parser); break;
+    case OPTION_IDLE_TIMEOUT: settings->idle_timeout = parse_amount(parser); break;
+    case OPTION_CLIENT: parse_settings(parser, &settings->client); break;
     case OPTION_ITEMS: settings->items = (uint32_t)parser_take_count(parser, 1, ITEMS_MAX, "a count"); break;
     case OPTION_LEAD: settings->lead = (uint64_t)parser_take_count(parser, 0, INT64_MAX, "a count"); break;
     case OPTION_ROUND: settings->round = (uint64_t)parser_take_count(parser, 1, INT64_MAX, "a count"); break;
@@ -161,7 +167,7 @@ static void parse_value(Parser *parser, Option option, Endpoint *endpoint, Exter
     case OPTION_EXTERNAL:
     case OPTION_NAME: external->name = parse_string(parser); break;
     case OPTION_FILE: external->file = path_beside(parser->arena, parser->file->path, parse_string(parser)); break;
-    case OPTION_SETTINGS: parse_settings(parser, external); break;
+    case OPTION_SETTINGS: parse_settings(parser, &external->settings); break;
     case OPTION_COUNT: break;
     }
 }
@@ -187,14 +193,14 @@ static Option parse_option_name(Parser *parser, unsigned owner) {
 static const External *parse_options(Parser *parser, unsigned owner, Endpoint *endpoint) {
     External *external = ARENA_NEW(parser->arena, External);
     const Token *with = parser->cursor.at;
-    unsigned given = 0;
+    uint64_t given = 0;
     parser_expect(parser, "with");
     parser_expect(parser, "(");
     for (bool first = true; parser_next_item(parser, &first, ")");) {
         const Token *name = parser->cursor.at;
         Option option = parse_option_name(parser, owner);
         if (given >> option & 1) parser_fault(parser, name->span, "\"%s\" is given twice", name->text.bytes);
-        given |= 1U << option;
+        given |= (uint64_t)1 << option;
         parser_expect(parser, "=");
         parse_value(parser, option, endpoint, external);
     }

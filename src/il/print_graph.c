@@ -1,6 +1,8 @@
 // Prints the operators in their order, with the inputs, outputs and queue declarations that they need.
 #include "il/printer.h"
 
+#include "support/secrets.h"
+
 #include "il/spelling.h"
 
 #include <string.h>
@@ -100,19 +102,32 @@ static void put_amount_option(Printer *printer, uint32_t *count, const char *nam
     put_float(printer, &type_f64, value);
 }
 
+static void put_settings(Printer *printer, uint32_t *count, const char *name, SettingList settings, bool of_client) {
+    if (settings.count == 0) return;
+    put_option(printer, count, name);
+    put_open(printer, "{");
+    for (uint32_t i = 0; i < settings.count; i++) {
+        ForeignSetting setting = settings.items[i];
+        put_item(printer, i);
+        spell_name(setting.name, false, printer->out);
+        put(printer, ": ");
+        bool secret = of_client && setting_is_secret(text_of(setting.name), text_of(setting.value));
+        put_string(printer, secret ? SECRET_MASK : setting.value);
+    }
+    put_close(printer, "}");
+}
+
 static void put_external_options(Printer *printer, uint32_t *count, const char *word, const External *external) {
     put_string_option(printer, count, word, external->name);
     put_string_option(printer, count, "file", external->file);
-    if (external->settings.count == 0) return;
-    put_option(printer, count, "settings");
-    put_open(printer, "{");
-    for (uint32_t i = 0; i < external->settings.count; i++) {
-        put_item(printer, i);
-        spell_name(external->settings.items[i].name, false, printer->out);
-        put(printer, ": ");
-        put_string(printer, external->settings.items[i].value);
-    }
-    put_close(printer, "}");
+    put_settings(printer, count, "settings", external->settings, false);
+}
+
+static void put_place(Printer *printer, uint32_t *count, const EndpointSettings *settings) {
+    Arena arena = {0};
+    if (settings->path) put_string_option(printer, count, "path", redacted(&arena, text_of(settings->path)));
+    arena_free(&arena);
+    put_settings(printer, count, "client", settings->client, true);
 }
 
 static void put_operator_options(Printer *printer, const void *external) {
@@ -127,7 +142,7 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     const EndpointSettings *settings = &endpoint->settings;
     uint32_t count = 0;
     put_open(printer, " with (");
-    put_string_option(printer, &count, "path", settings->path);
+    put_place(printer, &count, settings);
     put_string_option(printer, &count, "format", format_word(settings->format));
     put_flag_option(printer, &count, "header", settings->header != HEADER_AUTOMATIC,
                     settings->header == HEADER_PRESENT);
@@ -149,6 +164,7 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     put_flag_option(printer, &count, "paced", settings->paced, true);
     put_amount_option(printer, &count, "initial_delay", settings->initial_delay);
     put_amount_option(printer, &count, "rows_per_second", settings->rows_per_second);
+    put_amount_option(printer, &count, "idle_timeout", settings->idle_timeout);
     put_count_option(printer, &count, "items", settings->items);
     put_count_option(printer, &count, "lead", settings->lead);
     put_count_option(printer, &count, "round", settings->round);

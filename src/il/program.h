@@ -199,7 +199,7 @@ typedef struct External {
     const char *name;
     const char *file; // Absolute.
     Span span;
-    VECTOR(ForeignSetting) settings;
+    SettingList settings;
 } External;
 
 typedef enum OperatorKind {

@@ -2,6 +2,7 @@
 #ifndef IO_CONNECTOR_H
 #define IO_CONNECTOR_H
 
+#include "io/network/address.h"
 #include "support/buffer.h"
 #include "support/error.h"
 
@@ -32,8 +33,6 @@ bool connector_close(Connector *connector, Error *error);
 
 // Whether reading it may have to wait, as far as can be told without opening it.
 bool path_is_live(const char *path);
-// Whether the path has the form SCHEME://..., and so is for socket_open.
-bool path_is_address(const char *path);
 bool socket_open(Connector *connector, const char *address, Direction direction, Error *error);
 // Replaces a listening socket with its connection, if one is there. False on failure.
 bool socket_accept(Connector *connector, Error *error);

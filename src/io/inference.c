@@ -35,16 +35,16 @@ typedef struct Answer {
 struct Survey {
     pthread_mutex_t lock;
     Arena arena;
-    Interrupt *interrupt;
+    const Attendant *attendant;
     VECTOR(Redirection) redirections;
     VECTOR(Sample *) samples;
     VECTOR(Answer) answers;
 };
 
-Survey *survey_create(Interrupt *interrupt) {
+Survey *survey_create(const Attendant *attendant) {
     Survey *survey = memory_zeroed(1, sizeof *survey);
     pthread_mutex_init(&survey->lock, NULL);
-    survey->interrupt = interrupt;
+    survey->attendant = attendant;
     return survey;
 }
 
@@ -100,7 +100,7 @@ static bool read_more(Sample *sample, Error *error) {
 
 static bool fill_sample(const Survey *survey, Sample *sample, const EndpointSettings *settings, Error *error) {
     int64_t deadline = INT64_MAX;
-    for (bool has_row = false; !sample->ended && !interrupt_is_raised(survey->interrupt);) {
+    for (bool has_row = false; !sample->ended && !interrupt_is_raised(survey->attendant->interrupt);) {
         size_t before = sample->bytes.length;
         if (!read_more(sample, error)) return false;
         if (!has_row && sample->bytes.length > before && sample_has_row(settings, buffer_text(&sample->bytes))) {
@@ -147,6 +147,7 @@ static const Answer *find_answer(Survey *survey, EndpointSettings asked, Error *
         if (same_question(&answer->asked, &asked)) return answer;
     asked.path = keep(survey, asked.path);
     asked.time_format = keep(survey, asked.time_format);
+    asked.attendant = survey->attendant;
     Answer answer = {.asked = asked, .settled = asked};
     answer.settled.row = NULL;
     answer.settled.format = format_settle(&asked);

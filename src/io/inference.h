@@ -28,8 +28,8 @@ typedef struct Shape {
 
 typedef struct Survey Survey;
 
-// The interrupt, which may be NULL, ends a wait for a live input's first row.
-Survey *survey_create(Interrupt *interrupt);
+// The attendant's interrupt ends a wait for a live input's first row.
+Survey *survey_create(const Attendant *attendant);
 // Does nothing with NULL.
 void survey_free(Survey *survey);
 // From now on the input of this name, or with NULL the only one, is sampled at `path`. Both strings outlive the survey.

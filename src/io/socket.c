@@ -26,10 +26,6 @@ static const Scheme schemes[] = {
     {"udp://", SOCK_DGRAM, {[DIRECTION_IN] = true}},
 };
 
-bool path_is_address(const char *path) {
-    size_t length = strspn(path, "abcdefghijklmnopqrstuvwxyz0123456789+-");
-    return length > 0 && strncmp(path + length, "://", 3) == 0;
-}
 
 // place := [host | "[" host "]"] ":" port
 static struct addrinfo *resolve(const char *address, const Scheme *scheme, Error *error) {

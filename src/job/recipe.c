@@ -5,6 +5,7 @@
 #include "frontend/sql/sql.h"
 #include "frontend/streamit/streamit.h"
 #include "il/river.h"
+#include "io/network/address.h"
 
 #include <string.h>
 
@@ -22,7 +23,10 @@ static Program *lower_spade(Arena *arena, const Recipe *recipe, Diagnostics *dia
 
 static Program *lower_sql(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
     if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "an SQL program takes no parameters");
-    return sql_lower(arena, &recipe->file, &(SqlSettings){recipe->lateness, recipe->survey}, diagnostics);
+    SqlSettings settings = {recipe->lateness, .survey = recipe->survey};
+    FOR_EACH(binding, recipe->inputs)
+        if (path_has_partitions(binding->path)) VECTOR_PUSH(arena, &settings.partitioned, binding->endpoint);
+    return sql_lower(arena, &recipe->file, &settings, diagnostics);
 }
 
 static Program *lower_streamit(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
@@ -119,6 +123,8 @@ Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostic
     if (diagnostics->error_count > 0 || !river_verify(program, diagnostics)) return NULL;
     bind_endpoints(program->inputs.items, recipe->inputs);
     bind_endpoints(program->outputs.items, recipe->outputs);
+    FOR_EACH(input, program->inputs) input->settings.attendant = recipe->attendant;
+    FOR_EACH(output, program->outputs) output->settings.attendant = recipe->attendant;
     mark_used_columns(program);
     return program;
 }

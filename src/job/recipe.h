@@ -24,6 +24,7 @@ typedef struct Recipe {
     SawzallOptions sawzall;
     StringList later_files;      // Sawzall's inputs after the first.
     Survey *survey;              // Infers columns, and holds what it has read of live inputs.
+    const Attendant *attendant;  // For every input and output; or NULL.
     BindingList inputs, outputs; // The later of two for one endpoint wins.
 } Recipe;
 

@@ -137,6 +137,7 @@ void engine_run_block(Engine *engine, Block *block) {
     engine->block = block;
     engine->tick = 0;
     engine->interpreter.context.clock = block->clock;
+    engine->interpreter.context.horizon = block->horizon;
     engine->interpreter.context.waiting = false;
     if (block->kind == BLOCK_ROWS) {
         run_row_ticks(engine);

@@ -9,6 +9,7 @@ void block_initialize(Block *block, uint32_t input_count, uint32_t output_count)
         .chunks = memory_zeroed(input_count, sizeof(Chunk)),
         .rows_read = memory_zeroed(input_count, sizeof(uint32_t)),
         .pages = memory_zeroed(output_count, sizeof(Page)),
+        .horizon = INT64_MAX,
         .stop_tick = TICK_NONE,
         .warning_tick = TICK_NONE,
         .failure = {.tick = TICK_NONE},
@@ -18,8 +19,10 @@ void block_initialize(Block *block, uint32_t input_count, uint32_t output_count)
 void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
     arena_reset(&block->arena);
     block->ends_early = false;
+    block->horizon = INT64_MAX;
     for (uint32_t i = 0; i < input_count; i++) {
         block->chunks[i].bytes.length = block->chunks[i].lines = block->chunks[i].counted_bytes = 0;
+        block->chunks[i].places.length = 0;
         block->chunks[i].ends_time = false;
         block->rows_read[i] = 0;
     }
@@ -38,7 +41,10 @@ void block_note_late(Block *block, uint32_t tick) {
 }
 
 void block_free(Block *block, uint32_t input_count, uint32_t output_count) {
-    for (uint32_t i = 0; i < input_count; i++) buffer_free(&block->chunks[i].bytes);
+    for (uint32_t i = 0; i < input_count; i++) {
+ buffer_free(&block->chunks[i].bytes);
+ buffer_free(&block->chunks[i].places);
+}
     for (uint32_t i = 0; i < output_count; i++) {
         buffer_free(&block->pages[i].text);
         buffer_free(&block->pages[i].ends);

@@ -30,6 +30,7 @@ typedef struct Block {
     BlockKind kind;
     bool ends_early; // It has no rows, and follows those of the inputs that are `first`: early operators end here.
     int64_t clock;   // Microseconds since the run started.
+    int64_t horizon; // What horizon() gives.
     Arena arena;
     Chunk *chunks;       // For each input.
     uint32_t *rows_read; // For each input: the rows, good or bad, that the engine found in its chunk.

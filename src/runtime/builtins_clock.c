@@ -16,6 +16,11 @@ bool builtin_elapsed(Context *context, int64_t *result) {
     return true;
 }
 
+bool builtin_horizon(Context *context, int64_t *result) {
+    *result = context->horizon;
+    return true;
+}
+
 // Hashes a counter, which starts from the time and the context's address so that runs and workers differ.
 bool builtin_random(Context *context, double *result) {
     if (!context->random) context->random = hash_word((uint64_t)clock_microseconds()) ^ hash_word((uintptr_t)context);

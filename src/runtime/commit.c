@@ -101,7 +101,22 @@ typedef struct BadRow {
     const Source *source;
     uint64_t line;
     Text text; // Without its line end.
+    const MessagePlace *message; // Or NULL.
 } BadRow;
+
+static const MessagePlace *message_of(const Chunk *chunk, uint32_t tick) {
+    return tick < chunk->places.length / sizeof(MessagePlace) ? (const MessagePlace *)chunk->places.bytes + tick : NULL;
+}
+
+static void describe_place(BadRow row, Buffer *out) {
+    if (!row.message)
+        buffer_format(out, "%s:%" PRIu64, row.source->label, row.line);
+    else if (row.message->partition < 0)
+        buffer_format(out, "%s, sequence %" PRIu64, row.source->label, row.message->number);
+    else
+        buffer_format(out, "%s, partition %" PRId64 ", offset %" PRIu64, row.source->label, row.message->partition,
+                      row.message->number);
+}
 
 static BadRow locate_reject(Commit *commit, const Block *block, const Reject *reject) {
     const Source *source = commit->surroundings.sources[reject->input];
@@ -110,13 +125,17 @@ static BadRow locate_reject(Commit *commit, const Block *block, const Reject *re
     Text text = {chunk->bytes.bytes + start, reject->end - start};
     if (source->textual && text.length && text.bytes[text.length - 1] == '\n') text.length--;
     if (source->textual && text.length && text.bytes[text.length - 1] == '\r') text.length--;
-    return (BadRow){source, line_of(commit, block, reject->input, reject->tick, start), text};
+    return (BadRow){source, line_of(commit, block, reject->input, reject->tick, start), text, message_of(chunk, reject->tick)};
 }
 
 static void write_reject(BadRow row, const char *reason, Buffer *out) {
     buffer_append(out, text_of("{\"input\":"));
     json_string_write(text_of(row.source->settings->name), out);
-    buffer_format(out, ",\"line\":%" PRIu64 ",\"reason\":", row.line);
+    buffer_format(out, ",\"line\":%" PRIu64, row.line);
+    bool partitioned = row.message && row.message->partition >= 0;
+    if (partitioned) buffer_format(out, ",\"partition\":%" PRId64, row.message->partition);
+    if (row.message) buffer_format(out, ",\"%s\":%" PRIu64, partitioned ? "offset" : "sequence", row.message->number);
+    buffer_append(out, text_of(",\"reason\":"));
     json_string_write(text_of(reason), out);
     buffer_append(out, text_of(",\"text\":"));
     if (!json_string_write(row.text, out)) {
@@ -226,9 +245,10 @@ static bool write_pages(Commit *commit, const Block *block, uint32_t cut, Error 
 }
 
 static bool fail_on_bad_row(Commit *commit, const Block *block, const Reject *reject, Error *error) {
-    BadRow row = locate_reject(commit, block, reject);
-    return FAIL(error, "%s:%" PRIu64 ": error: %.*s\n    hint: to set bad rows aside and go on, add --rejects FILE",
-                row.source->label, row.line, REASON_BYTES_MAX, reject->reason);
+    commit->scratch.length = 0;
+    describe_place(locate_reject(commit, block, reject), &commit->scratch);
+    return FAIL(error, "%s: error: %.*s\n    hint: to set bad rows aside and go on, add --rejects FILE",
+                buffer_string(&commit->scratch), REASON_BYTES_MAX, reject->reason);
 }
 
 static void describe_tick(Commit *commit, const Block *block, uint32_t tick, Buffer *out) {
@@ -241,7 +261,8 @@ static void describe_tick(Commit *commit, const Block *block, uint32_t tick, Buf
         if (chunk->ends_time) buffer_format(out, ", at the end of %s", source->label);
         size_t offset = chunk->bytes.length ? source->methods->find_row(source, chunk, 0, tick) : 0;
         if (offset == chunk->bytes.length) continue;
-        buffer_format(out, "%s %s:%" PRIu64, lead, source->label, line_of(commit, block, i, tick, offset));
+        buffer_format(out, "%s ", lead);
+        describe_place((BadRow){source, line_of(commit, block, i, tick, offset), .message = message_of(chunk, tick)}, out);
         lead = " or";
     }
 }

@@ -29,6 +29,7 @@ typedef struct Context {
     const TimeStyle *times; // While a format reads or writes; NULL is ISO 8601 in UTC.
     uint32_t call_depth;
     int64_t clock;      // Microseconds since the run started, when the rows in hand were read.
+    int64_t horizon;    // The event time that every partition of their input has reached.
     bool waiting;       // Set by an operator that needs the clock to go on after the end of input.
     uint64_t rows_left; // Rows that the end of input found in unfilled windows.
     uint64_t random;    // The state of `random()`; zero until its first call.

@@ -2,8 +2,10 @@
 #ifndef RUNTIME_ENDPOINT_H
 #define RUNTIME_ENDPOINT_H
 
+#include "runtime/attendant.h"
 #include "runtime/batch.h"
 #include "runtime/context.h"
+#include "runtime/foreign.h"
 #include "support/error.h"
 #include "support/vector.h"
 
@@ -30,6 +32,8 @@ typedef enum Header {
 // An input with this path is one empty line.
 #define BLANK_PATH "blank:"
 
+typedef VECTOR(ForeignSetting) SettingList;
+
 // One input or output of a program.
 typedef struct EndpointSettings {
     const char *name;
@@ -41,6 +45,8 @@ typedef struct EndpointSettings {
     Header header;
     char separator; // Of CSV. Zero: an input's is detected, and an output's is the comma.
     bool nulls;     // In CSV an empty field without quotes is NULL, even where a text is not optional.
+    SettingList client; // For a broker, if the path is its address. Both may still hold ${NAME}, and secrets.
+    const Attendant *attendant; // Or NULL.
 
     // Inputs.
     bool first;              // It is read whole before any input that is not.
@@ -51,6 +57,7 @@ typedef struct EndpointSettings {
     StringList later_paths;  // Of lines: files to read after `path`. Only a binding gives them.
     double initial_delay;    // Seconds to wait before the first row.
     double rows_per_second;  // A limit, unless zero.
+    double idle_timeout;     // Seconds after which a quiet partition no longer holds time back; zero for never.
     uint64_t lead, round;    // N iterations take `lead` rows and N times `round`.
     uint64_t row_limit;      // The input ends after this many, unless zero.
     // If not zero, a raw row's one field is a list of this many numbers, or of those that are left; and a tick
@@ -68,10 +75,20 @@ typedef struct EndpointSettings {
     bool resumed; // Opening leaves a file as it is, and `resume` is called before any write.
 } EndpointSettings;
 
+// The broker's message that held a row.
+typedef struct MessagePlace {
+    int64_t partition; // Negative if there are none, and the number is a sequence number and not an offset.
+    uint64_t number;
+} MessagePlace;
+
 // Whole rows of one input, in its own format, less any byte-order mark and header. In the text formats every row
 // ends with a line feed, even the input's last. A chunk stays under 2 GiB.
 typedef struct Chunk {
     Buffer bytes;
+    // If `held_back`: a partition of its timed input had nothing more to give, and has shown no time above this.
+    bool held_back;
+    int64_t horizon;
+    Buffer places; // A MessagePlace for each row, if they came from a broker.
     bool ends_time;              // It has no rows, and its timed input has ended.
     size_t lines, counted_bytes; // An engine that has counted the lines in so many bytes spares the commit that work.
 } Chunk;

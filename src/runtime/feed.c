@@ -51,6 +51,8 @@ void interrupt_free(Interrupt *interrupt) {
 
 bool interrupt_is_raised(Interrupt *interrupt) { return interrupt && atomic_load(&interrupt->raised); }
 
+int interrupt_descriptor(const Interrupt *interrupt) { return interrupt ? interrupt->descriptor : -1; }
+
 typedef enum InputKind { INPUT_FIRST, INPUT_PLAIN, INPUT_TIMED } InputKind;
 
 // Times that are not event times are seconds on the feed's clock.
@@ -215,6 +217,7 @@ static bool take_timed(Feed *feed, Attempt *attempt, Input *input) {
     if (!ask(feed, attempt, input, demand)) return false;
     Chunk *chunk = chunk_of(feed, attempt, input);
     take(feed, attempt, input, input->offer.rows);
+    if (input->offer.rows && chunk->held_back) attempt->block->horizon = chunk->horizon;
     if (input->offer.rows == 0)
         attempt->filled = chunk->ends_time = input->ended = input->offer.ended;
     else if (in_rounds && (!input->in_step || input->offer.rows == round_left))
@@ -265,8 +268,8 @@ static bool take_next(Feed *feed, Attempt *attempt) {
 
 // Sleeps until `wake`, an interrupt, a cancel, or news from one of the first `input_count` inputs that lacks rows.
 static void sleep_until(Feed *feed, double wake, uint32_t input_count) {
-    feed->waits[0] = (struct pollfd){.fd = feed->interrupt ? feed->interrupt->descriptor : -1, .events = POLLIN};
-    feed->waits[1] = (struct pollfd){.fd = feed->cancel ? feed->cancel->descriptor : -1, .events = POLLIN};
+    feed->waits[0] = (struct pollfd){.fd = interrupt_descriptor(feed->interrupt), .events = POLLIN};
+    feed->waits[1] = (struct pollfd){.fd = interrupt_descriptor(feed->cancel), .events = POLLIN};
     for (uint32_t i = 0; i < input_count; i++) {
         Offer offer = feed->inputs[i].offer;
         feed->waits[i + 2] = (struct pollfd){.fd = offer.rows || offer.ended ? -1 : offer.descriptor, .events = POLLIN};
@@ -279,8 +282,9 @@ static void sleep_until(Feed *feed, double wake, uint32_t input_count) {
 static void begin_block(const Feed *feed, Block *block) {
     block->kind = BLOCK_ROWS;
     block->ends_early = false;
+    block->horizon = INT64_MAX;
     for (uint32_t i = 0; i < feed->count; i++) {
-        block->chunks[i].bytes.length = 0;
+        block->chunks[i].bytes.length = block->chunks[i].places.length = 0;
         block->chunks[i].ends_time = false;
     }
 }

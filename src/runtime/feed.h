@@ -15,6 +15,8 @@ Interrupt *interrupt_create(Error *error);
 void interrupt_raise(Interrupt *interrupt);
 // NULL is never raised.
 bool interrupt_is_raised(Interrupt *interrupt);
+// Readable for good once it is raised; -1 for NULL.
+int interrupt_descriptor(const Interrupt *interrupt);
 void interrupt_free(Interrupt *interrupt);
 
 typedef struct Feed Feed;

@@ -2,6 +2,7 @@
 #include "frontend/spade/checker.h"
 
 #include "il/spelling.h"
+#include "io/network/address.h"
 #include "io/open.h"
 #include "runtime/number_text.h"
 #include "support/files.h"
@@ -35,9 +36,10 @@ static const char *uri_path(const Site *site, const Syntax *syntax) {
     for (size_t i = 0; i < COUNT_OF(sockets); i++)
         if (text_starts_with(text_of(uri), sockets[i].scheme))
             return socket_path(site, syntax->span, sockets[i].becomes, uri + strlen(sockets[i].scheme));
+    if (path_is_broker(uri)) return uri;
     diagnose_error(site->diagnostics, syntax->span, "the URI \"%s\" is not supported", uri);
     diagnose_hint(site->diagnostics, "write file:///relative/path, file:////absolute/path, or stcp, ctcp, sudp or cudp "
-                                     "with ://host:port/");
+                                     "with ://host:port/; or a nats:// or kafka:// address");
     return NULL;
 }
 

@@ -1,29 +1,21 @@
 // The options of WITH (...) and of read_csv(...).
 #include "frontend/sql/bind.h"
 
-#include <stdlib.h>
+#include "io/network/address.h"
+#include "support/environment.h"
+
 #include <string.h>
 
-static const char *with_environment(Binder *binder, Span span, const char *text) {
-    const char *done = "";
-    for (const char *open; (open = strstr(text, "${"));) {
-        const char *close = strchr(open, '}');
-        if (!close) break;
-        const char *name = arena_string(binder->arena, (Text){open + 2, (size_t)(close - open - 2)}),
-                   *value = getenv(name);
-        if (!value) {
-            fault(binder, span, "the environment has no variable %s", name);
-            return NULL;
-        }
-        done = arena_format(binder->arena, "%s%.*s%s", done, (int)(open - text), text, value);
-        text = close + 1;
-    }
-    return arena_format(binder->arena, "%s%s", done, text);
+static const char *from_environment(Binder *binder, const Node *value) {
+    Error error;
+    const char *text = with_environment(binder->arena, value->text, NULL, &error);
+    if (!text) fault(binder, value->span, "%s", error.message);
+    return text;
 }
 
 const char *option_text(Binder *binder, const Option *option) {
     const Node *value = option->value;
-    if (value->kind == NODE_STRING) return with_environment(binder, value->span, value->text);
+    if (value->kind == NODE_STRING) return from_environment(binder, value);
     if (value->kind == NODE_NAME || value->kind == NODE_NUMBER) return value->text;
     fault(binder, value->span, "%s takes a plain value, such as 'text'", option->name.text);
     return NULL;
@@ -34,11 +26,12 @@ typedef struct Setting {
     Input *input;
     Name *op;
     Span span; // Of the value.
+    const char *written; // The value, with any ${NAME} still in it.
 } Setting;
 
 // Each gives NULL, or what the option takes.
 static const char *set_path(const Setting *setting, const char *value) {
-    setting->input->settings.path = value;
+    setting->input->settings.path = path_to_keep(setting->binder->arena, setting->written, value);
     return *value ? NULL : "a file's path, an address or '-'";
 }
 
@@ -107,8 +100,39 @@ static const struct {
     {"op_column", set_op_column},
 };
 
+// Those of Flink's Kafka connector. The broker's client checks the rest, since the path may yet be replaced.
+static bool is_for_client(const char *name) {
+    return strncmp(name, "properties.", strlen("properties.")) == 0 || strncmp(name, "scan.", strlen("scan.")) == 0 ||
+           same_name(name, "connector") || same_name(name, "topic");
+}
+
+static bool bind_client_option(const Setting *setting, const Option *option) {
+    const char *name = option->name.text;
+    const char *obstacle = strchr(name, '.') ? client_setting_obstacle(setting->binder->arena, name) : NULL;
+    if (obstacle) fault(setting->binder, option->name.span, "%s", obstacle);
+    if (obstacle || !option_text(setting->binder, option)) return false;
+    VECTOR_PUSH(setting->binder->arena, &setting->input->settings.client,
+                (ForeignSetting){option->name.text, setting->written});
+    return true;
+}
+
+// Flink gives the address in three options.
+static bool bind_connector(Binder *binder, Input *input) {
+    SettingList *client = &input->settings.client;
+    const char *connector = client_setting_remove(client, "connector"), *topic = client_setting_remove(client, "topic"),
+               *brokers = client_setting_remove(client, "properties.bootstrap.servers");
+    if (!connector && !topic && !brokers) return true;
+    bool sound = connector && same_name(connector, "kafka") && topic && brokers && !input->settings.path;
+    if (sound) input->settings.path = arena_format(binder->arena, "kafka://%s/%s", brokers, topic);
+    if (!sound)
+        fault(binder, input->span,
+              "give either a path, or all of connector = 'kafka', topic and 'properties.bootstrap.servers'");
+    return sound;
+}
+
 static bool bind_option(const Setting *setting, const Option *option) {
     Binder *binder = setting->binder;
+    if (is_for_client(option->name.text)) return bind_client_option(setting, option);
     Suggestion suggestion = {.wanted = option->name.text};
     for (size_t i = 0; i < COUNT_OF(known); i++) {
         suggestion_offer(&suggestion, known[i].name);
@@ -126,8 +150,8 @@ static bool bind_option(const Setting *setting, const Option *option) {
 
 bool bind_options(Binder *binder, OptionList options, Input *input, Name *op) {
     bool sound = true;
-    FOR_EACH(option, options) sound &= bind_option(&(Setting){binder, input, op, option->value->span}, option);
+    FOR_EACH(option, options) sound &= bind_option(&(Setting){binder, input, op, option->value->span, option->value->text}, option);
     input->settings.timezone = binder->scalars.timezone;
     input->settings.nulls = true;
-    return sound;
+    return sound && bind_connector(binder, input);
 }

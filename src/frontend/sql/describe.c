@@ -1,6 +1,8 @@
 // DESCRIBE prints a declaration that can be pasted into a program and corrected.
 #include "frontend/sql/bind.h"
 
+#include "support/secrets.h"
+
 #include <string.h>
 
 static const char *quoted(Arena *arena, const char *text, char quote) {
@@ -46,7 +48,8 @@ static const char *closing_line(Arena *arena, const From *from, const Input *inp
         if (!by_position || !(same_name(option->name.text, "header") || same_name(option->name.text, "skip")))
             options = arena_format(arena, "%s%s", options, spelt_option(arena, option));
     if (by_position) options = arena_format(arena, "%s, header = false, skip = %u", options, input->settings.skip + 1);
-    return arena_format(arena, ") WITH (path = %s%s);", quoted(arena, input->settings.path, '\''), options);
+    const char *path = quoted(arena, input->settings.path, '\'');
+    return redacted(arena, text_of(arena_format(arena, ") WITH (path = %s%s);", path, options)));
 }
 
 static void add_line(Arena *arena, Relation *lines, const char *line) {

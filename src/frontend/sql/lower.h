@@ -42,6 +42,7 @@ typedef struct Lowering {
     Program *program;
     Diagnostics *diagnostics;
     const char *timezone;
+    IndexList partitioned; // As in SqlSettings.
     bool reports_empty_slides;
     const Relation *last; // Whose rows are all that the program writes, if there is one.
     VECTOR(Clock *) clocks;

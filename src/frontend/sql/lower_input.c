@@ -1,6 +1,7 @@
 // An input, and the operator after it that computes columns, refuses bad rows and moves the watermark.
 #include "frontend/sql/lower.h"
 
+#include "io/network/address.h"
 #include "runtime/time_text.h"
 
 // These columns, and those that they are computed from.
@@ -72,11 +73,19 @@ static const Function *time_of_stored_row(Lowering *lowering, const Input *input
     return returning(sight, time_value(sight, input->time));
 }
 
+// Of the input that is to be added next.
+static bool has_partitions(const Lowering *lowering, const Input *input) {
+    FOR_EACH(index, lowering->partitioned)
+        if (*index == lowering->program->inputs.count) return true;
+    return input->settings.path && path_has_partitions(input->settings.path);
+}
+
 static Flow add_source(Lowering *lowering, const Input *input) {
     Program *program = lowering->program;
     Endpoint endpoint = {.settings = input->settings, .span = input->span};
     endpoint.settings.row = stored_row(lowering, input);
     if (!endpoint.settings.path) endpoint.settings.path = "-";
+    if (has_partitions(lowering, input)) endpoint.settings.idle_timeout = (double)input->idle / MICROSECONDS_PER_SECOND;
     if (input->watermarked) endpoint.time_of = time_of_stored_row(lowering, input, endpoint.settings.row);
     Flow flow = {.queue = program_add_queue(program, input->settings.name, endpoint.settings.row)};
     Operator source = {OPERATOR_SOURCE, input->span, .outputs = queue_list(lowering, &flow, 1),
@@ -105,12 +114,14 @@ static void write_checks(Sight *step, const Input *input, ColumnList columns) {
 }
 
 // The watermark moves before its row goes on. That row is never behind it, so nothing changes but that the row of a
-// stream with no delay need not wait for its instant.
-static void write_watermark(Sight *step, const Input *input) {
+// stream with no delay need not wait for its instant. Of partitions, the slowest holds it back.
+static void write_watermark(Sight *step, const Input *input, bool partitioned) {
     Builder *builder = step->builder;
-    snippet_statements(builder, step->definition,
-                       input->delay ? "advance out <- instant - delay;" : "advance out <- instant;",
+    const char *code = partitioned ? "if horizon() > dawn { advance out <- min(instant, horizon()) - delay; }" :
+                       input->delay ? "advance out <- instant - delay;" : "advance out <- instant;";
+    snippet_statements(builder, step->definition, code,
                        HOLES({"instant", .value = time_value(step, input->time)},
+                             {"dawn", .value = build_i64(builder, INT64_MIN + 1 + input->delay)},
                              {"delay", .value = build_i64(builder, input->delay)}));
 }
 
@@ -127,6 +138,17 @@ static void warn_of_milliseconds(Sight *step, const Column *time) {
                              {"warning", .value = build_text(builder, text_of(warning))}));
 }
 
+static Flow with_idle_timeout(Lowering *lowering, Flow flow, const Input *input) {
+    Sight *sight = function_of_row(lowering, "time_of", flow.columns, input->span);
+    const Function *time_of = returning(sight, time_value(sight, input->time));
+    Builder *builder = sight->builder;
+    return add_library_step(
+        lowering, embedded_sql_relations, "Idle", flow, flow.columns, input->span,
+        HOLES({"time_of", .function = time_of}, {"delay", .value = build_i64(builder, input->delay)},
+              {"timeout", .value = build_i64(builder, input->idle)},
+              {"unit", .value = build_i64(builder, flow.unit == UNIT_SECONDS ? MICROSECONDS_PER_SECOND : 1)}));
+}
+
 static Flow lower_rows(Lowering *lowering, const Relation *relation) {
     Arena *arena = lowering->arena;
     Input *input = relation->input;
@@ -139,6 +161,7 @@ static Flow lower_rows(Lowering *lowering, const Relation *relation) {
         columns = columns_with(arena, columns, input->op);
         columns_add_all(arena, &columns, matched_columns(arena, input));
     }
+    bool partitioned = has_partitions(lowering, input);
     Flow flow = add_source(lowering, input);
     Sight *step = step_open(lowering, stored_row(lowering, input), input->span);
     step_declare_output(lowering, step, columns);
@@ -146,16 +169,11 @@ static Flow lower_rows(Lowering *lowering, const Relation *relation) {
     write_checks(step, input, columns);
     FOR_EACH(time, input->required)
         if (columns_have(columns, *time)) warn_of_milliseconds(step, *time);
-    if (input->watermarked) write_watermark(step, input);
+    if (input->watermarked) write_watermark(step, input, partitioned);
     step_emit(lowering, step, columns);
     flow = step_close(lowering, step, flow, arena_format(arena, "%s_rows", input->settings.name));
     flow.unit = input->watermarked ? unit_of(input->time->type) : UNIT_NONE;
-    if (!input->idle) return flow;
-    Builder *builder = step->builder;
-    return add_library_step(
-        lowering, embedded_sql_relations, "Idle", flow, columns, input->span,
-        HOLES({"timeout", .value = build_i64(builder, input->idle)},
-              {"unit", .value = build_i64(builder, flow.unit == UNIT_SECONDS ? MICROSECONDS_PER_SECOND : 1)}));
+    return input->idle ? with_idle_timeout(lowering, flow, input) : flow;
 }
 
 static Flow applied_changes(Lowering *lowering, Flow flow, const Input *input) {

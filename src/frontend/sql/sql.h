@@ -8,6 +8,7 @@
 typedef struct SqlSettings {
     const char *lateness; // Gives inputs with inferred columns a watermark; or NULL.
     Survey *survey;
+    IndexList partitioned; // The inputs, by their place in the program, that are rebound to places with partitions.
 } SqlSettings;
 
 // The program is usable only if no error was added; it is not yet verified.
