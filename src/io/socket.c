@@ -14,21 +14,20 @@
 // Room for bursts of datagrams, which nothing holds back. The system may grant less.
 enum { RECEIVE_BUFFER_BYTES = 4 << 20 };
 
-typedef struct Scheme {
+typedef struct Plain {
     const char *prefix;
     int type;
     bool binds[2]; // For each direction; otherwise it connects.
-} Scheme;
+} Plain;
 
-static const Scheme schemes[] = {
+static const Plain schemes[] = {
     {"tcp://", SOCK_STREAM, {false, false}},
     {"tcp-listen://", SOCK_STREAM, {true, true}},
     {"udp://", SOCK_DGRAM, {[DIRECTION_IN] = true}},
 };
 
-
 // place := [host | "[" host "]"] ":" port
-static struct addrinfo *resolve(const char *address, const Scheme *scheme, Error *error) {
+static struct addrinfo *resolve(const char *address, const Plain *scheme, Error *error) {
     const char *place = address + strlen(scheme->prefix), *colon = strrchr(place, ':');
     char *rest = NULL;
     long port = colon && colon[1] >= '0' && colon[1] <= '9' ? strtol(colon + 1, &rest, 10) : 0;
@@ -96,7 +95,7 @@ static bool await_reader(Connector *connector, Error *error) {
 }
 
 bool socket_open(Connector *connector, const char *address, Direction direction, Error *error) {
-    const Scheme *scheme = schemes;
+    const Plain *scheme = schemes;
     while (strncmp(address, scheme->prefix, strlen(scheme->prefix)) != 0)
         if (++scheme == schemes + COUNT_OF(schemes))
             return FAIL(error,

@@ -158,6 +158,7 @@ static void begin_turn(Worker *worker) {
     Turn *turn = &worker->turn;
     turn->context.arena = &block->arena;
     turn->context.clock = block->clock;
+    turn->context.horizon = block->horizon;
     turn->context.waiting = turn->halted = worker->failed = false;
     turn->starting = block->kind == BLOCK_START;
     turn->ending = stage->early ? block->ends_early : block->kind == BLOCK_END;
