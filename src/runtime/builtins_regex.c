@@ -7,6 +7,7 @@
 #include "runtime/regex.h"
 #include "runtime/scalar_text.h"
 #include "runtime/straight_pattern.h"
+#include "runtime/tame_pattern.h"
 #include "runtime/text_cursor.h"
 #include "support/memory.h"
 
@@ -113,6 +114,15 @@ ALWAYS_INLINE const Regex *regex_for(Context *context, Text pattern) {
     return regex->code ? (cache->latest = regex) : add_regex(context, pattern);
 }
 
+static int search_patiently(const Regex *regex, Text text, size_t from, uint32_t options) {
+    pcre2_match_context *limits = pcre2_match_context_create(NULL);
+    if (!limits) abort(); // Out of memory.
+    pcre2_set_match_limit(limits, UINT32_MAX);
+    int outcome = pcre2_match(regex->code, units_of(text), text.length, from, options, regex->match, limits);
+    pcre2_match_context_free(limits);
+    return outcome;
+}
+
 // One more than the highest group that matched; zero for no match; negative, with the reason set, for a failure.
 ALWAYS_INLINE int search(Context *context, const Regex *regex, Text text, size_t from, uint32_t options) {
     Verdict verdict = regex->straight && !options ? straight_pattern_search(regex->straight, text, from, regex->bounds)
@@ -124,6 +134,8 @@ ALWAYS_INLINE int search(Context *context, const Regex *regex, Text text, size_t
     if (UNLIKELY(outcome == PCRE2_ERROR_JIT_STACKLIMIT))
         outcome =
             pcre2_match(regex->code, units_of(text), text.length, from, options | PCRE2_NO_JIT, regex->match, NULL);
+    if (UNLIKELY(outcome == PCRE2_ERROR_MATCHLIMIT) && pattern_is_tame(regex->pattern))
+        outcome = search_patiently(regex, text, from, options);
     if (outcome == PCRE2_ERROR_NOMATCH) return 0;
     if (UNLIKELY(outcome < 0))
         context_fail_format(context, "the regular expression %s gave up on %s: %s",
