@@ -8,7 +8,7 @@
 #include <string.h>
 
 // Recursion and vast code run into these, and may then do anything.
-enum { CALL_DEPTH_MAX = 8, VISITS_MAX = 20000, FACTS_MAX = 128 };
+enum { NESTED_CALLS_MAX = 8, VISITS_MAX = 20000, FACTS_MAX = 128 };
 
 typedef struct Fact {
     const Expression *condition;
@@ -157,7 +157,7 @@ static bool conversion_is_total(const Expression *conversion) {
 static Conduct survey_statements(Survey *survey, StatementList statements);
 
 static Conduct call_conduct(const Survey *caller, const Function *function) {
-    if (caller->depth == CALL_DEPTH_MAX) return CONDUCT_ANY;
+    if (caller->depth == NESTED_CALLS_MAX) return CONDUCT_ANY;
     Survey callee = {
         .function = function, .depth = caller->depth + 1, .visits = caller->visits, .stores = caller->stores};
     return survey_statements(&callee, function->body);
