@@ -40,7 +40,7 @@ embed_text(module_header src/support/text.h src/support/arena.h src/support/buff
            src/runtime/number_text.h src/runtime/scalars.h src/runtime/builtins.h src/runtime/builtins.def src/runtime/batch.h
            src/runtime/text_vectors.h src/runtime/plain_time.h src/runtime/burst.h src/runtime/foreign.h src/runtime/turn.h src/runtime/window_parts.h src/runtime/event_windows.h
            src/runtime/sorting.h src/runtime/tree.h src/runtime/statistics.h src/runtime/histogram.h src/runtime/progress.h
-           src/runtime/chains.h)
+           src/runtime/chains.h src/runtime/direct_index.h)
 embed_text(wide_header src/runtime/wide_vectors.h)
 embed_text(udop_header include/hirundo_udop.h)
 # The front-ends' libraries (see src/il/snippet.h).

@@ -31,20 +31,24 @@ struct Method {
 };
 
 // fold_sums.c
-extern const Method method_integer_sum, method_decimal_sum, method_exact_sum;
+const Method *method_for_sum(const Fold *fold);
 // fold_picks.c
-extern const Method method_pick, method_numbered_pick, method_ladder, method_recount, method_extremes;
+extern const Method method_pick, method_numbered_pick, method_extremes;
+// fold_queues.c
+extern const Method method_ladder, method_stacks, method_rescan, method_recount, method_fresh_sum;
 // fold_lists.c
 extern const Method method_list, method_repeats, method_sorted, method_histogram, method_tallied_histogram;
 // fold_ranking.c
 extern const Method method_ranking;
 
-static inline bool fold_is_extreme(FoldKind kind) { return kind == FOLD_MINIMUM || kind == FOLD_MAXIMUM; }
-
 static inline bool fold_picks(FoldKind kind) {
     return fold_is_extreme(kind) || kind == FOLD_FIRST || kind == FOLD_LAST;
 }
 
+// Whether a newer value takes the place of an older one.
+const char *c_beats(const Folding *folding, const char *newer, const char *older);
+// The record {value, number}.
+const Type *declare_numbered(Module *module, const Folds *folds, const Accumulator *accumulator);
 // Zero for none, as is one that no list can reach.
 uint32_t fold_limit(const Fold *fold);
 // The lesser of a count and the fold's limit.

@@ -29,7 +29,8 @@ static const char *integer_result(const Folding *folding) {
     return sum;
 }
 
-const Method method_integer_sum = {declare_integers, NULL, add_integer, remove_integer, merge_integers, integer_result};
+static const Method method_integer_sum = {declare_integers, NULL,           add_integer,
+                                          remove_integer,   merge_integers, integer_result};
 
 static const Type *declare_decimals(Module *module, const Folds *folds, const Accumulator *accumulator) {
     (void)folds;
@@ -60,7 +61,8 @@ static const char *decimal_result(const Folding *folding) {
     return C(module, "%s.low_", folding->place);
 }
 
-const Method method_decimal_sum = {declare_decimals, NULL, add_decimal, remove_decimal, merge_decimals, decimal_result};
+static const Method method_decimal_sum = {declare_decimals, NULL,           add_decimal,
+                                          remove_decimal,   merge_decimals, decimal_result};
 
 static bool has_moments(const Folding *folding) { return folding->fold->kind == FOLD_SQUARED_DEVIATIONS; }
 
@@ -92,4 +94,10 @@ static const char *float_result(const Folding *folding) {
     return folding->fold->kind == FOLD_AVERAGE ? C(module, "%s / (double)%s", sum, folding->count) : sum;
 }
 
-const Method method_exact_sum = {declare_floats, NULL, add_float, remove_float, merge_floats, float_result};
+static const Method method_exact_sum = {declare_floats, NULL, add_float, remove_float, merge_floats, float_result};
+
+const Method *method_for_sum(const Fold *fold) {
+    const Type *type = fold->argument->type;
+    if (type->kind == TYPE_FLOAT) return &method_exact_sum;
+    return type->kind == TYPE_DECIMAL ? &method_decimal_sum : &method_integer_sum;
+}

@@ -4,9 +4,6 @@
 #include "analysis/effects.h"
 #include "runtime/containers.h"
 
-// Looking through this many rows costs less than the unpredictable branches of keeping a ladder.
-enum { RECOUNT_ROWS_MAX = 8 };
-
 static const char *count_result(const Folding *folding) { return folding->count; }
 
 static const char *key_result(const Folding *folding) {
@@ -39,12 +36,6 @@ static uint32_t find_key(const Folds *folds, const Expression *wanted) {
     return index;
 }
 
-static const Method *method_for_sum(const Fold *fold) {
-    const Type *type = fold->argument->type;
-    if (type->kind == TYPE_FLOAT) return &method_exact_sum;
-    return type->kind == TYPE_DECIMAL ? &method_decimal_sum : &method_integer_sum;
-}
-
 bool summaries_interleave(const Aggregate *aggregate) {
     const Policy *size = &aggregate->window.size;
     return size->kind == POLICY_SESSION || (size->kind == POLICY_HOP && size->amount > size->step);
@@ -61,15 +52,17 @@ static const Method *method_for_growing(const Folds *folds, const Fold *fold) {
 static const Method *method_for_queue(const Folds *folds, const Fold *fold) {
     const Window *window = &folds->aggregate->window;
     bool is_plain = !has_filter(fold) && !fold->order.count && !fold->limit;
-    bool is_short = window->size.kind == POLICY_COUNT && window->size.amount <= RECOUNT_ROWS_MAX &&
-                    !folds->module->optimised->plan.disabled[OPTIMISATION_ALGORITHM_SELECTION];
-    if (fold_is_extreme(fold->kind)) return is_plain && is_short ? &method_recount : &method_ladder;
+    WindowMethod chosen = folds->algorithms.window;
+    if (fold_is_extreme(fold->kind) && chosen == WINDOW_TWO_STACKS) return &method_stacks;
+    if (fold_is_extreme(fold->kind))
+        return chosen == WINDOW_RECOMPUTE || folds->algorithms.rescans ? &method_rescan : &method_ladder;
     if (fold->kind == FOLD_DISTINCT && is_plain && window->slide.kind != POLICY_NONE) return &method_recount;
     if (fold->order.count || heeds_distinct(fold)) return &method_ranking;
     return is_plain ? &method_recount : &method_ladder;
 }
 
 static const Method *method_for(const Folds *folds, const Fold *fold) {
+    if (folds->algorithms.window == WINDOW_RECOMPUTE && fold_only_adds(fold)) return &method_fresh_sum;
     switch (fold->kind) {
     case FOLD_COUNT:
     case FOLD_COUNT_DISTINCT: return &method_count;
@@ -164,15 +157,19 @@ static void plan_fold(Folds *folds, const Fold *fold, FieldList *group) {
     VECTOR_PUSH(module->arena, &folds->all, made);
 }
 
-Folds folds_plan_for(Module *module, const Aggregate *aggregate, Departure departure, FieldList *group) {
-    Folds folds = {.module = module, .aggregate = aggregate, .departure = departure};
-    FOR_EACH(fold, aggregate->folds) plan_fold(&folds, fold, group);
+static Folds planned(Folds folds, FieldList *group) {
+    FOR_EACH(fold, folds.aggregate->folds) plan_fold(&folds, fold, group);
     return folds;
 }
 
 Folds folds_plan(Module *module, const Aggregate *aggregate, FieldList *group) {
-    bool slides = aggregate->window.slide.kind != POLICY_NONE;
-    return folds_plan_for(module, aggregate, slides ? DEPARTURE_OLDEST : DEPARTURE_NONE, group);
+    return planned((Folds){.module = module, .aggregate = aggregate}, group);
+}
+
+Folds folds_plan_for(const Instance *instance, Departure departure, FieldList *group) {
+    return planned(
+        (Folds){instance->module, instance->node->aggregate, departure, .algorithms = *instance_algorithms(instance)},
+        group);
 }
 
 static bool lists_values(const Method *method) {

@@ -33,6 +33,7 @@ typedef struct Folds {
     Module *module;
     const Aggregate *aggregate;
     Departure departure;
+    Algorithms algorithms; // For DEPARTURE_OLDEST.
     VECTOR(Accumulator) all;
     ExpressionList arguments; // The sample's.
     IndexList guards;         // For each of those, the filter that it is evaluated under.
@@ -40,9 +41,9 @@ typedef struct Folds {
     const Type *row;          // DEPARTURE_OLDEST: what the ring holds: a record whose field `sample` is the row's.
 } Folds;
 
-// These choose the methods, and add their fields to the group's. The first is for windows that tumble or slide.
+// These choose the methods, and add their fields to the group's. The first is for groups that only grow.
 Folds folds_plan(Module *module, const Aggregate *aggregate, FieldList *group);
-Folds folds_plan_for(Module *module, const Aggregate *aggregate, Departure departure, FieldList *group);
+Folds folds_plan_for(const Instance *instance, Departure departure, FieldList *group);
 // Whether the aggregate merges summaries whose rows may have arrived in any order. Adding then needs `number`, the
 // row's place in that order, and merging needs `shift`, by which the other summary's numbers are short.
 bool summaries_interleave(const Aggregate *aggregate);

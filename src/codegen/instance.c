@@ -2,6 +2,11 @@
 
 #include "analysis/flow.h"
 
+const Algorithms *instance_algorithms(const Instance *instance) {
+    const Optimised *optimised = instance->module->optimised;
+    return &optimised->algorithms[optimised->origins[instance->node - optimised->program->operators.items].node];
+}
+
 const char *workshop_allot(Workshop *workshop, const Type *type) {
     Module *module = workshop->module;
     uint32_t offset = (workshop->state_size + type->alignment - 1) / type->alignment * type->alignment;

@@ -9,6 +9,7 @@
 #define CODEGEN_INSTANCE_H
 
 #include "codegen/body.h"
+#include "rewrite/algorithms.h"
 
 typedef enum Event {
     EVENT_START,
@@ -45,6 +46,8 @@ struct Instance {
     bool *heeds_marks, *heeds_progress; // For each input.
     const char **levels;                // For each input, the address of its latest progress, once that is needed.
 };
+
+const Algorithms *instance_algorithms(const Instance *instance);
 
 // Adds to the kernel's state, and returns an expression for the address of the new part.
 const char *workshop_allot(Workshop *workshop, const Type *type);
@@ -91,6 +94,7 @@ void print_code(Instance *instance);
 void print_external(Instance *instance);
 void print_tumbling_aggregate(Instance *instance);
 void print_sliding_aggregate(Instance *instance);
+void print_paned_sliding_aggregate(Instance *instance);
 void print_relation_aggregate(Instance *instance);
 void print_pane_aggregate(Instance *instance);
 void print_session_aggregate(Instance *instance);

@@ -1,4 +1,4 @@
-// Joins, hashed on their keys: what an arrival and its pairs emit. join_side.h keeps the rows.
+// Joins: what an arrival and its pairs emit. join_side.h keeps the rows.
 // In a row's function, `matches` counts its pairs and `adding` says that it is no retraction.
 #include "codegen/join_side.h"
 
@@ -58,9 +58,8 @@ static void print_probe(Body *body, const Side *side, const Side *other) {
     for (uint32_t i = 0; i < side->given->keys.count; i++)
         if (side->given->keys.items[i]->type->kind == TYPE_OPTIONAL)
             present = C(module, "%s && key.v%u_.present", present, i);
-    print(body->out, "if (%s) {\n%s *entry = %s;", present, c_type(module, other->groups.type->entry),
-          c_find(module, other->groups.type, other->groups.place, "key", "hash"));
-    print_each_partner(body, other);
+    print(body->out, "if (%s) {", present);
+    print_each_match(body, other);
     print_pair(body, side, other);
     print(body->out, "}\n}\nif (matches) {");
     print_punctuate(body, 0);
@@ -69,8 +68,8 @@ static void print_probe(Body *body, const Side *side, const Side *other) {
 
 static void print_entering(Body *body, const Side *side) {
     Module *module = body->module;
-    print(body->out, "%s *own;\n%s gone = {0};\nif (adding) {", c_type(module, side->groups.type->entry),
-          c_type(module, side->held));
+    if (!side->queue) print(body->out, "%s *own;", c_type(module, side->groups.type->entry));
+    print(body->out, "%s gone = {0};\nif (adding) {", c_type(module, side->held));
     print_side_opening(body, side);
     if (side->retractable) {
         print(body->out, "} else {");
@@ -106,8 +105,9 @@ static void print_row(const Side *side, const Side *other) {
     Body body = open_keyed_row(instance, side->port, instance->node->join->scope, side->given->keys);
     print_measure(&body, size, "measure");
     if (size->kind == POLICY_UNTIL) print(body.out, "int64_t measure = %s;", print_value(&body, size->measure));
-    print(body.out, "uint64_t hash = %s;\nint64_t matches = 0;\nconst bool adding = %s;",
-          c_hash(module, tuple_of(module, side->given->keys), "key"),
+    if (side->groups.type || other->groups.type)
+        print(body.out, "uint64_t hash = %s;", c_hash(module, tuple_of(module, side->given->keys), "key"));
+    print(body.out, "int64_t matches = 0;\nconst bool adding = %s;",
           side->retractable ? "stamp_kind(stamp) == ITEM_ROW" : "true");
     if (side->held) print_entering(&body, side);
     if (other->held) print_probe(&body, side, other);
@@ -147,7 +147,7 @@ static void print_table_filling(const Side sides[2], const Type *state) {
 }
 
 static void print_side_expectation(const Side sides[2]) {
-    if (sides[1].held)
+    if (sides[1].groups.type)
         print_expectation(sides->instance, sides[1].groups, sides->instance->node->join->scope, sides[0].given->keys,
                           NULL);
 }

@@ -25,7 +25,8 @@ static const Type *held_type(const Side *side) {
     if (side->chained) add_field(module, &held, "previous", &type_u32);
     if (side->retractable) add_field(module, &held, "twin", &type_u32);
     add_field(module, &held, "row", input_type(side->instance, side->port));
-    if (size->kind == POLICY_UNTIL) add_field(module, &held, "key", tuple_of(module, side->given->keys));
+    if (size->kind == POLICY_UNTIL || (side->queue && side->given->keys.count))
+        add_field(module, &held, "key", tuple_of(module, side->given->keys));
     if (reports_leaving(side)) add_field(module, &held, "number", &type_i64);
     if (join_side_speaks(side->given)) add_field(module, &held, "matches", &type_i64);
     if (!side->line.item && measure_type(size)) add_field(module, &held, "measure", measure_type(size));
@@ -44,7 +45,7 @@ static void declare_chains(Side *side, FieldList *state) {
         add_field(module, state, name_of(side, "expiries"), record_of_two(module, "line", ring, "heap", ring));
     }
     if (!side->retractable) return;
-    side->twins = (Groups){type_map(&module->types, &type_u64, chain), C(module, "state->twins%u_", side->port)};
+    side->twins = (Groups){type_map(&module->types, &type_u64, chain), C(module, "state->twins%u_", side->port), NULL};
     add_field(module, state, name_of(side, "twins"), side->twins.type);
     add_field(module, state, name_of(side, "indexed"), &type_bool);
 }
@@ -58,6 +59,12 @@ Side side_declare(Instance *instance, uint32_t port, FieldList *state) {
     const Window *window = &side.given->window;
     if (join_side_keeps_nothing(side.given)) return side;
     side.chained = size_of(&side) == POLICY_ALL || size_of(&side) == POLICY_UNTIL;
+    if (!side.chained && instance_algorithms(instance)->nested) {
+        side.queue = C(module, "state->rows%u_", port);
+        side.held = held_type(&side);
+        add_field(module, state, name_of(&side, "rows"), type_ring(&module->types, side.held));
+        return side;
+    }
     if (!side.chained && (!window->per_key || size_of(&side) == POLICY_TIME))
         side.line = line_declare(module, state, name_of(&side, "line"), side.given->keys, &window->size);
     side.held = held_type(&side);
@@ -148,6 +155,12 @@ static void print_dropping_oldest(Body *body, const Side *side, const char *ring
     print(body->out, "ring_drop_first(&%s);", ring);
 }
 
+static void print_ring_eviction(Body *body, const Side *side, const char *ring) {
+    print(body->out, "while (%s) {", c_must_evict(body, &side->given->window.size, side->held, ring));
+    print_dropping_oldest(body, side, ring);
+    print(body->out, "}");
+}
+
 static void print_line_eviction(Body *body, const Side *side) {
     print(body->out, "while (%s) {", c_must_evict(body, &side->given->window.size, side->line.item, side->line.place));
     print_line_pop(body, side->line, side->groups);
@@ -155,28 +168,35 @@ static void print_line_eviction(Body *body, const Side *side) {
     print(body->out, "if (!group->count) map_remove_entry(&%s, entry);\n}", side->groups.place);
 }
 
+// Of a window that the keys share.
+static void print_shared_eviction(Body *body, const Side *side) {
+    if (side->queue) print_ring_eviction(body, side, side->queue);
+    if (side->line.item) print_line_eviction(body, side);
+}
+
 static void print_finding_own(Body *body, const Side *side) {
     print(body->out, "own = %s;", c_find(body->module, side->groups.type, side->groups.place, "key", "hash"));
 }
 
 void print_side_opening(Body *body, const Side *side) {
-    if (side->line.item && size_of(side) != POLICY_TIME) print_line_eviction(body, side);
+    if (size_of(side) != POLICY_TIME) print_shared_eviction(body, side);
+    if (side->queue) return;
     print_finding_own(body, side);
     print(body->out, "if (!own) {\nown = map_add(turn->state_arena, &%s, %s, hash);\nown->key_ = key;",
           side->groups.place, c_descriptor(body->module, side->groups.type));
     print_keep(body, side->groups.type->key, "own->key_");
     print(body->out, "}");
-    if (side->chained || side->line.item) return;
-    print(body->out, "while (%s) {", c_must_evict(body, &side->given->window.size, side->held, "own->value_"));
-    print_dropping_oldest(body, side, "own->value_");
-    print(body->out, "}");
+    if (!side->chained && !side->line.item) print_ring_eviction(body, side, "own->value_");
 }
 
 // A key that is stored again points to the entry's text, which is in the state's arena already.
 void print_side_adding(Body *body, const Side *side) {
-    static const char *const values[][2] = {{"twin", "0"},          {"row", "*row"},
-                                            {"key", "own->key_"},   {"number", "state->arrivals_++"},
-                                            {"matches", "matches"}, {"measure", "measure"}};
+    const char *const values[][2] = {{"twin", "0"},
+                                     {"row", "*row"},
+                                     {"key", side->queue ? "key" : "own->key_"},
+                                     {"number", "state->arrivals_++"},
+                                     {"matches", "matches"},
+                                     {"measure", "measure"}};
     Module *module = body->module;
     const char *type = c_type(module, side->held);
     if (side->chained) {
@@ -185,12 +205,14 @@ void print_side_adding(Body *body, const Side *side) {
         print(body->out, "uint32_t place = chain_append(turn, %s, %s, (Chain *)&own->value_);\n%s *held = %s;",
               c_pool(side), c_descriptor(module, side->held), type, c_held_at(side, "place"));
     } else {
-        print(body->out, "%s *held = ring_push(turn->state_arena, &own->value_, sizeof *held);", type);
+        print(body->out, "%s *held = ring_push(turn->state_arena, &%s, sizeof *held);", type,
+              side->queue ? side->queue : "own->value_");
     }
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (type_find_field(side->held, values[i][0]) >= 0)
             print(body->out, "held->%s_ = %s;", values[i][0], values[i][1]);
     print_keep(body, input_type(side->instance, side->port), "held->row_");
+    if (side->queue && side->given->keys.count) print_keep(body, tuple_of(module, side->given->keys), "held->key_");
     if (side->retractable)
         print(body->out, "if (state->indexed%u_) %s;", side->port,
               c_call(side->instance, name_of(side, "index"), ", hash, place"));
@@ -224,16 +246,20 @@ void print_side_withdrawal(Body *body, const Side *side) {
 }
 
 const char *c_side_is_empty(const Side *side) {
-    return !side->held ? "true" : side->chained ? "!own->value_.first_" : "!own->value_.count";
+    return !side->held || side->queue ? "true" : side->chained ? "!own->value_.first_" : "!own->value_.count";
 }
 
 void print_side_closing(Body *body, const Side *side) {
     print(body->out, "if (%s) map_remove_entry(&%s, own);", c_side_is_empty(side), side->groups.place);
 }
 
-void print_each_partner(Body *body, const Side *side) {
+// Opens a loop with `partner` as each row of the queue, or else of the group whose entry, or NULL, is `entry`.
+static void print_each_partner(Body *body, const Side *side) {
     const char *type = c_type(body->module, side->held);
-    if (side->chained)
+    if (side->queue)
+        print(body->out, "for (uint32_t i = 0; i < %s.count; i++) {\n%s *partner = &%s;", side->queue, type,
+              c_ring_item(body->module, side->held, side->queue, "i"));
+    else if (side->chained)
         print(
             body->out,
             "for (uint32_t next = entry ? entry->value_.first_ : 0; next;) {\n%s *partner = %s;\nnext = partner->next_;",
@@ -243,8 +269,19 @@ void print_each_partner(Body *body, const Side *side) {
               c_ring_item(body->module, side->held, "entry->value_", "i"));
 }
 
+void print_each_match(Body *body, const Side *side) {
+    Module *module = body->module;
+    if (!side->queue)
+        print(body->out, "%s *entry = %s;", c_type(module, side->groups.type->entry),
+              c_find(module, side->groups.type, side->groups.place, "key", "hash"));
+    print_each_partner(body, side);
+    if (side->queue && side->given->keys.count)
+        print(body->out, "if (!%s) continue;",
+              c_same(module, tuple_of(module, side->given->keys), "partner->key_", "key"));
+}
+
 void print_side_ageing(Body *body, const Side *side) {
-    if (size_of(side) == POLICY_TIME) print_line_eviction(body, side);
+    if (size_of(side) == POLICY_TIME) print_shared_eviction(body, side);
 }
 
 const char *c_side_due(const Side *side) {
@@ -271,5 +308,12 @@ static void print_last_leaving(Body *body, const Side *side) {
 }
 
 void print_side_ending(Body *body, const Side *side) {
-    if (side->held && reports_leaving(side)) print_last_leaving(body, side);
+    if (!side->held || !reports_leaving(side)) return;
+    if (side->queue) {
+        print_each_partner(body, side);
+        print_leaving(body, side, "partner");
+        print(body->out, "}");
+    } else {
+        print_last_leaving(body, side);
+    }
 }

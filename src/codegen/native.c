@@ -4,6 +4,7 @@
 #include "codegen/compiler.h"
 #include "codegen/stages.h"
 #include "runtime/builtins.h"
+#include "runtime/direct_index.h"
 #include "runtime/event_windows.h"
 #include "runtime/exact_sum.h"
 #include "runtime/histogram.h"

@@ -51,13 +51,15 @@ const Type *pane_summary_type(Module *module, const Aggregate *aggregate) {
 static void declare(Paned *paned) {
     Module *module = paned->instance->module;
     paned->subtotals = subtotals_plan(module, paned->aggregate);
-    paned->groups = subtotals_by_key(&paned->subtotals, "((Panes *)&state->panes_)->current->groups");
+    paned->groups = groups_indexed(paned->instance,
+                                   subtotals_by_key(&paned->subtotals, "((Panes *)&state->panes_)->current->groups"));
     paned->open = type_map(&module->types, bounds_type(module), boxed_pane_type(module, &paned->subtotals));
     FieldList state = {0};
     add_field(module, &state, "panes", panes_type(module, paned->open));
     subtotals_state_fields(module, &state);
     add_field(module, &state, "shift", &type_i64); // The rows that summaries of earlier blocks held.
-    if (paned->subtotals.numbered && !paned->is_partial) paned->tracks = tracks_declare(&paned->subtotals, &state);
+    if (paned->subtotals.numbered && !paned->is_partial)
+        paned->tracks = tracks_declare(&paned->subtotals, instance_algorithms(paned->instance)->window, &state);
     instance_set_state(paned->instance, record_of(module, state));
 }
 
@@ -216,7 +218,7 @@ void print_pane_aggregate(Instance *instance) {
     Paned paned = {.instance = instance, .aggregate = instance->node->aggregate};
     bool summaries = summarised_aggregate(instance->module->optimised->graph, instance->node->inputs.items[0]);
     declare(&paned);
-    print_subtotals_yield(instance, &paned.subtotals, paned.subtotals.replayed != NULL);
+    print_subtotals_yield(instance, &paned.subtotals, paned.subtotals.numbered && !paned.tracks.stacked);
     if (summaries || paned.subtotals.numbered) print_absorb(instance, &paned.subtotals, "absorb", true);
     (summaries ? print_summary_row : print_row)(&paned);
     print_closing(&paned);

@@ -28,7 +28,7 @@ static void declare(Relation *relation, Departure departure) {
     Module *module = relation->module;
     FieldList state = {0}, group = {0};
     if (!relation->queues) add_field(module, &group, "count", &type_i64);
-    relation->folds = folds_plan_for(module, relation->aggregate, departure, &group);
+    relation->folds = folds_plan_for(relation->instance, departure, &group);
     if (relation->queues) {
         Field sample = {.name = "sample", .type = tuple_of(module, relation->folds.arguments)};
         relation->folds.row = type_record(&module->types, &sample, 1);
@@ -42,7 +42,9 @@ static void declare(Relation *relation, Departure departure) {
         add_field(module, &state, "touched", type_list(&module->types, &type_u32));
         add_field(module, &state, "begun", &type_bool);
     }
-    relation->groups = groups_declare(module, &state, "groups", relation->aggregate->keys, record_of(module, group));
+    relation->groups =
+        groups_indexed(relation->instance,
+                       groups_declare(module, &state, "groups", relation->aggregate->keys, record_of(module, group)));
     instance_set_state(relation->instance, record_of(module, state));
 }
 

@@ -39,7 +39,8 @@ static void declare(Sessioned *sessioned) {
     FieldList state = {0};
     add_field(module, &state, "sessions", sessions);
     subtotals_state_fields(module, &state);
-    sessioned->roots = groups_declare(module, &state, "roots", aggregate->keys, &type_u32);
+    sessioned->roots =
+        groups_indexed(sessioned->instance, groups_declare(module, &state, "roots", aggregate->keys, &type_u32));
     instance_set_state(sessioned->instance, record_of(module, state));
 }
 

@@ -27,7 +27,7 @@ static void declare(Sliding *sliding) {
     Module *module = sliding->module;
     ExpressionList keys = sliding->aggregate->keys;
     FieldList state = {0}, group = {0}, accumulators = {0}, row = {0};
-    sliding->folds = folds_plan(module, sliding->aggregate, &accumulators);
+    sliding->folds = folds_plan_for(sliding->instance, DEPARTURE_OLDEST, &accumulators);
     bool lined = !sliding->individual || sliding->size->kind == POLICY_TIME;
     add_field(module, &row, "sample", tuple_of(module, sliding->folds.arguments));
     if (sliding->fires_all) add_field(module, &row, "number", &type_i64);
@@ -38,7 +38,8 @@ static void declare(Sliding *sliding) {
     add_field(module, &group, "taken", &type_i64);
     FOR_EACH(field, accumulators) add_field(module, &group, field->name, field->type);
     add_window_fields(sliding, sliding->individual ? &group : &state);
-    sliding->groups = groups_declare(module, &state, "groups", keys, record_of(module, group));
+    sliding->groups =
+        groups_indexed(sliding->instance, groups_declare(module, &state, "groups", keys, record_of(module, group)));
     if (lined) sliding->line = line_declare(module, &state, "line", keys, sliding->size);
     add_field(module, &state, "taken", &type_i64);
     add_field(module, &state, "periods", &type_i64);
@@ -131,6 +132,10 @@ static void print_clock(const Sliding *sliding) {
 }
 
 void print_sliding_aggregate(Instance *instance) {
+    if (instance_algorithms(instance)->window == WINDOW_PANES) {
+        print_paned_sliding_aggregate(instance);
+        return;
+    }
     const Aggregate *aggregate = instance->node->aggregate;
     const Window *window = &aggregate->window;
     Sliding sliding = {instance,      instance->module, aggregate,

@@ -30,7 +30,7 @@ Subtotals subtotals_plan(Module *module, const Aggregate *aggregate) {
 }
 
 Groups subtotals_by_key(const Subtotals *subtotals, const char *place) {
-    return (Groups){type_map(&subtotals->folds.module->types, subtotals->key, subtotals->type), place};
+    return (Groups){type_map(&subtotals->folds.module->types, subtotals->key, subtotals->type), place, NULL};
 }
 
 void subtotals_state_fields(Module *module, FieldList *state) {

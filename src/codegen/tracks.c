@@ -3,16 +3,16 @@
 //
 // What grows with its rows would be copied into every piece that way. So counts of repeats stay with their own piece,
 // and are added to the track's `running` ones when it is sealed and taken away when it is dropped. Samples stay apart
-// too, and are gathered afresh for each window in a scratch arena.
+// too, and are gathered afresh for each window in a scratch arena. Under WINDOW_PANES all is gathered like that.
 #include "codegen/tracks.h"
 
-Tracks tracks_declare(const Subtotals *subtotals, FieldList *state) {
+Tracks tracks_declare(const Subtotals *subtotals, WindowMethod method, FieldList *state) {
     Module *module = subtotals->folds.module;
     Field piece[] = {{.name = "last", .type = &type_i64}, {.name = "value", .type = subtotals->type}};
     Tracks tracks = {.subtotals = subtotals, .piece = type_record(&module->types, piece, COUNT_OF(piece))};
     FieldList track = {0};
     add_field(module, &track, "pieces", type_ring(&module->types, tracks.piece));
-    tracks.stacked = !subtotals->replayed;
+    tracks.stacked = method == WINDOW_TWO_STACKS && !subtotals->replayed;
     tracks.tallied = tracks.stacked && folds_count_repeats(&subtotals->folds);
     if (tracks.tallied) add_field(module, &track, "running", subtotals->type);
     if (tracks.stacked) {

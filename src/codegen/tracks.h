@@ -12,7 +12,7 @@ typedef struct Tracks {
     bool stacked, tallied; // Whether a track has `front` and `back`, and whether it has `running` (see tracks.c).
 } Tracks;
 
-Tracks tracks_declare(const Subtotals *subtotals, FieldList *state);
+Tracks tracks_declare(const Subtotals *subtotals, WindowMethod method, FieldList *state);
 // Prints seal(turn, stamp, last, sealed), which takes over one entry of a pane whose last window starts at `last`;
 // and sweep(turn, stamp), which yields the state's window and drops the pieces that it was the last for.
 void print_tracks(Instance *instance, const Tracks *tracks);

@@ -5,9 +5,28 @@
 #include <inttypes.h>
 
 Groups groups_declare(Module *module, FieldList *state, const char *name, ExpressionList keys, const Type *group) {
-    Groups groups = {type_map(&module->types, tuple_of(module, keys), group), C(module, "state->%s_", name)};
+    Groups groups = {type_map(&module->types, tuple_of(module, keys), group), C(module, "state->%s_", name), NULL};
     add_field(module, state, name, groups.type);
     return groups;
+}
+
+Groups groups_indexed(Instance *instance, Groups groups) {
+    if (instance_algorithms(instance)->direct)
+        groups.index = workshop_allot(instance->workshop, type_list(&instance->module->types, &type_u32));
+    return groups;
+}
+
+static const char *c_position(Module *module, const Type *type, const char *key) {
+    if (type_is_textual(type)) return C(module, "text_position(%s)", key);
+    if (type->kind == TYPE_OPTIONAL)
+        return C(module, "(%s.present ? %s + 1 : 0)", key,
+                 c_position(module, type->element, C(module, "%s.value", key)));
+    if (type->kind != TYPE_RECORD) return C(module, "(uint64_t)%s", key);
+    const char *position = "0";
+    for (uint32_t i = 0; i < type->count; i++)
+        position = C(module, "(%s * %u + %s)", position, direct_range(type->fields[i].type),
+                     c_position(module, type->fields[i].type, C(module, "%s.v%u_", key, i)));
+    return position;
 }
 
 const char *entry_parameter(Module *module, Groups groups) {
@@ -18,17 +37,35 @@ void print_group(Body *body, Groups groups) {
     print(body->out, "%s *group = &entry->value_;", c_type(body->module, groups.type->element));
 }
 
-void print_find(Body *body, Groups groups, const char *key) {
+static const char *c_direct_note(Module *module, Groups groups) {
+    return C(module, "direct_note(turn->state_arena, %s, &%s, position, entry - (%s *)%s.entries)", groups.index,
+             groups.place, c_type(module, groups.type->entry), groups.place);
+}
+
+// Declares `entry`; and `hash`, which is set if that is NULL.
+static void print_search(Body *body, Groups groups, const char *key, const char *hash) {
     Module *module = body->module;
-    print(body->out, "uint64_t hash = %s;", c_hash(module, groups.type->key, key));
-    print(body->out, "%s *entry = %s;", c_type(module, groups.type->entry),
-          c_find(module, groups.type, groups.place, key, "hash"));
+    const char *entry = c_type(module, groups.type->entry),
+               *found = c_find(module, groups.type, groups.place, key, "hash");
+    if (!groups.index) {
+        print(body->out, "uint64_t hash = %s;\n%s *entry = %s;", hash, entry, found);
+        return;
+    }
+    print(body->out, "uint64_t hash = 0, position = %s;\n%s *entry = direct_guess(%s, &%s, sizeof *entry, position);",
+          c_position(module, groups.type->key, key), entry, groups.index, groups.place);
+    print(body->out, "if (UNLIKELY(!entry || !entry->hash_ || !%s)) {\nhash = %s;\nentry = %s;\nif (entry) %s;\n}",
+          c_same(module, groups.type->key, "entry->key_", key), hash, found, c_direct_note(module, groups));
+}
+
+void print_find(Body *body, Groups groups, const char *key) {
+    print_search(body, groups, key, c_hash(body->module, groups.type->key, key));
 }
 
 void print_add_if_missing(Body *body, Groups groups) {
     print(body->out, "if (UNLIKELY(!entry)) {\nentry = map_add(turn->state_arena, &%s, %s, hash);\nentry->key_ = key;",
           groups.place, c_descriptor(body->module, groups.type));
     print_keep(body, groups.type->key, "entry->key_");
+    if (groups.index) print(body->out, "%s;", c_direct_note(body->module, groups));
     print(body->out, "}");
     print_group(body, groups);
 }
@@ -40,9 +77,8 @@ void print_find_or_add(Body *body, Groups groups) {
 
 void print_find_or_add_like(Body *body, Groups groups, const char *other) {
     Module *module = body->module;
-    print(body->out, "%s key = %s->key_;\nuint64_t hash = %s->hash_;", c_type(module, groups.type->key), other, other);
-    print(body->out, "%s *entry = %s;", c_type(module, groups.type->entry),
-          c_find(module, groups.type, groups.place, "key", "hash"));
+    print(body->out, "%s key = %s->key_;", c_type(module, groups.type->key), other);
+    print_search(body, groups, "key", C(module, "%s->hash_", other));
     print_add_if_missing(body, groups);
 }
 
@@ -68,10 +104,12 @@ static Body open_expectation(Instance *instance, Groups groups) {
 
 static const Type *without_option(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->element : type; }
 
-static void close_expectation(Body *body, Groups groups, const char *hash, const char *ring) {
-    const char *entry = c_type(body->module, groups.type->entry);
-    print(body->out, "const %s *entry = map_expect(&%s, sizeof(%s), %s, step);\nif (!entry) return true;", entry,
-          groups.place, entry, hash);
+static void close_expectation(Body *body, Groups groups, const char *key, const char *hash, const char *ring) {
+    Module *module = body->module;
+    print(body->out, "const %s *entry = %s&%s, sizeof *entry, %s, step);\nif (!entry) return true;",
+          c_type(module, groups.type->entry),
+          groups.index ? C(module, "direct_expect(%s, ", groups.index) : "map_expect(", groups.place,
+          groups.index ? c_position(module, groups.type->key, key) : hash);
     for (uint32_t i = 0; i < groups.type->key->count; i++)
         if (type_is_textual(without_option(groups.type->key->fields[i].type)))
             print(body->out, "text_expect(*(const Text *)&entry->key_.v%u_, %d);", i, groups.type->key->count == 1);
@@ -86,12 +124,13 @@ void print_expectation(Instance *instance, Groups groups, Scope scope, Expressio
     Body body = open_expectation(instance, groups);
     body_start(&body, scope, (StatementList){0});
     print_binding(&body, scope.items[0], "*row");
-    close_expectation(&body, groups, c_hash(body.module, groups.type->key, print_tuple(&body, keys, "key")), ring);
+    print_tuple(&body, keys, "key");
+    close_expectation(&body, groups, "key", c_hash(body.module, groups.type->key, "key"), ring);
 }
 
 void print_summary_expectation(Instance *instance, Groups groups) {
     Body body = open_expectation(instance, groups);
-    close_expectation(&body, groups, "row->hash_", NULL);
+    close_expectation(&body, groups, "row->key_", "row->hash_", NULL);
 }
 
 Body open_keyed_row(Instance *instance, uint32_t port, Scope scope, ExpressionList keys) {
@@ -187,7 +226,8 @@ void tumbling_declare(Tumbling *tumbling, const Type *group) {
     tumbling->window.per_key &=
         tumbling->window.size.kind == POLICY_COUNT || tumbling->window.size.kind == POLICY_DELTA;
     FieldList state = {0};
-    tumbling->groups = groups_declare(module, &state, "groups", tumbling->keys, group);
+    tumbling->groups =
+        groups_indexed(tumbling->instance, groups_declare(module, &state, "groups", tumbling->keys, group));
     tumbling_fields(module, &tumbling->window, &state);
     add_field(module, &state, "periods", &type_i64);
     add_field(module, &state, "arrivals", &type_i64);

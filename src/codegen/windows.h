@@ -8,10 +8,13 @@
 typedef struct Groups {
     const Type *type;  // The map's.
     const char *place; // In `state`.
+    const char *index; // The address of their direct array (runtime/direct_index.h), or NULL.
 } Groups;
 
 // Adds the map to the fields of the state, under `name`.
 Groups groups_declare(Module *module, FieldList *state, const char *name, ExpressionList keys, const Type *group);
+// Gives the groups a direct array, if that was chosen for the instance. It is no part of the instance's own state.
+Groups groups_indexed(Instance *instance, Groups groups);
 // ", Entry *entry", for open_function.
 const char *entry_parameter(Module *module, Groups groups);
 // Declares `group` from `entry`.

@@ -67,10 +67,10 @@ const Optimised *optimise(const Program *program, const Plan *plan, Error *error
     Rewriting rewriting = rewriting_start(optimised);
     optimised->rewritten = rewriting.program;
     if (!rewrite(&rewriting, error)) return NULL;
+    select_algorithms(&rewriting);
     apply_fission(&rewriting, widths);
     if (!verify_after("fission", optimised->program, error)) return NULL;
     apply_fusion(optimised); // After fission, whose splits and merges bound the groups.
-    remark_on_algorithms(optimised);
     remark_on_batching(optimised);
     remark_on_placement(optimised);
     if (!optimised->misfit) return optimised;

@@ -50,9 +50,10 @@ typedef struct Optimised {
     const Program *rewritten; // Before fission, with the same numbers for those operators (rewrite/rewriting.h).
     const Program *program;   // With its replicas, splits and merges.
     const Graph *graph;
-    const Origin *origins; // For each operator of `program`.
-    VECTOR(Group) groups;  // Each after those that feed it.
-    Plan plan;             // With the variant, threads and block size filled in.
+    const Origin *origins;               // For each operator of `program`.
+    VECTOR(Group) groups;                // Each after those that feed it.
+    Plan plan;                           // With the variant, threads and block size filled in.
+    const struct Algorithms *algorithms; // For each operator as written.
     VECTOR(Remark) remarks;
     VECTOR(Knob) knobs;
     const char *misfit; // The first of the plan's choices that was not among the options, in words.

@@ -7,6 +7,8 @@
 // Fills in the plan's variant if it has none, and returns a width for each operator as written; NULL if the variant
 // does not fit.
 const uint32_t *choose_widths(Optimised *optimised, Error *error);
+// Sets the algorithms, and may give joins keys.
+void select_algorithms(Rewriting *rewriting);
 // Sets the program, the graph and the origins.
 void apply_fission(const Rewriting *rewriting, const uint32_t *widths);
 // Sets the groups.
@@ -16,7 +18,6 @@ void fuse_region(Optimised *optimised, const Region *region);
 // The least block in which the regions run well.
 size_t block_bytes_for_regions(const Regions *regions);
 // These only remark: code generation and the pool act on the plan's switches themselves.
-void remark_on_algorithms(Optimised *optimised);
 void remark_on_batching(Optimised *optimised);
 void remark_on_placement(Optimised *optimised);
 
