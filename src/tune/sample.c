@@ -16,6 +16,8 @@ typedef struct Recording {
     Buffer starts;    // A size_t for each row.
     bool whole;       // It is a table that other inputs meet, so part of it would be another workload.
     size_t next, end; // The rows that the present replay has yet to give.
+    int64_t deadline; // Of that replay.
+    bool ended_early;
 } Recording;
 
 struct Sample {
@@ -34,8 +36,9 @@ static size_t row_start(const Recording *recording, size_t row) {
 
 static bool replay_offer(Source *source, Demand demand, Offer *offer, Error *error) {
     (void)error;
-    const Recording *recording = (Recording *)source;
-    size_t left = demand.closing ? 0 : recording->end - recording->next;
+    Recording *recording = (Recording *)source;
+    recording->ended_early |= recording->next < recording->end && clock_microseconds() >= recording->deadline;
+    size_t left = demand.closing || recording->ended_early ? 0 : recording->end - recording->next;
     size_t most = left < demand.rows ? left : demand.rows, fitting = most > 0;
     size_t limit = row_start(recording, recording->next) + demand.bytes;
     while (fitting < most) {
@@ -83,15 +86,17 @@ static bool open_inputs(Sample *sample, const Job *job, Error *error) {
     return true;
 }
 
-static void record_chunk(Recording *recording, const Chunk *chunk) {
+// Gives the memory that it took.
+static size_t record_chunk(Recording *recording, const Chunk *chunk) {
     const Source *source = recording->original;
-    size_t length = chunk->bytes.length;
+    size_t length = chunk->bytes.length, indexed = recording->starts.length;
     for (size_t offset = length ? source->methods->find_row(source, chunk, 0, 0) : 0; offset < length;
          offset = source->methods->find_row(source, chunk, offset, 1)) {
         size_t start = recording->bytes.length + offset;
         buffer_append(&recording->starts, (Text){(const char *)&start, sizeof start});
     }
     buffer_append(&recording->bytes, buffer_text(&chunk->bytes));
+    return length + recording->starts.length - indexed;
 }
 
 static bool record_rows(Sample *sample, SampleLimits limits, Interrupt *interrupt, Error *error) {
@@ -103,11 +108,11 @@ static bool record_rows(Sample *sample, SampleLimits limits, Interrupt *interrup
         status = feed_next(feed, (FeedRequest){.bytes = RECORDING_STEP_BYTES, .timed = true}, &block, error);
         bool in_table = block.ends_early;
         for (uint32_t i = 0; status == FEED_ROWS && i < sample->count; i++) {
-            record_chunk(&sample->recordings[i], &block.chunks[i]);
+            size_t added = record_chunk(&sample->recordings[i], &block.chunks[i]);
             if (sample->recordings[i].whole)
-                in_table |= block.chunks[i].bytes.length > 0;
+                in_table |= added > 0;
             else
-                bytes += block.chunks[i].bytes.length;
+                bytes += added;
         }
         if (!in_table && clock_microseconds() >= (bytes > 0 ? limits.deadline : limits.patience)) break;
     }
@@ -185,8 +190,20 @@ Source **sample_replay(Sample *sample, size_t rows) {
         recording->source.decode = replay_decode;
         recording->source.live = false;
         recording->next = 0;
+        recording->deadline = INT64_MAX;
+        recording->ended_early = false;
         recording->end = replay_length(sample, recording, rows);
         sample->sources[i] = &recording->source;
     }
     return sample->sources;
+}
+
+void sample_end_at(Sample *sample, int64_t deadline) {
+    for (uint32_t i = 0; i < sample->count; i++) sample->recordings[i].deadline = deadline;
+}
+
+bool sample_ended_early(const Sample *sample) {
+    bool early = false;
+    for (uint32_t i = 0; i < sample->count; i++) early |= sample->recordings[i].ended_early;
+    return early;
 }

@@ -10,7 +10,7 @@
 typedef struct Sample Sample;
 
 typedef struct SampleLimits {
-    size_t bytes;     // Of all inputs together; passed by at most one block.
+    size_t bytes;     // Of memory, for all inputs together; passed by at most one block.
     int64_t deadline; // On clock_microseconds: stop here, if any row has come,
     int64_t patience; // and here in any case.
 } SampleLimits;
@@ -23,5 +23,8 @@ void sample_free(Sample *sample);
 size_t sample_length(const Sample *sample);
 // Rewinds, and gives a source for each input that ends after at most `rows` rows. They need no closing.
 Source **sample_replay(Sample *sample, size_t rows);
+// Makes the present replay end at this time on clock_microseconds, and tells whether that cut it short.
+void sample_end_at(Sample *sample, int64_t deadline);
+bool sample_ended_early(const Sample *sample);
 
 #endif

@@ -1,11 +1,22 @@
 #include "tune/trial.h"
 
 #include "io/open.h"
+#include "job/measure.h"
 #include "runtime/time_style.h"
 #include "support/clock.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <xxhash.h>
+
+const char *outcome_name(Outcome outcome) {
+    static const char *const names[] = {
+        [OUTCOME_DONE] = "done",           [OUTCOME_CUT_SHORT] = "cut short",     [OUTCOME_INTERRUPTED] = "interrupted",
+        [OUTCOME_DISTURBED] = "disturbed", [OUTCOME_KILLED] = "killed",           [OUTCOME_CRASHED] = "crashed",
+        [OUTCOME_HUNG] = "hung",           [OUTCOME_TOO_LARGE] = "out of memory", [OUTCOME_FAILED] = "failed",
+        [OUTCOME_DIFFERED] = "differed"};
+    return names[outcome];
+}
 
 typedef struct Hasher {
     Sink sink;
@@ -37,6 +48,28 @@ static uint64_t hasher_finish(Sink *sink, uint64_t digest) {
     return XXH3_64bits_withSeed(&hash, sizeof hash, digest);
 }
 
+static uint64_t peak_memory(void) {
+    struct rusage usage = {0};
+    getrusage(RUSAGE_SELF, &usage);
+    return (uint64_t)usage.ru_maxrss << 10;
+}
+
+static bool measure(const Job *job, const Course *course, const Surroundings *outside, Tally *tally, Trial *trial,
+                    Error *error) {
+    uint64_t memory = peak_memory();
+    clock_t spent = clock();
+    int64_t started = clock_microseconds();
+    if (course->cutoff) sample_end_at(course->sample, started + course->cutoff);
+    bool done = job_run(job, outside, tally, error);
+    *trial = (Trial){.seconds = (double)(clock_microseconds() - started + 1) / 1e6,
+                     .processor_seconds = (double)(clock() - spent + 1) / CLOCKS_PER_SEC,
+                     .latency = (double)latencies_quantile(&tally->latencies, 0.99) / 1e6,
+                     .memory = peak_memory() - memory,
+                     .rows_read = tally->rows_read};
+    trial->outcome = sample_ended_early(course->sample) ? OUTCOME_CUT_SHORT : done ? OUTCOME_DONE : OUTCOME_FAILED;
+    return done;
+}
+
 bool trial_run(const Job *job, const Course *course, Trial *trial, Error *error) {
     static const EndpointSettings rejects = {.name = "rejects", .format = FORMAT_JSON_LINES};
     const Program *program = job->program;
@@ -49,12 +82,8 @@ bool trial_run(const Job *job, const Course *course, Trial *trial, Error *error)
                             .interrupt = course->interrupt};
     for (uint32_t i = 0; i < outside.output_count; i++)
         outside.sinks[i] = hasher_create(&arena, &program->outputs.items[i].settings);
-    Tally tally = {.queue_rows = ARENA_ARRAY(&arena, uint64_t, job_graph(job)->queues.count)};
-
-    int64_t started = clock_microseconds();
-    bool done = job_run(job, &outside, &tally, error);
-    *trial = (Trial){.seconds = (double)(clock_microseconds() - started + 1) / 1e6, .rows_read = tally.rows_read};
-
+    Tally own = job_tally(job, &arena);
+    bool done = measure(job, course, &outside, course->tally ? course->tally : &own, trial, error);
     for (uint32_t i = 0; i < outside.output_count; i++) trial->digest = hasher_finish(outside.sinks[i], trial->digest);
     if (outside.rejects) trial->digest = hasher_finish(outside.rejects, trial->digest);
     arena_free(&arena);

@@ -78,6 +78,9 @@ static void ends_on_a_row_boundary(void **state) {
     assert_in_range(length, 1, ROWS - 1);
     assert_int_equal(run_trial(&cut, ROWS).rows_read, length);
     assert_int_equal(run_trial(&cut, ROWS).digest, run_trial(&whole, length).digest);
+    assert_int_equal(run_trial(&cut, ROWS).outcome, OUTCOME_DONE);
+    cut.course.cutoff = -1;
+    assert_int_equal(run_trial(&cut, ROWS).outcome, OUTCOME_CUT_SHORT);
     release(&whole);
     release(&cut);
     buffer_free(&data);
