@@ -42,6 +42,7 @@ embed_text(module_header src/support/text.h src/support/arena.h src/support/buff
            src/runtime/sorting.h src/runtime/tree.h src/runtime/statistics.h src/runtime/histogram.h src/runtime/progress.h
            src/runtime/chains.h src/runtime/direct_index.h)
 embed_text(wide_header src/runtime/wide_vectors.h)
+embed_text(rewrite_watch src/rewrite/watch.river)
 embed_text(udop_header include/hirundo_udop.h)
 # The front-ends' libraries (see src/il/snippet.h).
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/frontend/*/*.river)

@@ -3,6 +3,7 @@
 
 #include "analysis/effects.h"
 #include "analysis/flow.h"
+#include "analysis/keys.h"
 
 static const char *unrepeatable_cause(const Program *program, const Operator *node) {
     if (node->kind == OPERATOR_MERGE_ANY) return "takes its inputs in any order";
@@ -128,16 +129,13 @@ static const char *growth_cause(const Queues *queues, const Operator *node) {
     }
 }
 
-static void warn_of_shared_variables(const Program *program, Diagnostics *diagnostics) {
-    uint32_t *users = ARENA_ARRAY(program->arena, uint32_t, program->variables.count);
-    const bool *constant = graph_create(program)->constant;
-    FOR_EACH(node, program->operators) {
-        FOR_EACH(index, node->variables) {
-            const Variable *variable = &program->variables.items[*index];
-            if (++users[*index] == 2 && !constant[*index])
-                diagnose_warning(diagnostics, variable->span,
-                                 "$%s is shared, so the output depends on the order in which its operators fire",
-                                 variable->name);
+static void warn_of_shared_variables(const Graph *graph, Diagnostics *diagnostics) {
+    FOR_EACH(lock, graph->locks) {
+        FOR_EACH(index, lock->variables) {
+            const Variable *variable = &graph->program->variables.items[*index];
+            diagnose_warning(diagnostics, variable->span,
+                             "$%s is shared, so the output depends on the order in which its operators fire",
+                             variable->name);
         }
     }
 }
@@ -172,12 +170,15 @@ void warn_of_hazards(const Program *program, Diagnostics *diagnostics) {
         const char *name = operator_name(program, node);
         const char *cause = unrepeatable_cause(program, node);
         if (cause) diagnose_warning(diagnostics, node->span, "%s %s, so runs may differ", name, cause);
+        if (keys_are_trusted(program, node))
+            diagnose_warning(diagnostics, node->span,
+                             "@Keys cannot be proved of %s; if it is wrong, the output depends on the plan", name);
         bool early = graph->components.items[graph->component_of[node - program->operators.items]].early;
         cause = early ? NULL : growth_cause(&queues, node);
         if (cause)
             diagnose_warning(diagnostics, node->span, "%s %s, so its memory can grow without bound", name, cause);
     }
-    warn_of_shared_variables(program, diagnostics);
+    warn_of_shared_variables(graph, diagnostics);
     FOR_EACH(input, program->inputs) {
         if (races(graph, input))
             diagnose_warning(diagnostics, input->span, "%s is live and races with the other inputs, so runs may differ",

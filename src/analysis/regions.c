@@ -30,13 +30,11 @@ static bool writes_at_rate(const Graph *graph, uint32_t queue) {
     return false;
 }
 
-static const char *member_obstacle(const Graph *graph, const Lane *lanes, const uint32_t *users, uint32_t index) {
+static const char *member_obstacle(const Graph *graph, const Lane *lanes, uint32_t index) {
     const Operator *node = &graph->program->operators.items[index];
     if (!has_rates(node)) return "it takes its turn with an operator that has no rates";
     if (lanes[index].opener != NO_OPERATOR) return "it is a replica";
-    FOR_EACH(variable, node->variables) {
-        if (users[*variable] > 1 && !graph->constant[*variable]) return "it shares a variable";
-    }
+    if (graph->locks_held[index].count) return "it shares a variable";
     FOR_EACH(queue, node->inputs) {
         if (graph->component_of[graph->queues[*queue].writer] == graph->component_of[index] &&
             !writes_at_rate(graph, *queue))
@@ -60,15 +58,12 @@ static void assign_levels(Regions *regions) {
     const Graph *graph = regions->graph;
     const Program *program = graph->program;
     const Lane *lanes = lanes_of(graph);
-    uint32_t *users = ARENA_ARRAY(program->arena, uint32_t, program->variables.count);
-    for (uint32_t i = 0; i < program->operators.count; i++)
-        FOR_EACH(variable, program->operators.items[i].variables) users[*variable]++;
     const char *general = has_progress(program) ? "the program follows event time or reads a table first" : NULL;
     FOR_EACH(component, graph->components) {
         const char *obstacle = general;
         uint32_t level = 0;
         FOR_EACH(member, component->members) {
-            if (!obstacle) obstacle = member_obstacle(graph, lanes, users, *member);
+            if (!obstacle) obstacle = member_obstacle(graph, lanes, *member);
             uint32_t least = least_level(regions, &program->operators.items[*member]);
             if (least > level) level = least;
         }

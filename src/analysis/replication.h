@@ -1,4 +1,4 @@
-// Whether an operator can be replicated without changing the output, and how. Nothing here needs an annotation.
+// Whether an operator can be replicated without changing the output, and how.
 #ifndef ANALYSIS_REPLICATION_H
 #define ANALYSIS_REPLICATION_H
 

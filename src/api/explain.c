@@ -1,5 +1,6 @@
 #include "api/explain.h"
 
+#include "api/explain_locks.h"
 #include "rewrite/variants.h"
 #include "support/json.h"
 
@@ -39,6 +40,7 @@ void explain_print(const Optimised *optimised, Buffer *out) {
         if (group->width > 1) buffer_format(out, "; %u replicas", group->width);
         buffer_append_byte(out, '\n');
     }
+    explain_print_locks(optimised->graph, out);
     if (optimised->remarks.count > 0) buffer_format(out, "\nOptimisations\n");
     FOR_EACH(remark, optimised->remarks) {
         buffer_format(out, "  %-8s  %s", remark->applied ? "applied" : "declined",
@@ -99,6 +101,7 @@ void explain_print_json(const Optimised *optimised, Buffer *out) {
     plan_put_json(plan, document);
     json_object_set_new(document, "blocks", describe_blocks(optimised));
     json_object_set_new(document, "groups", groups);
+    json_object_set_new(document, "locks", explain_describe_locks(optimised->graph));
     json_object_set_new(document, "remarks", remarks);
     json_object_set_new(document, "knobs", knobs);
     json_print_and_release(document, out);

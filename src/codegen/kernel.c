@@ -1,6 +1,7 @@
 #include "codegen/kernel.h"
 
 #include "codegen/instance.h"
+#include "il/floods.h"
 
 #include <inttypes.h>
 
@@ -140,6 +141,31 @@ static bool is_cyclic(const Assembly *assembly) {
     return graph->components.items[graph->component_of[assembly->group->members.items[0]]].cyclic;
 }
 
+static bool is_limited(const Assembly *assembly) {
+    const Graph *graph = assembly->workshop.module->optimised->graph;
+    return component_is_limited(graph,
+                                &graph->components.items[graph->component_of[assembly->group->members.items[0]]]);
+}
+
+static void print_flood(Instance *head) {
+    Body body = open_function(head, "flood", "");
+    print_check(&body, head->node->span, "true", "\"" REASON_FLOOD "\"");
+    close_function(&body);
+}
+
+static void print_flood_checks(Assembly *assembly, const Instance *head) {
+    IndexList inlets = assembly->stage->inlets;
+    FOR_EACH(queue, head->node->outputs) {
+        uint32_t inlet = 0;
+        while (inlet < inlets.count && inlets.items[inlet] != *queue) inlet++;
+        if (inlet < inlets.count)
+            print(&assembly->workshop.out,
+                  "if (UNLIKELY(inlets[%u].batch->rows > limits[%u]) && stamp_has_row(*item)) {\n"
+                  "%s_flood(turn, *item);\nreturn;\n}",
+                  inlet, inlet, head->prefix);
+    }
+}
+
 // Prints the handing over of a head's next items on one port, for as long as they meet the condition.
 static void print_run(const Instance *head, uint32_t inlet, const char *condition) {
     uint32_t port = head->first_port + inlet;
@@ -168,11 +194,17 @@ static void print_runs(const Instance *head) {
 static void print_round(Assembly *assembly) {
     Printer *out = &assembly->workshop.out;
     uint32_t inlet = 0;
+    if (is_limited(assembly))
+        print(
+            out,
+            "if (tick != limited)\nfor (size_t i = 0; i < COUNT_OF(limits); i++) limits[i] = inlets[i].batch->rows + %d;\nlimited = tick;",
+            FLOOD_ROWS);
     for (const Instance *head = assembly->instances; head < assembly->instances + assembly->group->head_count; head++) {
         for (uint32_t port = 0; port < head->node->inputs.count; port++, inlet++) {
             print(out, "while (inlet_tick(&inlets[%u]) == tick) {\nif (turn->halted) return;", inlet);
             print(out, "const Stamp *item = inlet_take(&inlets[%u], %zu);", inlet,
                   item_size(input_type(head, port)->size));
+            if (is_limited(assembly)) print_flood_checks(assembly, head);
             print_delivery(head, port);
             print(out, "}");
         }
@@ -182,7 +214,10 @@ static void print_round(Assembly *assembly) {
 static void print_drain(Assembly *assembly) {
     Printer *out = &assembly->workshop.out;
     uint32_t count = assembly->stage->inlets.count;
+    for (uint32_t i = 0; is_limited(assembly) && i < assembly->group->head_count; i++)
+        print_flood(&assembly->instances[i]);
     print(out, "static inline void " NAME "_drain(Turn *turn, Inlet *inlets) {");
+    if (is_limited(assembly)) print(out, "uint64_t limits[%u] = {0};\nuint32_t limited = TICK_NONE;", count);
     if (count == 1 && !is_cyclic(assembly)) {
         print_run(assembly->instances, 0, "true");
     } else {

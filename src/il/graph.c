@@ -5,6 +5,7 @@
 #include "il/erratic.h"
 
 #include <assert.h>
+#include <string.h>
 
 typedef struct Search {
     Arena scratch;
@@ -38,6 +39,36 @@ static void find_constants(Search *search, Graph *graph) {
     }
 }
 
+static Lock *lock_of_holders(Graph *graph, IndexList holders) {
+    FOR_EACH(index, graph->locks_held[holders.items[0]]) {
+        Lock *lock = &graph->locks.items[*index];
+        if (lock->holders.count == holders.count &&
+            memcmp(lock->holders.items, holders.items, holders.count * sizeof *holders.items) == 0)
+            return lock;
+    }
+    Arena *arena = graph->program->arena;
+    Lock lock = {0};
+    FOR_EACH(holder, holders) {
+        VECTOR_PUSH(arena, &lock.holders, *holder);
+        VECTOR_PUSH(arena, &graph->locks_held[*holder], graph->locks.count);
+    }
+    VECTOR_PUSH(arena, &graph->locks, lock);
+    return &graph->locks.items[graph->locks.count - 1];
+}
+
+static void find_locks(Search *search, Graph *graph) {
+    const Program *program = graph->program;
+    IndexList *users = ARENA_ARRAY(&search->scratch, IndexList, program->variables.count);
+    for (uint32_t i = 0; i < search->count; i++)
+        FOR_EACH(variable, program->operators.items[i].variables) VECTOR_PUSH(&search->scratch, &users[*variable], i);
+    graph->locks_held = ARENA_ARRAY(program->arena, IndexList, search->count);
+    for (uint32_t i = 0; i < program->variables.count; i++) {
+        if (users[i].count < 2 || graph->constant[i]) continue;
+        Lock *lock = lock_of_holders(graph, users[i]);
+        VECTOR_PUSH(program->arena, &lock->variables, i);
+    }
+}
+
 static void add_edge(Search *search, uint32_t from, uint32_t to) {
     VECTOR_PUSH(&search->scratch, &search->forward[from], to);
     VECTOR_PUSH(&search->scratch, &search->backward[to], from);
@@ -47,18 +78,13 @@ static void add_edges(Search *search, const Graph *graph) {
     const Program *program = graph->program;
     search->forward = ARENA_ARRAY(&search->scratch, IndexList, search->count);
     search->backward = ARENA_ARRAY(&search->scratch, IndexList, search->count);
-    uint32_t *latest_user = ARENA_ARRAY(&search->scratch, uint32_t, program->variables.count); // Plus one.
-    for (uint32_t i = 0; i < search->count; i++) {
+    for (uint32_t i = 0; i < search->count; i++)
         FOR_EACH(queue, program->operators.items[i].inputs)
             if (graph->queues[*queue].writer != NO_OPERATOR) add_edge(search, graph->queues[*queue].writer, i);
-        FOR_EACH(variable, program->operators.items[i].variables) {
-            uint32_t other = latest_user[*variable];
-            latest_user[*variable] = i + 1;
-            if (other == 0 || other == i + 1 || graph->constant[*variable]) continue;
-            add_edge(search, other - 1, i);
-            add_edge(search, i, other - 1);
-        }
-    }
+    // A ring through a lock's holders makes them one component.
+    FOR_EACH(lock, graph->locks)
+        for (uint32_t i = 0; i < lock->holders.count; i++)
+            add_edge(search, lock->holders.items[i], lock->holders.items[(i + 1) % lock->holders.count]);
 }
 
 // The operators in the order in which a depth-first search is done with them.
@@ -215,6 +241,7 @@ const Graph *graph_create(const Program *program) {
     wire_queues(graph);
     Search search = {.count = program->operators.count};
     find_constants(&search, graph);
+    find_locks(&search, graph);
     add_edges(&search, graph);
     find_leaders(&search);
     order_components(&search, graph);

@@ -22,6 +22,12 @@ typedef struct Component {
     bool early;        // Its input ends when the inputs that are `first` have ended, before the others begin.
 } Component;
 
+// A *lock class*: the variables, none of them constant, that exactly these two or more operators use. Operators that
+// hold one lock lie in one component, and a component runs on one thread at a time, so nothing ever waits for a lock.
+typedef struct Lock {
+    IndexList variables, holders; // In the program's order.
+} Lock;
+
 typedef struct Graph {
     const Program *program;
     Wiring *queues;
@@ -31,6 +37,8 @@ typedef struct Graph {
     uint32_t *component_of; // For each operator.
     // For each variable: no operator writes it and its value is repeatable, so its readers need not act together.
     bool *constant;
+    VECTOR(Lock) locks;    // By first variable.
+    IndexList *locks_held; // For each operator.
     // For each operator, whether it is a *lookup*: a join of rows that it does not keep with a table that is complete
     // before they come, and that they do not change. Only its first input then needs any order.
     bool *lookups;

@@ -54,27 +54,6 @@ void verify_type(Verifier *verifier, const Type *type, Span span) {
     }
 }
 
-static const struct {
-    const char *name, *takes;
-    uint32_t argument_count;
-    bool of_program;
-} known_annotations[] = {{"Name", "one name", 1, false},    {"Frozen", "no argument", 0, false},
-                         {"Growth", "one cause", 1, false}, {"Fuse", "one id", 1, false},
-                         {"Group", "one id", 1, false},     {"Plan", "one plan", 1, true}};
-
-static void verify_annotations(Verifier *verifier, AnnotationList annotations, bool of_program) {
-    FOR_EACH(annotation, annotations) {
-        for (size_t i = 0; i < COUNT_OF(known_annotations); i++) {
-            if (strcmp(annotation->name, known_annotations[i].name) != 0) continue;
-            VERIFY_THAT(verifier, annotation->arguments.count == known_annotations[i].argument_count, annotation->span,
-                        "@%s takes %s", annotation->name, known_annotations[i].takes);
-            VERIFY_THAT(verifier, of_program == known_annotations[i].of_program, annotation->span,
-                        "@%s belongs before %s", annotation->name,
-                        of_program ? "an input, output or operator" : "\"river 1;\"");
-        }
-    }
-}
-
 // `row` is the type of its one parameter, or NULL if it has none.
 static void verify_handler(Verifier *verifier, const Definition *definition, const Function *handler, const Type *row) {
     if (!handler) return;
@@ -264,7 +243,6 @@ static void verify_operator(Verifier *verifier, const Operator *node, bool *writ
                 node->variables.count == (node->kind == OPERATOR_CODE ? node->definition->variables.count : 0),
             node->span, "this operator's queues or variables are not the program's, or not those that it needs"))
         return;
-    verify_annotations(verifier, node->annotations, false);
     FOR_EACH(output, node->outputs) {
         const Queue *queue = &program->queues.items[*output];
         verify_type(verifier, queue->type, node->span);
@@ -297,7 +275,6 @@ bool river_verify(const Program *program, Diagnostics *diagnostics) {
     Arena scratch = {0};
     Verifier verifier = {program, diagnostics, &scratch, {.arena = &scratch}, {.arena = &scratch}};
     uint32_t faults = diagnostics->error_count;
-    verify_annotations(&verifier, program->annotations, true);
     verify_code(&verifier);
     verify_endpoints(&verifier, program->inputs.items, program->inputs.count, OPERATOR_SOURCE);
     verify_wiring(&verifier);

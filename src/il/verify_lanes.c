@@ -5,9 +5,8 @@
 typedef struct Check {
     Verifier *verifier;
     const Graph *graph;
-    bool *accounted;          // For each operator: whether it lies in lanes or closes them.
-    uint32_t *variable_users; // For each variable.
-    IndexList *sinks;         // For each output.
+    bool *accounted;  // For each operator: whether it lies in lanes or closes them.
+    IndexList *sinks; // For each output.
 } Check;
 
 typedef struct Lanes {
@@ -87,8 +86,8 @@ static const char *definition_obstacle(const Check *check, const Lanes *lanes, c
         return "an operator in a lane cannot be by time or have \"on progress\"";
     if (!lanes->by_key && definition_has_state(definition))
         return "after a split by block, an operator cannot have rates, or variables that change after the start";
-    FOR_EACH(variable, node->variables)
-        if (check->variable_users[*variable] > 1) return "an operator in a lane cannot share a variable";
+    if (check->graph->locks_held[node - check->verifier->program->operators.items].count)
+        return "an operator in a lane cannot share a variable that changes";
     return NULL;
 }
 
@@ -208,12 +207,10 @@ void verify_lanes(Verifier *verifier, const Graph *graph) {
     const Program *program = verifier->program;
     Arena *scratch = verifier->scratch;
     Check check = {verifier, graph, ARENA_ARRAY(scratch, bool, program->operators.count),
-                   ARENA_ARRAY(scratch, uint32_t, program->variables.count),
                    ARENA_ARRAY(scratch, IndexList, program->outputs.count)};
     IndexList *sourced = ARENA_ARRAY(scratch, IndexList, program->inputs.count);
     for (uint32_t i = 0; i < program->operators.count; i++) {
         const Operator *node = operator_at(&check, i);
-        FOR_EACH(variable, node->variables) check.variable_users[*variable]++;
         if (node->kind == OPERATOR_SINK) VECTOR_PUSH(scratch, &check.sinks[node->endpoint], i);
         if (node->kind == OPERATOR_SOURCE) VECTOR_PUSH(scratch, &sourced[node->endpoint], node->outputs.items[0]);
     }

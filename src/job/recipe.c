@@ -1,11 +1,13 @@
 #include "job/recipe.h"
 
+#include "analysis/annotations.h"
 #include "analysis/checks.h"
 #include "frontend/spade/spade.h"
 #include "frontend/sql/sql.h"
 #include "frontend/streamit/streamit.h"
 #include "il/river.h"
 #include "io/network/address.h"
+#include "rewrite/lowering.h"
 
 #include <string.h>
 
@@ -107,6 +109,16 @@ static void bind_endpoints(Endpoint *endpoints, BindingList bindings) {
     }
 }
 
+static bool finish_lowering(Program *program, Diagnostics *diagnostics) {
+    bool well_formed = check_annotation_forms(program, diagnostics);
+    if (!river_verify(program, diagnostics) || !well_formed) return false;
+    uint32_t written = program->operators.count;
+    split_commutative_operators(program, diagnostics);
+    watch_for_deadlocks(program, diagnostics);
+    return (program->operators.count == written || river_verify(program, diagnostics)) &&
+           check_annotation_claims(program, diagnostics);
+}
+
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
     const Language *language = language_of(recipe);
     if (recipe->lateness && !strstr(".sql .cql", language->extension))
@@ -120,7 +132,7 @@ Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostic
     if (diagnostics->error_count == 0 && recipe->iterations && !limit_rounds(program, recipe->iterations))
         diagnose_error(diagnostics, (Span){0},
                        "--iterations counts the rounds of a StreamIt program, and this has none");
-    if (diagnostics->error_count > 0 || !river_verify(program, diagnostics)) return NULL;
+    if (diagnostics->error_count > 0 || !finish_lowering(program, diagnostics)) return NULL;
     bind_endpoints(program->inputs.items, recipe->inputs);
     bind_endpoints(program->outputs.items, recipe->outputs);
     FOR_EACH(input, program->inputs) input->settings.attendant = recipe->attendant;

@@ -1,6 +1,8 @@
 // The engine's nodes, queues and heap.
 #include "reference/engine.h"
 
+#include "il/floods.h"
+
 #define HEAP_LIMIT_MIN ((size_t)1 << 20)
 
 // Rows arrive at the start of their tick, so a source has nothing to do in its turn.
@@ -44,6 +46,8 @@ void engine_prepare(Engine *engine) {
         node->inboxes = ARENA_ARRAY(&engine->lasting, Ring, written->inputs.count);
         node->progress = ARENA_ARRAY(&engine->lasting, int64_t, written->inputs.count);
         for (uint32_t port = 0; port < written->inputs.count; port++) node->progress[port] = INT64_MIN;
+        if (component_is_limited(engine->graph, &engine->graph->components.items[engine->graph->component_of[i]]))
+            node->row_limits = ARENA_ARRAY(&engine->lasting, uint64_t, written->outputs.count);
         if (written->by_time) node->timetable = timetable_create(node);
         if (node->behaviour->prepare) node->behaviour->prepare(node);
     }

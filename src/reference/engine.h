@@ -28,6 +28,8 @@ typedef struct Node {
     void *state;          // The behaviour's own.
     int64_t *progress;    // For each input, the latest time that the operator has been given; at first the least.
     Timetable *timetable; // Of an operator by time.
+    // On a cycle that is limited (il/floods.h), for each output: the most rows that its queue may have had in all.
+    uint64_t *row_limits;
 } Node;
 
 // What one kind of operator does. Any of these may be NULL; those that give a bool give false on failure.

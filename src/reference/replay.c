@@ -39,22 +39,22 @@ static void note_firing(Node *node, uint32_t port, Item item) {
     if (node->written->kind != OPERATOR_SINK) VECTOR_PUSH(player->arena, &player->outcome.trace, firing);
 }
 
-static bool shares_variable(const Graph *graph, const Operator *node) {
-    FOR_EACH(other, graph->program->operators) {
-        FOR_EACH(theirs, other->variables) {
-            FOR_EACH(own, node->variables)
-                if (other != node && *own == *theirs && !graph->constant[*own]) return true;
-        }
+static bool races(const Graph *graph, const Component *component) {
+    FOR_EACH(member, component->members) {
+        const Operator *node = &graph->program->operators.items[*member];
+        if (node->kind == OPERATOR_MERGE_ANY || graph->locks_held[*member].count) return true;
     }
     return false;
 }
 
-static bool races(const Graph *graph, const Component *component) {
-    FOR_EACH(member, component->members) {
-        const Operator *node = &graph->program->operators.items[*member];
-        if (node->kind == OPERATOR_MERGE_ANY || (component->cyclic && shares_variable(graph, node))) return true;
-    }
-    return false;
+// The first tick that the run does not finish, for a failure or a halt that is known so far.
+static uint64_t horizon(const Block *block) {
+    return block->stop_tick < block->failure.tick ? block->stop_tick + 1 : block->failure.tick;
+}
+
+static void set_tick(Engine *engine, uint64_t tick) {
+    engine->origin = tick;
+    engine->tick = (uint32_t)tick;
 }
 
 typedef VECTOR(Reader) Steps;
@@ -66,8 +66,9 @@ static Steps possible_steps(Player *player, const Component *component) {
     FOR_EACH(member, component->members) {
         const Node *node = &engine->nodes[*member];
         for (uint32_t port = 0; port < node->written->inputs.count; port++) {
-            if (!node->inboxes[port].count) continue;
-            bool commutes = node->written->inputs.count == 1 && !shares_variable(engine->graph, node->written);
+            if (!node->inboxes[port].count || line_at(&node->inboxes[port], 0)->origin >= horizon(&player->block))
+                continue;
+            bool commutes = node->written->inputs.count == 1 && !engine->graph->locks_held[*member].count;
             if (commutes) steps.count = 0;
             VECTOR_PUSH(&engine->lasting, &steps, (Reader){*member, port});
             if (commutes) return steps;
@@ -93,24 +94,26 @@ static bool take_freely(Player *player, const Component *component) {
             return false;
         }
         Reader step = choose(player, steps);
-        if (!node_take_next(&player->engine.nodes[step.node], step.port)) return false;
+        Node *node = &player->engine.nodes[step.node];
+        set_tick(&player->engine, line_at(&node->inboxes[step.port], 0)->origin);
+        if (!node_take_next(node, step.port)) return false;
     }
     return true;
 }
 
-static bool run_racing(Player *player, const Component *component) {
+static void run_racing(Player *player, const Component *component) {
     Engine *engine = &player->engine;
-    engine->origin = 0;
+    set_tick(engine, 0);
     FOR_EACH(member, component->members)
-        if (!node_run_step(&engine->nodes[*member], engine->nodes[*member].behaviour->start)) return false;
-    if (!take_freely(player, component)) return false;
+        if (!node_run_step(&engine->nodes[*member], engine->nodes[*member].behaviour->start)) return;
+    uint64_t end = component->early ? player->replay->recording->early_end : player->replay->recording->end;
+    if (!take_freely(player, component) || end >= horizon(&player->block)) return;
     FOR_EACH(member, component->members) {
-        engine->origin = component->early ? player->replay->recording->early_end : player->replay->recording->end;
+        set_tick(engine, end);
         if (!node_run_step(&engine->nodes[*member], engine->nodes[*member].behaviour->end) ||
             !take_freely(player, component))
-            return false;
+            return;
     }
-    return true;
 }
 
 // An inbox, and the items that have yet to reach it.
@@ -120,7 +123,7 @@ typedef struct Backlog {
 } Backlog;
 
 // Gives the component its items tick by tick, as a run does.
-static bool run_in_order(Player *player, const Component *component) {
+static void run_in_order(Player *player, const Component *component) {
     Engine *engine = &player->engine;
     const Recording *recording = player->replay->recording;
     VECTOR(Backlog) backlogs = {0};
@@ -131,16 +134,18 @@ static bool run_in_order(Player *player, const Component *component) {
             *inbox = (Ring){0};
         }
     }
-    for (uint64_t tick = 0; tick <= recording->end; tick++) {
+    // A race comes to rest only when it is over, so a watch for deadlock must not look sooner.
+    bool waits = annotation_find(engine->nodes[component->members.items[0]].written->annotations, "Watch");
+    for (uint64_t tick = 0; tick <= recording->end && tick < horizon(&player->block); tick++) {
         FOR_EACH(backlog, backlogs)
-            while (backlog->items.count && line_at(&backlog->items, 0)->origin <= tick)
+            while ((!waits || tick == recording->end) && backlog->items.count &&
+                   line_at(&backlog->items, 0)->origin <= tick)
                 line_push(engine, backlog->inbox, line_take(&backlog->items));
         player->block.kind = tick == 0 ? BLOCK_START : tick == recording->end ? BLOCK_END : BLOCK_ROWS;
         player->block.ends_early = tick == recording->early_end;
-        engine->origin = tick;
-        if (!engine_take_turn(engine, component)) return false;
+        set_tick(engine, tick);
+        if (!engine_take_turn(engine, component)) return;
     }
-    return true;
 }
 
 static void deliver_inputs(Engine *engine, const Recording *recording) {
@@ -152,16 +157,25 @@ static void deliver_inputs(Engine *engine, const Recording *recording) {
     }
 }
 
+static Text rows_before(const Page *page, uint64_t tick) {
+    const RowEnd *ends = (const void *)page->ends.bytes;
+    size_t count = 0;
+    while (count < page->ends.length / sizeof *ends && ends[count].tick < tick) count++;
+    return count ? (Text){page->text.bytes, ends[count - 1].offset} : text_of("");
+}
+
 static void note_outcome(Player *player) {
     const Block *block = &player->block;
     Outcome *outcome = &player->outcome;
-    if (block->rejects.count) outcome->failure = arena_string(player->arena, text_of(block->rejects.items[0].reason));
-    if (!outcome->failure && block->failure.tick != TICK_NONE)
+    if (block->rejects.count && block->rejects.items[0].tick <= block->stop_tick &&
+        block->rejects.items[0].tick <= block->failure.tick)
+        outcome->failure = arena_string(player->arena, text_of(block->rejects.items[0].reason));
+    if (!outcome->failure && block->failure.tick != TICK_NONE && block->failure.tick <= block->stop_tick)
         outcome->failure =
             arena_format(player->arena, "%s, in %s", block->failure.reason, block->failure.operator_name);
     outcome->outputs = ARENA_ARRAY(player->arena, Text, player->engine.program->outputs.count);
     for (uint32_t i = 0; !outcome->failure && i < player->engine.program->outputs.count; i++)
-        outcome->outputs[i] = arena_text(player->arena, buffer_text(&block->pages[i].text));
+        outcome->outputs[i] = arena_text(player->arena, rows_before(&block->pages[i], horizon(block)));
 }
 
 Outcome replay_run(Replay *replay, Arena *arena, bool traced) {
@@ -176,8 +190,10 @@ Outcome replay_run(Replay *replay, Arena *arena, bool traced) {
     engine->observe = traced ? note_firing : NULL;
     block_initialize(&player.block, program->inputs.count, program->outputs.count);
     deliver_inputs(engine, replay->recording);
+    // After a failure the others go on, since one of them may fail, or halt, in an earlier tick.
     FOR_EACH(component, replay->graph->components)
-        if (!(races(replay->graph, component) ? run_racing : run_in_order)(&player, component)) break;
+        if (!player.outcome.failure && horizon(&player.block) > 0)
+            (races(replay->graph, component) ? run_racing : run_in_order)(&player, component);
     note_outcome(&player);
     block_free(&player.block, program->inputs.count, program->outputs.count);
     engine_free(engine);

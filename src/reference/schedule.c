@@ -1,4 +1,5 @@
 // The order of docs/river.md: ticks, and in each the operators' turns.
+#include "il/floods.h"
 #include "reference/engine.h"
 
 // Ends one step of an operator: no temporary or frame outlives it.
@@ -31,12 +32,28 @@ bool node_take_next(Node *node, uint32_t port) {
     return finish_step(node, node_take(node, port, item));
 }
 
+static void set_row_limits(Node *node) {
+    const Engine *engine = node->engine;
+    for (uint32_t port = 0; node->row_limits && port < node->written->outputs.count; port++) {
+        uint32_t queue = node->written->outputs.items[port];
+        node->row_limits[port] =
+            queue_is_on_cycle(engine->graph, queue) ? engine->tally->queue_rows[queue] + FLOOD_ROWS : UINT64_MAX;
+    }
+}
+
+static bool check_flood(Node *node, const Item *next) {
+    for (uint32_t port = 0; node->row_limits && next->row && port < node->written->outputs.count; port++)
+        if (node->engine->tally->queue_rows[node->written->outputs.items[port]] > node->row_limits[port])
+            return finish_step(node, interpreter_fail(&node->engine->interpreter, node->written->span, REASON_FLOOD));
+    return true;
+}
+
 static bool take_items(Node *node) {
     if (node->timetable) return take_by_time(node, false);
     if (node->behaviour->take_all) return node_run_step(node, node->behaviour->take_all);
     for (uint32_t port = 0; port < node->written->inputs.count; port++) {
         while (node->inboxes[port].count)
-            if (!node_take_next(node, port)) return false;
+            if (!check_flood(node, line_at(&node->inboxes[port], 0)) || !node_take_next(node, port)) return false;
     }
     return true;
 }
@@ -51,6 +68,7 @@ static bool items_wait(const Engine *engine, IndexList members) {
 }
 
 static bool run_rounds(Engine *engine, IndexList members) {
+    FOR_EACH(member, members) set_row_limits(&engine->nodes[*member]);
     while (items_wait(engine, members))
         FOR_EACH(member, members)
             if (!take_items(&engine->nodes[*member])) return false;

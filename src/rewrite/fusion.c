@@ -4,6 +4,7 @@
 // tick's items on the first before any on the second, so it heads a group and reads queues. Operators that take
 // their turn together head one group, whatever the plan. A lookup counts as having one input, since its table is
 // filled beforehand.
+#include "analysis/annotations.h"
 #include "rewrite/passes.h"
 
 #include <string.h>
@@ -31,18 +32,15 @@ static uint32_t level_of(const Optimised *optimised, uint32_t index) {
                : optimised->regions.standings[optimised->origins[index].node].level;
 }
 
-static const char *fusion_obstacle(const Fusion *fusion, uint32_t index) {
+static const char *reason_to_stay_apart(const Fusion *fusion, uint32_t index) {
     const Graph *graph = fusion->optimised->graph;
     const Operator *node = &graph->program->operators.items[index];
-    if (graph->components.items[graph->component_of[index]].cyclic) return "it is on a cycle or shares a variable";
-    if (node->inputs.count != 1 && !graph->lookups[index]) return "it must take its inputs in turn";
+    const char *obstacle = node->inputs.count ? call_obstacle(graph, index) : "nothing feeds it";
+    if (obstacle) return obstacle;
     uint32_t writer = graph->queues[node->inputs.items[0]].writer;
     const Operator *feeder = &graph->program->operators.items[writer];
     if (moves_batches(node) || moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)
         return "a split or merge of replicas lies before it";
-    if (graph->components.items[graph->component_of[writer]].early !=
-        graph->components.items[graph->component_of[index]].early)
-        return "it follows the clock after its input has ended";
     if (fusion->optimised->plan.disabled[OPTIMISATION_FUSION]) return "fusion is switched off";
     if (level_of(fusion->optimised, writer) % 2) return "it is fed in bulk, by operators with static rates";
     const char *own = label_of(graph->program, node), *other = fusion->labels[fusion->group_of[writer]];
@@ -79,7 +77,7 @@ static void fuse_component(Fusion *fusion, const Component *component) {
     Optimised *optimised = fusion->optimised;
     const Program *program = optimised->program;
     uint32_t first = component->members.items[0];
-    const char *obstacle = fusion_obstacle(fusion, first);
+    const char *obstacle = reason_to_stay_apart(fusion, first);
     FOR_EACH(member, component->members) remark_on_fusion(optimised, *member, obstacle);
     if (obstacle) {
         VECTOR_PUSH(program->arena, &optimised->groups, (Group){.head_count = component->members.count});

@@ -1,4 +1,5 @@
 // How many replicas each operator gets. This is only a guess at profit: safety is analysis/replication.h's business.
+#include "analysis/annotations.h"
 #include "analysis/effects.h"
 #include "analysis/replication.h"
 #include "rewrite/passes.h"
@@ -120,6 +121,9 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error) {
             chosen[i] = block->obstacle || too_light
                             ? 1
                             : default_width(node, kind, plan->threads, lanes_before(graph, lanes, widths, node));
+        uint32_t asked =
+            plan->variant || block->obstacle ? 0 : annotated_width(graph, lanes, block->node, plan->threads);
+        if (asked) chosen[i] = asked;
         widths[block->node] = chosen[i];
         remark_on_width(optimised, block, kind, chosen[i]);
     }

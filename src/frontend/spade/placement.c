@@ -70,6 +70,13 @@ static const char *partition_label(const Checker *checker, const Syntax *partiti
     return label;
 }
 
+// A partition may hold operators that cannot run in one loop, such as a join and what feeds it.
+static Annotation placement_annotation(Arena *arena, bool is_node, const char *label, Span span) {
+    Annotation annotation = spade_annotation(arena, is_node ? "Group" : "Fuse", label, span);
+    if (!is_node) VECTOR_PUSH(arena, &annotation.arguments, "loosely");
+    return annotation;
+}
+
 void spade_annotate_placement(const Checker *checker, SyntaxList placement, AnnotationList *annotations) {
     FOR_EACH(item, placement) {
         const Token *word = (*item)->token;
@@ -84,6 +91,7 @@ void spade_annotate_placement(const Checker *checker, SyntaxList placement, Anno
         if (annotation_find(*annotations, name))
             diagnose_error(checker->diagnostics, word->span, "the operator has a %s already", word->text);
         else if (label)
-            VECTOR_PUSH(checker->arena, annotations, spade_annotation(checker->arena, name, label, (*item)->span));
+            VECTOR_PUSH(checker->arena, annotations,
+                        placement_annotation(checker->arena, is_node, label, (*item)->span));
     }
 }

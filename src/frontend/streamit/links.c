@@ -22,6 +22,7 @@ static uint32_t wire_courier(Wiring *wiring, const Link *link, uint32_t sent) {
              permits = streamit_wire_queue(wiring, "permits", unit->nothing);
     streamit_wire_code(wiring, "Courier", streamit_define(wiring, "Courier", NULL, receiver->message, unit->nothing),
                        QUEUES(sent), QUEUES(due, permits), initials);
+    streamit_leave_unwatched(wiring);
     return due;
 }
 

@@ -56,6 +56,12 @@ void streamit_wire_code(Wiring *wiring, const char *name, const Definition *defi
         initials);
 }
 
+void streamit_leave_unwatched(Wiring *wiring) {
+    Program *program = wiring->unit->program;
+    Operator *node = &program->operators.items[program->operators.count - 1];
+    VECTOR_PUSH(program->arena, &node->annotations, (Annotation){.name = "Unwatched", .span = node->span});
+}
+
 const Definition *streamit_define(Wiring *wiring, const char *name, const char *text, const Type *in, const Type *out) {
     const char *key =
         arena_format(wiring->unit->arena, "%p %p %s", (const void *)in, (const void *)out, text ? text : name);

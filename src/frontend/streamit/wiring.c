@@ -66,6 +66,17 @@ static void wire_filter(Wiring *wiring, uint32_t index, IndexList inputs) {
             VECTOR_PUSH(unit->arena, &wiring->printed[i], wiring->outputs[index].items[blueprint->print_ports[i]]);
 }
 
+// Such a loop was tried when the graph was scheduled. Its nodes run from its joiner to the writer of the way back.
+static bool closes_fixed_loop(const Network *network, uint32_t joiner) {
+    uint32_t end = 0;
+    FOR_EACH(input, network->nodes.items[joiner].inputs)
+        if ((*input)->other->node >= joiner) end = (*input)->other->node + 1;
+    for (uint32_t node = joiner; node < end; node++)
+        FOR_EACH(input, network->nodes.items[node].inputs)
+            if ((*input)->other->node >= joiner && !channel_is_fixed(*input)) return false;
+    return end > 0;
+}
+
 static void wire_node(Wiring *wiring, uint32_t index) {
     Unit *unit = wiring->unit;
     const Node *node = &unit->network->nodes.items[index];
@@ -81,6 +92,7 @@ static void wire_node(Wiring *wiring, uint32_t index) {
     else
         streamit_wire_code(wiring, node->name, streamit_define_router(wiring, node), inputs, wiring->outputs[index],
                            NULL);
+    if (closes_fixed_loop(unit->network, index)) streamit_leave_unwatched(wiring);
 }
 
 static IndexList make_output_queues(Wiring *wiring, const Node *node) {
@@ -142,6 +154,7 @@ static void wire_driver(Wiring *wiring, EndList sinks, uint32_t ticks) {
                        QUEUES(wiring->clock), QUEUES(asked), NULL);
     streamit_wire_code(wiring, "Drive", streamit_define(wiring, "Drive", NULL, unit->nothing, unit->nothing),
                        QUEUES(fed, ticks, asked), QUEUES(wiring->clock), NULL);
+    streamit_leave_unwatched(wiring);
     EndpointSettings *settings = &unit->program->inputs.items[0].settings;
     if (settings->items < DRIVEN_TICK_ITEMS) settings->items = DRIVEN_TICK_ITEMS;
 }

@@ -27,6 +27,8 @@ static inline const Type *queue_type(const Wiring *wiring, uint32_t queue) {
 void streamit_wire_operator(Wiring *wiring, const char *name, Operator node, const Expression *const *initials);
 void streamit_wire_code(Wiring *wiring, const char *name, const Definition *definition, IndexList inputs,
                         IndexList outputs, const Expression *const *initials);
+// Puts @Unwatched on the latest operator: the front-end answers for its cycles.
+void streamit_leave_unwatched(Wiring *wiring);
 // An operator of library.river, or of `text` if that is set, with these types as `In` and `Out`.
 const Definition *streamit_define(Wiring *wiring, const char *name, const char *text, const Type *in, const Type *out);
 // A queue with `push` empty rows for every `pop` rows of `from`, after `first` at the start.
