@@ -38,7 +38,8 @@ typedef enum HirundoMessageKind {
 } HirundoMessageKind;
 
 // Called on the thread that called the library; but a warning about a live input or output, such as a lost connection,
-// may come from a thread of the run. Calls never overlap. The text has no line end after it, and lasts until the return.
+// may come from a thread of the run. Calls never overlap. The text has no line end after it, and lasts until the
+// return.
 typedef void (*HirundoListener)(void *data, HirundoMessageKind kind, const char *text);
 
 // One program, with where its data is and how to run it.
@@ -84,8 +85,14 @@ HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char 
 HirundoStatus hirundo_add_file(HirundoJob *job, const char *path);
 // Runs go on past bad rows, and write them here. With NULL, as at first, the first bad row stops a run.
 void hirundo_set_rejects_file(HirundoJob *job, const char *path);
-// Each run, even one that fails, writes its statistics here. NULL, as at first, is nowhere.
+// Each run, even one that fails, writes its statistics here, and in a plain file renews them every second.
+// NULL, as at first, is nowhere.
 void hirundo_set_statistics_file(HirundoJob *job, const char *path);
+// Lets runs drop a random sample of a live input's rows whenever they are this far behind it, which changes the output.
+// Zero, as at first, drops nothing.
+void hirundo_set_shedding(HirundoJob *job, uint64_t milliseconds);
+// A run fails, and names the operator, when its state would need more memory than this. Zero, as at first, is no limit.
+void hirundo_set_memory_limit(HirundoJob *job, size_t bytes);
 
 // ---- The plan: choices that change only the speed
 
@@ -117,12 +124,33 @@ HirundoStatus hirundo_run(HirundoJob *job);
 // Safe from any thread and from a signal handler.
 void hirundo_interrupt(HirundoJob *job);
 
+typedef enum HirundoProgressEvent {
+    HIRUNDO_PROGRESS_RUNNING = 0, // A few times a second.
+    HIRUNDO_PROGRESS_RESULTS = 1, // Once, just before the first rows go to standard output.
+    HIRUNDO_PROGRESS_ENDED = 2,
+} HirundoProgressEvent;
+
+// Later versions may add fields at the end.
+typedef struct HirundoProgress {
+    HirundoProgressEvent event;
+    uint64_t rows_read, rows_shed;
+    uint64_t bytes_read, bytes_total; // Of the input files as they are stored. A total of zero is unknown.
+    double seconds;                   // Since rows began to flow.
+    double lag_seconds;               // The longest that a row can have waited which is not yet dealt with.
+} HirundoProgress;
+
+// Called during runs on the library's own threads, but never beside another call of either listener.
+typedef void (*HirundoProgressListener)(void *data, const HirundoProgress *progress);
+// Either may be NULL.
+void hirundo_set_progress_listener(HirundoJob *job, HirundoProgressListener listener, void *data);
+
 typedef enum HirundoCounter {
     HIRUNDO_ROWS_READ = 0,
     HIRUNDO_ROWS_WRITTEN = 1,
     HIRUNDO_ROWS_REJECTED = 2,
     HIRUNDO_ROWS_LEFT = 3, // In unfilled windows at the end.
     HIRUNDO_ROWS_LATE = 4,
+    HIRUNDO_ROWS_SHED = 5,
 } HirundoCounter;
 
 // Of the latest run; zero before the first.

@@ -11,13 +11,17 @@ struct HirundoJob {
     Arena arena;
     HirundoListener listener;
     void *listener_data;
-    pthread_mutex_t *speaking; // Held while the listener is called.
+    HirundoProgressListener progress_listener;
+    void *progress_data;
+    pthread_mutex_t *speaking; // Held while either listener is called.
     Interrupt *interrupt;
     Attendant attendant;
 
     Recipe recipe;
     const Program *loaded; // As written, for its names. NULL until a program has loaded.
     const char *rejects_path, *statistics_path, *plan_path;
+    size_t memory_limit;
+    bool measures; // Views of the plan run it on a sample.
 
     HirundoEngine engine;
     bool as_written;

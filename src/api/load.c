@@ -166,6 +166,16 @@ HirundoStatus handle_load_externals(const HirundoJob *handle, Job *job) {
     return job_load_externals(job) ? HIRUNDO_OK : handle_diagnose(handle, &job->diagnostics);
 }
 
+static void warn_of_shedding(const HirundoJob *handle, const Optimised *optimised) {
+    FOR_EACH(remark, optimised->remarks) {
+        if (remark->optimisation != OPTIMISATION_LOAD_SHEDDING) continue;
+        handle_say(handle, HIRUNDO_MESSAGE_WARNING,
+                   remark->applied ? "with --shed, results may differ from run to run because of \"%s\": %s"
+                                   : "--shed drops nothing from \"%s\": %s",
+                   remark->operator_name, remark->reason);
+    }
+}
+
 HirundoStatus hirundo_check(HirundoJob *job) {
     Job *checked = NULL;
     HirundoStatus status = handle_make_job(job, &checked);
@@ -175,6 +185,7 @@ HirundoStatus hirundo_check(HirundoJob *job) {
         status = handle_diagnose(job, &checked->diagnostics);
     }
     if (status == HIRUNDO_OK) status = handle_plan_job(job, checked);
+    if (status == HIRUNDO_OK) warn_of_shedding(job, checked->optimised);
     job_free(checked);
     return status;
 }

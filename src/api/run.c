@@ -1,7 +1,7 @@
 // One run. Whatever can fail without harm comes first (checks, compiling, opening the inputs), so that an output is
 // emptied only when rows are about to flow.
 #include "api/destinations.h"
-#include "api/statistics.h"
+#include "api/monitor.h"
 #include "io/open.h"
 #include "job/measure.h"
 #include "support/clock.h"
@@ -15,6 +15,7 @@ typedef struct Run {
     Surroundings surroundings;
     EndpointSettings rejects;
     Tally tally;
+    Monitor *monitor;
 } Run;
 
 // Each would get whichever bytes it asked for first.
@@ -106,10 +107,17 @@ static bool compile(Run *run, Error *error) {
     return run->job->too_long;
 }
 
+static bool run_monitored(Run *run, Error *error) {
+    run->surroundings.gauges = monitor_start(run->monitor);
+    bool done = job_run(run->job, &run->surroundings, &run->tally, error);
+    monitor_stop(run->monitor);
+    return done;
+}
+
 static HirundoStatus execute(Run *run, bool native) {
     Error error;
     bool done = (!native || compile(run, &error)) && open_inputs(run, &error) && open_outputs(run, &error) &&
-                (job_run(run->job, &run->surroundings, &run->tally, &error) || only_reader_left(&run->surroundings));
+                (run_monitored(run, &error) || only_reader_left(&run->surroundings));
     return close_all(&run->surroundings, done, &error) ? HIRUNDO_OK : handle_fail(run->handle, &error);
 }
 
@@ -123,6 +131,9 @@ static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
                    tally->rows_late == 1 ? "" : "s",
                    handle->rejects_path ? "see " : "to keep late rows, add --rejects FILE",
                    handle->rejects_path ? handle->rejects_path : "");
+    if (tally->rows_shed)
+        handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%" PRIu64 " row%s shed, of %" PRIu64 " read, to keep up",
+                   tally->rows_shed, tally->rows_shed == 1 ? "" : "s", tally->rows_read);
     if (tally->rows_left)
         handle_say(handle, HIRUNDO_MESSAGE_NOTE, "%" PRIu64 " row%s left in unfilled windows at the end of input",
                    tally->rows_left, tally->rows_left == 1 ? "" : "s");
@@ -130,13 +141,13 @@ static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
 
 static HirundoStatus run_and_report(HirundoJob *handle, Job *job, bool native, int64_t started) {
     Run run = {.handle = handle, .job = job, .surroundings.interrupt = handle->interrupt};
+    run.surroundings.memory_limit = handle->memory_limit;
     run.tally = job_tally(job, &job->arena);
+    run.monitor = monitor_create(handle, job, started);
     HirundoStatus status = execute(&run, native);
     account_for_rows(handle, &run.tally);
     Error error;
-    double seconds = (double)(clock_microseconds() - started) / 1e6;
-    if (handle->statistics_path && !statistics_write(job, &run.tally, seconds, handle->statistics_path, &error))
-        status = handle_fail(handle, &error);
+    if (!monitor_finish(run.monitor, &run.tally, &error)) status = handle_fail(handle, &error);
     handle->tally = run.tally;
     handle->tally.queue_rows = NULL;
     handle->tally.usages = NULL;
@@ -158,12 +169,24 @@ HirundoStatus hirundo_run(HirundoJob *job) {
     return status;
 }
 
+void hirundo_set_shedding(HirundoJob *job, uint64_t milliseconds) {
+    job->recipe.shed_after = (double)milliseconds / 1e3;
+}
+
+void hirundo_set_memory_limit(HirundoJob *job, size_t bytes) { job->memory_limit = bytes; }
+
+void hirundo_set_progress_listener(HirundoJob *job, HirundoProgressListener listener, void *data) {
+    job->progress_listener = listener;
+    job->progress_data = data;
+}
+
 uint64_t hirundo_count(const HirundoJob *job, HirundoCounter counter) {
     switch (counter) {
     case HIRUNDO_ROWS_READ: return job->tally.rows_read;
     case HIRUNDO_ROWS_WRITTEN: return job->tally.rows_written;
     case HIRUNDO_ROWS_REJECTED: return job->tally.rows_rejected;
     case HIRUNDO_ROWS_LEFT: return job->tally.rows_left;
+    case HIRUNDO_ROWS_SHED: return job->tally.rows_shed;
     case HIRUNDO_ROWS_LATE: return job->tally.rows_late;
     }
     return 0;

@@ -1,7 +1,13 @@
 #include "api/statistics.h"
 
 #include "io/open.h"
+#include "support/files.h"
 #include "support/json.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define STATISTICS_VERSION 1
 
@@ -13,15 +19,13 @@ static json_int_t rows_on(IndexList queues, const Tally *tally) {
     return (json_int_t)rows;
 }
 
-static json_t *describe_operator(const Job *job, uint32_t index, const Tally *tally) {
-    const Program *graph = job_graph(job);
-    const Operator *node = &graph->operators.items[index];
+static json_t *describe_operator(const Job *job, uint32_t index, const char *name, const Tally *tally) {
+    const Operator *node = &job_graph(job)->operators.items[index];
     Origin origin = job_origin(job, index);
     json_int_t rows_in = rows_on(node->inputs, tally), rows_out = rows_on(node->outputs, tally);
-    return json_pack("{so ss sI sI si sI sI sI}", "name", json_any_string(operator_name(graph, node)), "kind",
-                     operator_kind_name(node->kind), "replica", (json_int_t)origin.replica, "replicas",
-                     (json_int_t)origin.replica_count, "rank", 0, "rows_in", rows_in, "rows_out", rows_out, "rows",
-                     node->inputs.count > 0 ? rows_in : rows_out);
+    return json_pack("{so ss sI sI si sI sI sI}", "name", json_any_string(name), "kind", operator_kind_name(node->kind),
+                     "replica", (json_int_t)origin.replica, "replicas", (json_int_t)origin.replica_count, "rank", 0,
+                     "rows_in", rows_in, "rows_out", rows_out, "rows", node->inputs.count > 0 ? rows_in : rows_out);
 }
 
 static json_t *describe_stage(const Group *group, Usage usage) {
@@ -51,28 +55,77 @@ static void put_measurements(const Optimised *optimised, const Tally *tally, jso
                   seconds_for(latencies, 0.99), "max", seconds_for(latencies, 1), "stages", stages));
 }
 
-static json_t *describe_run(const Job *job, const Tally *tally, double seconds) {
+static json_t *describe_watermarks(const Program *program, const Reading *reading) {
+    json_t *watermarks = json_object();
+    for (uint32_t i = 0; i < program->inputs.count; i++)
+        if (reading->watermarks[i] > INT64_MIN)
+            json_object_set_new(watermarks, program->inputs.items[i].settings.name,
+                                json_integer(reading->watermarks[i]));
+    return watermarks;
+}
+
+static json_t *describe_run(const Statistics *statistics, const Reading *reading, double seconds, bool running) {
+    const Job *job = statistics->job;
+    const Tally *tally = &reading->tally;
     json_t *operators = json_array();
     for (uint32_t i = 0; i < job_graph(job)->operators.count; i++)
-        json_array_append_new(operators, describe_operator(job, i, tally));
-    json_t *document = json_pack(
-        "{si so so so so so so sf ss ss? so}", "version", STATISTICS_VERSION, "rows_read", json_count(tally->rows_read),
-        "rows_written", json_count(tally->rows_written), "rows_rejected", json_count(tally->rows_rejected), "rows_late",
-        json_count(tally->rows_late), "rows_shed", json_count(tally->rows_shed), "rows_left",
-        json_count(tally->rows_left), "seconds", seconds, "engine", job->native ? "native" : "reference", "variant",
-        job->optimised ? job->optimised->plan.variant : NULL, "operators", operators);
+        json_array_append_new(operators, describe_operator(job, i, statistics->names[i], tally));
+    json_t *document =
+        json_pack("{si sb so so so so so so sf sf so ss ss? so}", "version", STATISTICS_VERSION, "running", running,
+                  "rows_read", json_count(tally->rows_read), "rows_written", json_count(tally->rows_written),
+                  "rows_rejected", json_count(tally->rows_rejected), "rows_late", json_count(tally->rows_late),
+                  "rows_shed", json_count(tally->rows_shed), "rows_left", json_count(tally->rows_left), "seconds",
+                  seconds, "lag_seconds", reading->lag, "watermarks", describe_watermarks(job->program, reading),
+                  "engine", job->native ? "native" : "reference", "variant",
+                  job->optimised ? job->optimised->plan.variant : NULL, "operators", operators);
     if (job->native) put_measurements(job->optimised, tally, document);
     return document;
 }
 
-bool statistics_write(const Job *job, const Tally *tally, double seconds, const char *path, Error *error) {
+// Frees the document.
+static bool write_document(json_t *document, const char *path, Error *error) {
+    Buffer text = {0};
+    json_print_and_release(document, &text);
     EndpointSettings settings = {.name = "statistics", .path = path, .format = FORMAT_JSON_LINES};
     Sink *sink = sink_open(&settings, error);
-    if (!sink) return false;
-    Buffer text = {0};
-    json_print_and_release(describe_run(job, tally, seconds), &text);
     Error later;
-    bool written = sink->write(sink, buffer_text(&text), error);
+    bool written = sink && sink->write(sink, buffer_text(&text), error);
     buffer_free(&text);
-    return sink->close(sink, written ? error : &later) && written;
+    return sink && sink->close(sink, written ? error : &later) && written;
+}
+
+// Renaming would replace a link or a device, and not write to it.
+static bool can_be_replaced(const char *path) {
+    struct stat status;
+    if (strcmp(path, "-") == 0 || strstr(path, "://")) return false;
+    return lstat(path, &status) != 0 || (S_ISREG(status.st_mode) && status.st_nlink == 1);
+}
+
+Statistics statistics_start(Arena *arena, const Job *job, const char *path) {
+    const Program *graph = job_graph(job);
+    Statistics statistics = {job, path, .names = ARENA_ARRAY(arena, const char *, graph->operators.count)};
+    for (uint32_t i = 0; i < graph->operators.count; i++)
+        statistics.names[i] = operator_name(graph, &graph->operators.items[i]);
+    // It ends as the file does, since that may ask for compression.
+    if (can_be_replaced(path))
+        statistics.draft = path_beside(arena, path, arena_format(arena, ".%ld.%s", (long)getpid(), basename(path)));
+    return statistics;
+}
+
+static bool replace_file(const Statistics *statistics, const Reading *reading, double seconds, bool running) {
+    Error ignored;
+    if (write_document(describe_run(statistics, reading, seconds, running), statistics->draft, &ignored) &&
+        rename(statistics->draft, statistics->path) == 0)
+        return true;
+    unlink(statistics->draft);
+    return false;
+}
+
+void statistics_refresh(Statistics *statistics, const Reading *reading, double seconds) {
+    if (statistics->draft) statistics->refreshed |= replace_file(statistics, reading, seconds, true);
+}
+
+bool statistics_finish(const Statistics *statistics, const Reading *reading, double seconds, Error *error) {
+    return (statistics->refreshed && replace_file(statistics, reading, seconds, false)) ||
+           write_document(describe_run(statistics, reading, seconds, false), statistics->path, error);
 }

@@ -49,6 +49,8 @@ static HirundoStatus apply(HirundoJob *job, const Argument *argument) {
     case OPTION_FILE: return hirundo_add_file(job, argument->text);
     case OPTION_ENGINE: return choose_engine(job, argument->text);
     case OPTION_PLAN: return hirundo_load_plan(job, argument->text);
+    case OPTION_SHED: hirundo_set_shedding(job, argument->number); return HIRUNDO_OK;
+    case OPTION_MEMORY_LIMIT: hirundo_set_memory_limit(job, argument->number); return HIRUNDO_OK;
     case OPTION_DISABLE: return hirundo_disable(job, argument->text);
     case OPTION_CHOOSE: return hirundo_choose(job, argument->text);
     default: return HIRUNDO_OK;

@@ -1,5 +1,7 @@
 #include "cli/console.h"
 
+#include "cli/progress.h"
+
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -15,6 +17,7 @@ void console_listen(void *data, HirundoMessageKind kind, const char *text) {
                          : kind == HIRUNDO_MESSAGE_ERROR     ? "hirundo: error: "
                          : kind == HIRUNDO_MESSAGE_WARNING   ? "hirundo: warning: "
                                                              : "hirundo: note: ";
+    progress_erase();
     fprintf(stderr, "%s%s\n", prefix, text);
 }
 

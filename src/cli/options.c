@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/console.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +25,11 @@ const Option options[OPTION_FILE] = {
     [OPTION_NO_EXECUTE] = {NULL, "--noexecute", VALUE_NONE, FOR_RUN, NULL, "stop once the program is found faultless"},
     [OPTION_REJECTS] = {NULL, "--rejects", VALUE_TEXT, FOR_RUN | FOR_TUNE, "FILE",
                         "go on past bad rows; a run writes them there as JSON lines"},
-    [OPTION_STATS] = {NULL, "--stats", VALUE_TEXT, FOR_RUN, "FILE", "write the run's counts of rows there as JSON"},
+    [OPTION_STATS] = {NULL, "--stats", VALUE_TEXT, FOR_RUN, "FILE", "keep the run's counts and times there as JSON"},
+    [OPTION_SHED] = {NULL, "--shed", VALUE_DURATION, FOR_RUN | FOR_CHECK | FOR_EXPLAIN, "LATENCY",
+                     "keep only a sample of a live input's rows when this far behind it"},
+    [OPTION_MEMORY_LIMIT] = {NULL, "--memory-limit", VALUE_SIZE, FOR_RUN, "SIZE",
+                             "stop if the operators' state needs more, as 512M"},
     [OPTION_ENGINE] = {NULL, "--engine", VALUE_TEXT, FOR_RUN, "NAME", "native (the default) or reference"},
     [OPTION_AS_WRITTEN] = {"-O0", NULL, VALUE_NONE, FOR_PLANS, NULL, "the graph as written: no fusion and no replicas"},
     [OPTION_VARIANT] = {NULL, "--variant", VALUE_TEXT, FOR_PLANS, "LABEL",
@@ -56,8 +61,8 @@ const Option options[OPTION_FILE] = {
 };
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_options[] = {"--shed",    "--follow", "--checkpoint", "--checkpoint-every",
-                                               "--suspend", "--hosts",  "--ranks",      NULL};
+static const char *const reserved_options[] = {
+    "--follow", "--checkpoint", "--checkpoint-every", "--suspend", "--hosts", "--ranks", NULL};
 
 static HirundoStatus refuse_option(const Command *command, const char *word) {
     char name[128], advice[64];
@@ -95,6 +100,30 @@ static uint64_t parse_milliseconds(const char *text) {
     return amount > 1e15 ? (uint64_t)1e15 : amount >= 1 ? (uint64_t)amount : amount > 0;
 }
 
+// size := number [("k" | "M" | "G" | "T") ["i"]] ["B"], in any case, and always in powers of 1024
+static uint64_t parse_bytes(const char *text) {
+    static const char prefixes[] = "kmgt";
+    char *unit = NULL;
+    double amount = strtod(text, &unit);
+    if (unit != text + strspn(text, "0123456789.")) return 0;
+    const char *prefix = *unit ? strchr(prefixes, tolower((unsigned char)*unit)) : NULL;
+    if (prefix) {
+        amount *= (double)((uint64_t)1024 << 10 * (prefix - prefixes));
+        unit += 1 + (tolower((unsigned char)unit[1]) == 'i');
+    }
+    if (*unit && strcasecmp(unit, "b") != 0) return 0;
+    return amount > 1e18 ? (uint64_t)1e18 : (uint64_t)amount;
+}
+
+static const struct {
+    uint64_t (*parse)(const char *text);
+    const char *example;
+} numeric_kinds[] = {
+    [VALUE_COUNT] = {parse_count, "a whole number above zero"},
+    [VALUE_DURATION] = {parse_milliseconds, "a time such as 20s or 500ms"},
+    [VALUE_SIZE] = {parse_bytes, "a size such as 512M or 2G"},
+};
+
 static HirundoStatus parse_value(const char *spelling, Argument *argument) {
     const Option *option = &options[argument->name];
     const char *text = argument->text;
@@ -102,11 +131,9 @@ static HirundoStatus parse_value(const char *spelling, Argument *argument) {
     if (!text || (!*text && argument->name != OPTION_PARAMETER))
         return console_refuse("%s needs a value, as in %s %s", spelling, spelling, option->placeholder);
     if (option->kind == VALUE_TEXT) return HIRUNDO_OK;
-    argument->number = option->kind == VALUE_COUNT ? parse_count(text) : parse_milliseconds(text);
+    argument->number = numeric_kinds[option->kind].parse(text);
     if (argument->number > 0) return HIRUNDO_OK;
-    return console_refuse("%s takes %s, not \"%s\"", spelling,
-                          option->kind == VALUE_COUNT ? "a whole number above zero" : "a time such as 20s or 500ms",
-                          text);
+    return console_refuse("%s takes %s, not \"%s\"", spelling, numeric_kinds[option->kind].example, text);
 }
 
 // Moves `*words` on to the option's value, if that is a word of its own.

@@ -27,6 +27,8 @@ typedef enum OptionName {
     OPTION_ITERATIONS,
     OPTION_REJECTS,
     OPTION_STATS,
+    OPTION_SHED,
+    OPTION_MEMORY_LIMIT,
     OPTION_ENGINE,
     OPTION_AS_WRITTEN,
     OPTION_VARIANT,
@@ -51,7 +53,7 @@ typedef enum OptionName {
     OPTION_FILE, // Not an option, but any word after the program.
 } OptionName;
 
-typedef enum ValueKind { VALUE_NONE, VALUE_TEXT, VALUE_COUNT, VALUE_DURATION } ValueKind;
+typedef enum ValueKind { VALUE_NONE, VALUE_TEXT, VALUE_COUNT, VALUE_DURATION, VALUE_SIZE } ValueKind;
 
 typedef struct Option {
     const char *brief, *full; // Either may be NULL.
@@ -65,7 +67,7 @@ extern const Option options[OPTION_FILE];
 typedef struct Argument {
     OptionName name;
     const char *text;
-    uint64_t number; // A count, or a duration in milliseconds; above zero.
+    uint64_t number; // A count, a duration in milliseconds or a size in bytes; above zero.
 } Argument;
 
 typedef struct Arguments {

@@ -1,8 +1,10 @@
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/progress.h"
 
 static HirundoStatus run(HirundoJob *job, const Arguments *arguments) {
     if (find_argument(arguments, OPTION_NO_EXECUTE)) return HIRUNDO_OK;
+    progress_follow(job);
     console_interrupts(job);
     HirundoStatus status = hirundo_run(job);
     console_interrupts(NULL);

@@ -42,6 +42,7 @@ static void print_advance(Assembly *assembly, const Instance *instance, uint32_t
     if (module->grains[queue]) {
         print(out, "if (!level_rises(%s, now, %" PRId64 ")) return;", workshop_allot(&assembly->workshop, &type_u64),
               module->grains[queue]);
+        if (graph_reads_source(module->optimised->graph, instance->node)) print(out, "turn->watermark = now;");
         if (print_calls(assembly, queue, ITEM_PROGRESS, "now"))
             print(out, "batch_add_progress(turn->outlets[%u][0], stamp, %u, now);", instance->first_outlet + port,
                   carried_type(module, queue)->size);
@@ -332,7 +333,11 @@ uint32_t print_kernel(Module *module, const Group *group, Stage *stage) {
     for (uint32_t i = group->members.count; i-- > 0;)
         FOR_EACH(variable, assembly.instances[i].node->variables) assembly.workshop.first_users[*variable] = i;
     // From the last, so that each function is printed before its callers.
-    for (uint32_t i = group->members.count; i-- > 0;) print_instance(&assembly, &assembly.instances[i]);
+    for (uint32_t i = group->members.count; i-- > 0;) {
+        stage->members.items[i].first_field = assembly.workshop.state.count;
+        print_instance(&assembly, &assembly.instances[i]);
+        stage->members.items[i].end_field = assembly.workshop.state.count;
+    }
     if (stage->inlets.count) print_drain(&assembly);
     print_entry_point(&assembly);
 

@@ -17,7 +17,7 @@
 #include <string.h>
 
 // Changes whenever the table of exports or the meaning of a turn does.
-enum { MODULE_VERSION = 1 };
+enum { MODULE_VERSION = 2 };
 
 extern const char embedded_module_header[], embedded_wide_header[];
 

@@ -94,10 +94,11 @@ static void add_member(Layout *layout, Stage *stage, uint32_t index) {
     const Optimised *optimised = layout->module->optimised;
     const Operator *node = operator_at(layout, index);
     uint32_t origin = optimised->origins[index].node;
-    Member member = {operator_name(optimised->written, &optimised->written->operators.items[origin]),
-                     layout->ranks[origin], node->kind == OPERATOR_SINK ? node->endpoint : NO_INDEX,
-                     node->kind == OPERATOR_EXTERNAL ? origin : NO_INDEX,
-                     layout->graph->lookups[index] ? layout->tables[origin] - 1 : NO_INDEX};
+    Member member = {.name = operator_name(optimised->written, &optimised->written->operators.items[origin]),
+                     .rank = layout->ranks[origin],
+                     .output = node->kind == OPERATOR_SINK ? node->endpoint : NO_INDEX,
+                     .foreign = node->kind == OPERATOR_EXTERNAL ? origin : NO_INDEX,
+                     .table = layout->graph->lookups[index] ? layout->tables[origin] - 1 : NO_INDEX};
     VECTOR_PUSH(layout->module->arena, &stage->members, member);
     if (node->kind == OPERATOR_SOURCE) stage->input = node->endpoint;
     if (operator_has_state(node) && !layout->graph->lookups[index]) stage->access = ACCESS_ORDERED;
@@ -216,7 +217,7 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                                   .queue_count = module->program->queues.count,
                                   .threads = plan->threads < threads_max ? plan->threads : threads_max,
                                   .request = {.bytes = plan->block_bytes, .rows = plan->batch_rows},
-                                  .placed = !plan->disabled[OPTIMISATION_PLACEMENT],
+                                  .placement = optimised->placement,
                                   .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]},
                      .kernels = kernels};
     assign_batches(&layout);

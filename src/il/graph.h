@@ -54,6 +54,15 @@ const bool *graph_retractable(const Graph *graph);
 // The source whose rows the queue carries, with nothing but a split and merge of replicas between; or NULL.
 const Operator *graph_source_of(const Graph *graph, uint32_t queue);
 
+// Whether the pool moves whole batches for it, so that it has no code.
+static inline bool operator_moves_batches(const Operator *node) {
+    return node->kind == OPERATOR_SPLIT_BLOCKS || node->kind == OPERATOR_GATHER;
+}
+
+static inline bool graph_reads_source(const Graph *graph, const Operator *node) {
+    return node->inputs.count == 1 && graph_source_of(graph, node->inputs.items[0]);
+}
+
 // The aggregate that finishes the work of a `partial`, in a verified program.
 const Operator *graph_final_aggregate(const Graph *graph, const Operator *partial);
 

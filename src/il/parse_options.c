@@ -26,6 +26,7 @@ typedef enum Option {
     OPTION_LEAD,
     OPTION_ROUND,
     OPTION_FIRST,
+    OPTION_SHED,
     OPTION_TIME,
     OPTION_CHANGES,
     OPTION_EXTERNAL,
@@ -60,6 +61,7 @@ static const struct {
     [OPTION_LEAD] = {"lead", OF_INPUT},
     [OPTION_ROUND] = {"round", OF_INPUT},
     [OPTION_FIRST] = {"first", OF_INPUT},
+    [OPTION_SHED] = {"shed", OF_INPUT},
     [OPTION_TIME] = {"time", OF_INPUT},
     [OPTION_CHANGES] = {"changes", OF_OUTPUT},
     [OPTION_EXTERNAL] = {"external", OF_INPUT},
@@ -162,6 +164,7 @@ static void parse_value(Parser *parser, Option option, Endpoint *endpoint, Exter
     case OPTION_LEAD: settings->lead = (uint64_t)parser_take_count(parser, 0, INT64_MAX, "a count"); break;
     case OPTION_ROUND: settings->round = (uint64_t)parser_take_count(parser, 1, INT64_MAX, "a count"); break;
     case OPTION_FIRST: settings->first = parse_flag(parser); break;
+    case OPTION_SHED: settings->never_shed = !parse_flag(parser); break;
     case OPTION_TIME: endpoint->time_of = parse_function_name(parser); break;
     case OPTION_CHANGES: settings->changes = parse_flag(parser); break;
     case OPTION_EXTERNAL:

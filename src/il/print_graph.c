@@ -170,6 +170,7 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     put_count_option(printer, &count, "round", settings->round);
     put_flag_option(printer, &count, "changes", settings->changes, true);
     put_flag_option(printer, &count, "first", settings->first, true);
+    put_flag_option(printer, &count, "shed", settings->never_shed, false);
     if (endpoint->time_of) {
         put_option(printer, &count, "time");
         put_function_name(printer, endpoint->time_of);

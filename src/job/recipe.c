@@ -137,6 +137,7 @@ Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostic
     bind_endpoints(program->outputs.items, recipe->outputs);
     FOR_EACH(input, program->inputs) input->settings.attendant = recipe->attendant;
     FOR_EACH(output, program->outputs) output->settings.attendant = recipe->attendant;
+    FOR_EACH(input, program->inputs) input->settings.shed_after = recipe->shed_after;
     mark_used_columns(program);
     return program;
 }

@@ -21,6 +21,7 @@ typedef struct Recipe {
     StringList parameters;
     uint64_t iterations;  // Zero for no limit.
     const char *lateness; // For SQL's inferred inputs, or NULL.
+    double shed_after;    // As in EndpointSettings.
     SawzallOptions sawzall;
     StringList later_files;      // Sawzall's inputs after the first.
     Survey *survey;              // Infers columns, and holds what it has read of live inputs.

@@ -14,7 +14,9 @@ static const char *const optimisation_names[OPTIMISATION_COUNT] = {
     [OPTIMISATION_BATCHING] = "batching",     [OPTIMISATION_ALGORITHM_SELECTION] = "algorithm-selection",
 };
 
-const char *optimisation_name(Optimisation optimisation) { return optimisation_names[optimisation]; }
+const char *optimisation_name(Optimisation optimisation) {
+    return optimisation == OPTIMISATION_LOAD_SHEDDING ? "load-shedding" : optimisation_names[optimisation];
+}
 
 Plan plan_as_written(void) {
     Plan plan = {0};

@@ -24,7 +24,9 @@ typedef enum Optimisation {
     OPTIMISATION_STATE_SHARING,
     OPTIMISATION_BATCHING,
     OPTIMISATION_ALGORITHM_SELECTION,
-    OPTIMISATION_COUNT
+    OPTIMISATION_COUNT,
+    // This changes the output, so it is no part of a plan and has no switch. It is here for the remarks.
+    OPTIMISATION_LOAD_SHEDDING = OPTIMISATION_COUNT
 } Optimisation;
 
 // As --disable spells it.

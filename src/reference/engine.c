@@ -2,6 +2,7 @@
 #include "reference/engine.h"
 
 #include "il/floods.h"
+#include "runtime/memory_limit.h"
 
 #define HEAP_LIMIT_MIN ((size_t)1 << 20)
 
@@ -70,16 +71,36 @@ void engine_collect_if_due(Engine *engine) {
     const Program *program = engine->program;
     Arena old = engine->heap;
     engine->heap = (Arena){0};
-    for (uint32_t i = 0; i < program->variables.count; i++)
+    size_t *sizes = ARENA_ARRAY(&old, size_t, program->variables.count);
+    for (uint32_t i = 0; i < program->variables.count; i++) {
+        size_t before = arena_used(&engine->heap);
         if (engine->variables[i]) value_relocate(&engine->heap, program->variables.items[i].type, engine->variables[i]);
+        sizes[i] = arena_used(&engine->heap) - before;
+    }
     for (Node *node = engine->nodes; node < engine->nodes + program->operators.count; node++) {
+        size_t before = arena_used(&engine->heap);
         for (uint32_t port = 0; port < node->written->inputs.count; port++)
             line_relocate(engine, &node->inboxes[port], node_input_type(node, port));
         if (node->timetable) timetable_relocate(node);
         if (node->behaviour->relocate) node->behaviour->relocate(node);
+        node->held = arena_used(&engine->heap) - before;
+        FOR_EACH(variable, node->written->variables) node->held += sizes[*variable];
     }
     arena_free(&old);
     engine->heap_limit = HEAP_LIMIT_MIN + 2 * arena_used(&engine->heap);
+}
+
+// The heap doubles between collections, and each needs room for a copy.
+bool engine_check_memory(Engine *engine, Error *error) {
+    size_t limit = engine->surroundings->memory_limit;
+    if (!limit || arena_used(&engine->lasting) + 2 * arena_used(&engine->heap) <= limit) return true;
+    engine->heap_limit = 0;
+    engine_collect_if_due(engine);
+    if (arena_used(&engine->lasting) + 3 * arena_used(&engine->heap) <= limit) return true;
+    const Node *largest = engine->nodes;
+    for (const Node *node = engine->nodes; node < engine->nodes + engine->program->operators.count; node++)
+        if (node->held > largest->held) largest = node;
+    return fail_on_memory(limit, operator_name(engine->program, largest->written), largest->held, error);
 }
 
 void line_push(Engine *engine, Ring *line, Item item) {
@@ -117,6 +138,8 @@ void node_pass(Node *node, uint32_t port, ItemKind kind, const void *row) {
 }
 
 void node_advance(Node *node, uint32_t port, int64_t time) {
+    if (node->engine->block && graph_reads_source(node->engine->graph, node->written))
+        block_note_watermark(node->engine->block, time);
     node_send(node, port, (Item){.kind = ITEM_PROGRESS, .time = time});
 }
 

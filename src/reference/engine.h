@@ -30,6 +30,7 @@ typedef struct Node {
     Timetable *timetable; // Of an operator by time.
     // On a cycle that is limited (il/floods.h), for each output: the most rows that its queue may have had in all.
     uint64_t *row_limits;
+    size_t held;          // Bytes, at the latest collection. A shared variable counts for each user.
 } Node;
 
 // What one kind of operator does. Any of these may be NULL; those that give a bool give false on failure.
@@ -84,6 +85,8 @@ bool node_take_next(Node *node, uint32_t port);
 void engine_free(Engine *engine);
 // Only between items: it moves every value.
 void engine_collect_if_due(Engine *engine);
+// Likewise. False if the state has outgrown the run's limit.
+bool engine_check_memory(Engine *engine, Error *error);
 
 const Type *node_input_type(const Node *node, uint32_t port);
 // Puts an item on an output. The row is on the heap and will not change.

@@ -2,6 +2,7 @@
 #include "reference/reference.h"
 
 #include "reference/engine.h"
+#include "runtime/gauges.h"
 #include "runtime/thread.h"
 
 enum { BLOCK_BYTES = 64 << 10 };
@@ -17,8 +18,13 @@ typedef struct Run {
 
 // Leaves the block empty for the next.
 static bool finish_block(Run *run) {
+    Gauges *gauges = run->engine.surroundings->gauges;
+    gauges_note_oldest(gauges, &run->block);
     engine_run_block(&run->engine, &run->block);
     bool committed = commit_block(run->commit, &run->block, run->error);
+    gauges_show(gauges, &run->block, run->engine.tally);
+    gauges_note_oldest(gauges, NULL);
+    committed = committed && (run->block.kind == BLOCK_END || engine_check_memory(&run->engine, run->error));
     block_reset(&run->block, run->engine.surroundings->input_count, run->engine.surroundings->output_count);
     return committed;
 }

@@ -20,11 +20,6 @@ static const char *label_of(const Program *program, const Operator *node) {
     return annotation && annotation->arguments.count ? annotation_text(program->arena, annotation, 0) : NULL;
 }
 
-// The pool moves whole batches for these; they have no code.
-static bool moves_batches(const Operator *node) {
-    return node->kind == OPERATOR_SPLIT_BLOCKS || node->kind == OPERATOR_GATHER;
-}
-
 // Without fusion there are no regions.
 static uint32_t level_of(const Optimised *optimised, uint32_t index) {
     return optimised->plan.disabled[OPTIMISATION_FUSION]
@@ -39,7 +34,7 @@ static const char *reason_to_stay_apart(const Fusion *fusion, uint32_t index) {
     if (obstacle) return obstacle;
     uint32_t writer = graph->queues[node->inputs.items[0]].writer;
     const Operator *feeder = &graph->program->operators.items[writer];
-    if (moves_batches(node) || moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)
+    if (operator_moves_batches(node) || operator_moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)
         return "a split or merge of replicas lies before it";
     if (fusion->optimised->plan.disabled[OPTIMISATION_FUSION]) return "fusion is switched off";
     if (level_of(fusion->optimised, writer) % 2) return "it is fed in bulk, by operators with static rates";

@@ -71,8 +71,8 @@ const Optimised *optimise(const Program *program, const Plan *plan, Error *error
     apply_fission(&rewriting, widths);
     if (!verify_after("fission", optimised->program, error)) return NULL;
     apply_fusion(optimised); // After fission, whose splits and merges bound the groups.
-    remark_on_batching(optimised);
-    remark_on_placement(optimised);
+    remark_on_intake(optimised);
+    apply_placement(optimised);
     if (!optimised->misfit) return optimised;
     error_format(error, "%s", optimised->misfit);
     return NULL;

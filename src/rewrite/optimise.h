@@ -5,6 +5,8 @@
 #include "analysis/regions.h"
 #include "plan/plan.h"
 
+typedef struct Placement Placement; // See runtime/placement.h.
+
 // What one optimisation did to an operator of the program as written, or why it did nothing.
 typedef struct Remark {
     Optimisation optimisation;
@@ -54,6 +56,7 @@ typedef struct Optimised {
     VECTOR(Group) groups;                // Each after those that feed it.
     Plan plan;                           // With the variant, threads and block size filled in.
     const struct Algorithms *algorithms; // For each operator as written.
+    const Placement *placement;          // NULL if no stage keeps to a thread.
     VECTOR(Remark) remarks;
     VECTOR(Knob) knobs;
     const char *misfit; // The first of the plan's choices that was not among the options, in words.

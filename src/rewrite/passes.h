@@ -18,8 +18,9 @@ void fuse_region(Optimised *optimised, const Region *region);
 // The least block in which the regions run well.
 size_t block_bytes_for_regions(const Regions *regions);
 // These only remark: code generation and the pool act on the plan's switches themselves.
-void remark_on_batching(Optimised *optimised);
-void remark_on_placement(Optimised *optimised);
+void remark_on_intake(Optimised *optimised);
+// Sets the placement.
+void apply_placement(Optimised *optimised);
 
 // Gives the index of the option that the plan names for "subject@node", or else the knob's own `chosen`, and records
 // the knob, whose key it fills in. The options outlive the program.

@@ -31,6 +31,10 @@ typedef struct Block {
     bool ends_early; // It has no rows, and follows those of the inputs that are `first`: early operators end here.
     int64_t clock;   // Microseconds since the run started.
     int64_t horizon; // What horizon() gives.
+    // For those who watch the run.
+    int64_t waiting_since;             // On clock_microseconds: none of its rows came before. Zero if it has none.
+    int64_t watermark;                 // The greatest that its rows have brought; INT64_MIN if none.
+    uint64_t stored_read, stored_size; // As in Source, over all inputs; the size is zero if any is.
     Arena arena;
     Chunk *chunks;       // For each input.
     uint32_t *rows_read; // For each input: the rows, good or bad, that the engine found in its chunk.
@@ -48,6 +52,8 @@ typedef struct Block {
 void block_initialize(Block *block, uint32_t input_count, uint32_t output_count);
 // Empties it for the next rows, keeping its buffers.
 void block_reset(Block *block, uint32_t input_count, uint32_t output_count);
+size_t block_largest_chunk(const Block *block, uint32_t input_count);
+void block_note_watermark(Block *block, int64_t time);
 void block_note_late(Block *block, uint32_t tick);
 void block_note_stop(Block *block, uint32_t tick);
 void block_note_warning(Block *block, uint32_t tick, Text warning);

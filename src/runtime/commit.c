@@ -1,5 +1,6 @@
 #include "runtime/commit.h"
 
+#include "runtime/gauges.h"
 #include "runtime/json_string.h"
 #include "runtime/line_count.h"
 #include "runtime/rejects.h"
@@ -79,9 +80,11 @@ static void count_lines_to(Position *position, const Chunk *chunk, size_t offset
 static uint64_t line_of(Commit *commit, const Block *block, uint32_t input, uint32_t tick, size_t offset) {
     const Source *source = commit->surroundings.sources[input];
     Position *position = &commit->positions[input];
-    if (!source->textual) return position->passed + tick + 1;
+    const Shed *shed = &block->chunks[input].shed;
+    uint32_t missing = tick < shed->lines_before.count ? shed->lines_before.items[tick] : 0;
+    if (!source->textual) return position->passed + missing + tick + 1;
     count_lines_to(position, &block->chunks[input], offset);
-    return source->lines_skipped + position->passed + 1;
+    return source->lines_skipped + position->passed + missing + 1;
 }
 
 static void pass_block(Commit *commit, const Block *block) {
@@ -93,6 +96,7 @@ static void pass_block(Commit *commit, const Block *block) {
             count_lines_to(position, &block->chunks[i], block->chunks[i].bytes.length);
         else
             position->passed += block->rows_read[i];
+        position->passed += block->chunks[i].shed.lines;
         position->offset = 0;
     }
 }
@@ -100,7 +104,7 @@ static void pass_block(Commit *commit, const Block *block) {
 typedef struct BadRow {
     const Source *source;
     uint64_t line;
-    Text text; // Without its line end.
+    Text text;                   // Without its line end.
     const MessagePlace *message; // Or NULL.
 } BadRow;
 
@@ -125,7 +129,8 @@ static BadRow locate_reject(Commit *commit, const Block *block, const Reject *re
     Text text = {chunk->bytes.bytes + start, reject->end - start};
     if (source->textual && text.length && text.bytes[text.length - 1] == '\n') text.length--;
     if (source->textual && text.length && text.bytes[text.length - 1] == '\r') text.length--;
-    return (BadRow){source, line_of(commit, block, reject->input, reject->tick, start), text, message_of(chunk, reject->tick)};
+    return (BadRow){source, line_of(commit, block, reject->input, reject->tick, start), text,
+                    message_of(chunk, reject->tick)};
 }
 
 static void write_reject(BadRow row, const char *reason, Buffer *out) {
@@ -262,7 +267,8 @@ static void describe_tick(Commit *commit, const Block *block, uint32_t tick, Buf
         size_t offset = chunk->bytes.length ? source->methods->find_row(source, chunk, 0, tick) : 0;
         if (offset == chunk->bytes.length) continue;
         buffer_format(out, "%s ", lead);
-        describe_place((BadRow){source, line_of(commit, block, i, tick, offset), .message = message_of(chunk, tick)}, out);
+        describe_place((BadRow){source, line_of(commit, block, i, tick, offset), .message = message_of(chunk, tick)},
+                       out);
         lead = " or";
     }
 }
@@ -289,10 +295,14 @@ bool commit_block(Commit *commit, Block *block, Error *error) {
     if (block->warning_tick < cut && !commit->tally->warning.message[0])
         error_format(&commit->tally->warning, "%s", block->warning);
 
-    for (uint32_t i = 0; i < commit->surroundings.input_count; i++)
-        commit->tally->rows_read += block->rows_read[i] < cut ? block->rows_read[i] : cut;
+    for (uint32_t i = 0; i < commit->surroundings.input_count; i++) {
+        commit->tally->rows_read +=
+            (block->rows_read[i] < cut ? block->rows_read[i] : cut) + block->chunks[i].shed.rows;
+        commit->tally->rows_shed += block->chunks[i].shed.rows;
+    }
     FOR_EACH(tick, block->late_ticks) commit->tally->rows_late += *tick < cut;
     if (diverted) divert_rejects(commit, block, cut);
+    gauges_expect(commit->surroundings.gauges, block, commit->surroundings.output_count);
     if (!write_pages(commit, block, cut, error)) return false;
     commit->tally->stopped = stops;
     if (stops) return false;

@@ -43,9 +43,9 @@ typedef struct EndpointSettings {
     const char *time_format; // For strptime or strftime; NULL for ISO 8601.
     Format format;
     Header header;
-    char separator; // Of CSV. Zero: an input's is detected, and an output's is the comma.
-    bool nulls;     // In CSV an empty field without quotes is NULL, even where a text is not optional.
-    SettingList client; // For a broker, if the path is its address. Both may still hold ${NAME}, and secrets.
+    char separator;             // Of CSV. Zero: an input's is detected, and an output's is the comma.
+    bool nulls;                 // In CSV an empty field without quotes is NULL, even where a text is not optional.
+    SettingList client;         // For a broker, if the path is its address. Both may still hold ${NAME}, and secrets.
     const Attendant *attendant; // Or NULL.
 
     // Inputs.
@@ -58,6 +58,8 @@ typedef struct EndpointSettings {
     double initial_delay;    // Seconds to wait before the first row.
     double rows_per_second;  // A limit, unless zero.
     double idle_timeout;     // Seconds after which a quiet partition no longer holds time back; zero for never.
+    double shed_after;       // Rows may be dropped when the job is this many seconds behind, unless it is zero.
+    bool never_shed;         // Its rows depend on one another.
     uint64_t lead, round;    // N iterations take `lead` rows and N times `round`.
     uint64_t row_limit;      // The input ends after this many, unless zero.
     // If not zero, a raw row's one field is a list of this many numbers, or of those that are left; and a tick
@@ -81,6 +83,12 @@ typedef struct MessagePlace {
     uint64_t number;
 } MessagePlace;
 
+// The rows that were taken out of a chunk to keep up. In a format without lines, each row counts as one.
+typedef struct Shed {
+    uint32_t rows, lines;
+    IndexList lines_before; // For each row that is left. It lies in the block's arena.
+} Shed;
+
 // Whole rows of one input, in its own format, less any byte-order mark and header. In the text formats every row
 // ends with a line feed, even the input's last. A chunk stays under 2 GiB.
 typedef struct Chunk {
@@ -89,6 +97,7 @@ typedef struct Chunk {
     bool held_back;
     int64_t horizon;
     Buffer places; // A MessagePlace for each row, if they came from a broker.
+    Shed shed;
     bool ends_time;              // It has no rows, and its timed input has ended.
     size_t lines, counted_bytes; // An engine that has counted the lines in so many bytes spares the commit that work.
 } Chunk;
@@ -139,6 +148,8 @@ struct Source {
     bool textual;           // Places in it are lines; otherwise they are row numbers.
     uint64_t lines_skipped; // Before the first chunk. Settled with the dialect.
     EventTime event_time;
+    // Bytes as they are stored, over all its files: those read so far, and all of them. A size of zero is unknown.
+    uint64_t stored_read, stored_size;
 };
 
 typedef struct Sink Sink;

@@ -1,5 +1,6 @@
 #include "runtime/feed.h"
 
+#include "runtime/backlog.h"
 #include "support/clock.h"
 #include "support/memory.h"
 
@@ -69,6 +70,7 @@ typedef struct Input {
     int64_t shown;   // The greatest event time at the end of a round.
     bool asked;      // In the present attempt.
     double asked_at;
+    Backlog backlog;
 } Input;
 
 struct Feed {
@@ -106,6 +108,7 @@ Feed *feed_create(Source *const *sources, uint32_t count, Interrupt *interrupt) 
                                   .shown = INT64_MIN,
                                   .scheduled = scheduled,
                                   .in_step = !scheduled && !sources[i]->live,
+                                  .backlog = backlog_start(sources[i]),
                                   .previous = settings->initial_delay};
     }
     return feed;
@@ -157,7 +160,7 @@ static bool ask(Feed *feed, Attempt *attempt, Input *input, Demand demand) {
     }
     demand.counted |= limit || input->scheduled;
     demand.spare = &chunk_of(feed, attempt, input)->bytes;
-    if (!input->source->methods->offer(input->source, demand, &input->offer, attempt->error)) return false;
+    if (!backlog_offer(&input->backlog, demand, &input->offer, attempt->error)) return false;
     if (input->offer.rows > demand.rows) input->offer.rows = demand.rows;
     if (limit && input->offer.rows > limit - input->taken) input->offer.rows = limit - input->taken;
     if (input->scheduled) keep_schedule(input, feed_seconds(feed), &attempt->wake);
@@ -167,6 +170,7 @@ static bool ask(Feed *feed, Attempt *attempt, Input *input, Demand demand) {
 static void take(const Feed *feed, Attempt *attempt, Input *input, size_t rows) {
     if (rows == 0) return;
     input->source->methods->take(input->source, rows, chunk_of(feed, attempt, input));
+    backlog_note_taken(&input->backlog, rows, chunk_of(feed, attempt, input), attempt->block);
     input->taken += rows;
     attempt->filled = true;
 }
@@ -277,6 +281,7 @@ static void sleep_until(Feed *feed, double wake, uint32_t input_count) {
     double seconds = fmin(fmax(wake - feed_seconds(feed), 0), 86400), whole = floor(seconds);
     struct timespec timeout = {.tv_sec = (time_t)whole, .tv_nsec = (long)((seconds - whole) * 1e9)};
     ppoll(feed->waits, input_count + 2, &timeout, NULL);
+    for (uint32_t i = 0; i < input_count; i++) backlog_note_wait(&feed->inputs[i].backlog);
 }
 
 static void begin_block(const Feed *feed, Block *block) {
@@ -287,6 +292,21 @@ static void begin_block(const Feed *feed, Block *block) {
         block->chunks[i].bytes.length = block->chunks[i].places.length = 0;
         block->chunks[i].ends_time = false;
     }
+}
+
+static void end_block(Feed *feed, Block *block) {
+    bool sized = true;
+    block->clock = feed_clock(feed);
+    block->stored_read = block->stored_size = 0;
+    FOR_EACH_INPUT(input, feed) {
+        backlog_thin(&input->backlog, &block->chunks[input - feed->inputs], &block->arena);
+        block->stored_read += input->source->stored_read;
+        block->stored_size += input->source->stored_size;
+        sized &= input->source->stored_size > 0 || input->ended;
+    }
+    if (!sized) block->stored_size = 0;
+    if (!block->waiting_since && block_largest_chunk(block, feed->count))
+        block->waiting_since = feed->started + block->clock;
 }
 
 FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error) {
@@ -308,7 +328,7 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
             !count_open(feed, INPUT_TIMED))
             break;
         if (attempt.filled || feed_seconds(feed) >= deadline) {
-            block->clock = feed_clock(feed);
+            end_block(feed, block);
             return FEED_ROWS;
         }
         sleep_until(feed, attempt.wake, feed->count);

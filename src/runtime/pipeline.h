@@ -12,6 +12,8 @@
 
 #define NO_INDEX UINT32_MAX
 
+typedef struct Placement Placement;
+
 typedef enum StageKind {
     STAGE_KERNEL,
     STAGE_DEAL,   // Chooses the block's lane. Its outlets, if it has any, are the lanes' first queues.
@@ -34,10 +36,11 @@ typedef enum Access {
 // An operator of a kernel.
 typedef struct Member {
     const char *name;
-    uint32_t rank;    // Of two failures in one tick, the lower rank's comes first.
-    uint32_t output;  // Of a sink; else NO_INDEX.
-    uint32_t foreign; // Of an external operator; else NO_INDEX.
-    uint32_t table;   // Of a lookup, the earlier stage whose state it reads; else NO_INDEX.
+    uint32_t rank;                   // Of two failures in one tick, the lower rank's comes first.
+    uint32_t output;                 // Of a sink; else NO_INDEX.
+    uint32_t foreign;                // Of an external operator; else NO_INDEX.
+    uint32_t table;                  // Of a lookup, the earlier stage whose state it reads; else NO_INDEX.
+    uint32_t first_field, end_field; // Its part of the stage's state.
 } Member;
 
 typedef struct Stage {
@@ -75,8 +78,8 @@ typedef struct Pipeline {
 
     uint32_t threads;
     FeedRequest request;
-    bool placed;   // A stage with state stays with one thread.
-    bool balanced; // Blocks go to the least busy lane, and not to each in turn.
+    const Placement *placement; // NULL if any thread runs any stage.
+    bool balanced;              // Each block goes to a lane that has room, and not to each in turn.
 } Pipeline;
 
 // Runs to the end of input on a pool of threads, from fresh state.

@@ -3,9 +3,10 @@
 // cannot deadlock. One lock guards the bookkeeping, and is never held during work.
 #include "runtime/pipeline.h"
 
-#include "runtime/stopwatch.h"
+#include "runtime/gauges.h"
+#include "runtime/landing.h"
+#include "runtime/memory_limit.h"
 #include "runtime/thread.h"
-#include "runtime/traffic.h"
 #include "support/clock.h"
 #include "support/memory.h"
 
@@ -13,10 +14,6 @@
 #include <stdlib.h>
 
 enum {
-    // Blocks start small, for a prompt first result, and double for as long as what they give rise to stays small.
-    FIRST_BLOCK_BYTES = 1 << 10,
-    FOOTPRINT_BYTES_MIN = 4 << 20,
-    FOOTPRINT_BLOCKS = 16,
     // Waking a thread takes about as long as the usual wait for a stage, so an idle one looks on for a while first.
     SPIN_MICROSECONDS = 60,
 };
@@ -27,9 +24,7 @@ typedef struct Pool {
     const Pipeline *pipeline;
     const Surroundings *surroundings;
     Feed *feed;
-    Commit *commit;
-    Tally *tally;
-    Usage *usages; // The tally's, if it has any.
+    Runway runway;
     Error *error;
     bool live; // Some input is.
 
@@ -42,6 +37,9 @@ typedef struct Pool {
     Traffic traffic;
     Phase phase;
     bool reading, waiting, done, failed;
+    bool quiet;     // The latest block had no rows, so one thread is enough.
+    bool overgrown; // The state has passed the memory limit.
+    Sizing sizing;
     size_t block_bytes;
     uint64_t first_telling; // Blocks before this one say nothing of how large the next should be.
     Error feed_error;       // Reported after the blocks before it.
@@ -71,7 +69,7 @@ static void finish(Pool *pool, bool failed) {
 // Returns whether anything changed.
 static bool watch_for_change(Thread *thread) {
     Pool *pool = thread->pool;
-    if (!pool->spins) return false;
+    if (!pool->spins || pool->quiet) return false;
     unsigned seen = atomic_load_explicit(&pool->changes, memory_order_relaxed);
     pthread_mutex_unlock(&pool->lock);
     int64_t until = clock_microseconds() + SPIN_MICROSECONDS;
@@ -98,7 +96,7 @@ static bool can_admit(const Pool *pool) {
 
 // Call on taking a piece of work: if there is more, another thread should look.
 static void unlock_and_share(Pool *pool) {
-    if (traffic_any_move(&pool->traffic) || can_admit(pool)) announce(pool);
+    if (traffic_any_move(&pool->traffic) || (can_admit(pool) && !pool->quiet)) announce(pool);
     pthread_mutex_unlock(&pool->lock);
 }
 
@@ -112,70 +110,38 @@ static void pass_stage(Thread *thread, Flight *flight) {
     if (laborious) unlock_and_share(pool);
     worker_run_stage(worker, stage, state, &flight->load);
     if (laborious) {
-        int64_t taken = stopwatch_lap(&thread->stopwatch);
+        flight->usages[stage->group].nanoseconds += stopwatch_lap(&thread->stopwatch);
+        flight->usages[stage->group].state_bytes += arena_used(&state->arena) - held;
         pthread_mutex_lock(&pool->lock);
-        pool->usages[stage->group].nanoseconds += taken;
-        pool->usages[stage->group].state_bytes += arena_used(&state->arena) - held;
     }
     traffic_leave(&pool->traffic, flight);
 }
 
-// Empties the load, and returns the bytes that its block gave rise to.
-static size_t unload(const Pool *pool, Load *load) {
-    const Surroundings *surroundings = pool->surroundings;
-    size_t footprint = arena_used(&load->block.arena);
-    for (uint32_t i = 0; i < surroundings->output_count; i++) footprint += load->block.pages[i].text.length;
-    for (uint32_t i = 0; i < pool->pipeline->batch_count; i++) {
-        footprint += load->batches[i].items.length;
-        load->batches[i].items.length = load->batches[i].rows = 0;
-    }
-    block_reset(&load->block, surroundings->input_count, surroundings->output_count);
-    load->waiting = false;
-    return footprint;
-}
-
-// The next size follows from the finished block's own, since those behind it in flight have not yet shown theirs.
-static void resize_blocks(Pool *pool, size_t bytes, size_t footprint) {
-    size_t largest = pool->pipeline->request.bytes;
-    size_t limit = largest * FOOTPRINT_BLOCKS > FOOTPRINT_BYTES_MIN ? largest * FOOTPRINT_BLOCKS : FOOTPRINT_BYTES_MIN;
-    if (footprint > limit) bytes = bytes / 2 + 1;
-    if (footprint < limit / 2) bytes *= 2;
-    pool->block_bytes = bytes < largest ? bytes : largest;
-}
-
 // Rows that meet a table may give rise to far more than its own did.
 static void start_small(Pool *pool) {
-    size_t largest = pool->pipeline->request.bytes;
-    pool->block_bytes = largest < FIRST_BLOCK_BYTES ? largest : FIRST_BLOCK_BYTES;
+    pool->block_bytes = first_block_bytes(&pool->sizing);
     pool->first_telling = pool->traffic.admitted;
-}
-
-static void count_queues(const Pool *pool, Load *load) {
-    for (uint32_t i = 0; i < pool->pipeline->queue_count; i++) {
-        pool->tally->queue_rows[i] += load->queue_rows[i];
-        load->queue_rows[i] = 0;
-    }
 }
 
 static void commit(Thread *thread, Flight *flight) {
     Pool *pool = thread->pool;
-    Tally *tally = pool->tally;
+    const Runway *runway = &pool->runway;
     flight->claimed = true;
     unlock_and_share(pool);
     BlockKind kind = flight->load.block.kind;
-    uint64_t rows_before = tally->rows_read - tally->rows_shed;
-    count_queues(pool, &flight->load);
-    bool waiting = flight->load.waiting, written = commit_block(pool->commit, &flight->load.block, pool->error);
-    size_t footprint = unload(pool, &flight->load);
-    tally->writing_nanoseconds += stopwatch_lap(&thread->stopwatch);
-    latencies_add(&tally->latencies, (uint64_t)(thread->stopwatch.now - flight->read_at) / 1000,
-                  tally->rows_read - tally->rows_shed - rows_before);
+    BlockCost cost;
+    bool waiting = flight->load.waiting, written = runway_land(runway, flight, &thread->stopwatch, &cost, pool->error);
+    bool overgrown = written && kind != BLOCK_END &&
+                     memory_is_exceeded(pool->surroundings->memory_limit, runway->usages, pool->pipeline->group_count);
     pthread_mutex_lock(&pool->lock);
-    tally->reading_nanoseconds += flight->reading_nanoseconds;
     traffic_retire(&pool->traffic, flight);
+    traffic_review_places(&pool->traffic, runway->usages, runway->tally->queue_rows);
+    gauges_note_oldest(pool->surroundings->gauges, traffic_oldest(&pool->traffic));
     pool->waiting = waiting;
-    if (kind == BLOCK_ROWS && flight->number >= pool->first_telling) resize_blocks(pool, flight->bytes, footprint);
-    if (!written || kind == BLOCK_END) finish(pool, !written);
+    pool->overgrown = overgrown;
+    if (kind == BLOCK_ROWS && flight->number >= pool->first_telling)
+        pool->block_bytes = next_block_bytes(&pool->sizing, cost);
+    if (!written || overgrown || kind == BLOCK_END) finish(pool, !written || overgrown);
 }
 
 // Fills the block, without the lock, and returns whether there is one.
@@ -217,9 +183,13 @@ static Flight *admit(Thread *thread) {
     pthread_mutex_lock(&pool->lock);
     pool->reading = false;
     pool->phase = phase;
-    if (filled) traffic_admit(&pool->traffic, flight, worker);
-    if (filled && flight->load.block.ends_early) start_small(pool);
-    return filled ? flight : NULL;
+    if (!filled) return NULL;
+    traffic_admit(&pool->traffic, flight, worker);
+    pool->quiet = block_largest_chunk(&flight->load.block, pool->surroundings->input_count) == 0;
+    if (traffic_oldest(&pool->traffic) == &flight->load.block)
+        gauges_note_oldest(pool->surroundings->gauges, &flight->load.block);
+    if (flight->load.block.ends_early) start_small(pool);
+    return flight;
 }
 
 static void *work(void *argument) {
@@ -253,9 +223,8 @@ static void *work(void *argument) {
 }
 
 static void pool_free(Pool *pool) {
-    if (!pool->tally->usages) free(pool->usages);
     traffic_free(&pool->traffic);
-    commit_free(pool->commit);
+    runway_free(&pool->runway);
     feed_free(pool->feed);
     pthread_cond_destroy(&pool->changed);
     pthread_mutex_destroy(&pool->lock);
@@ -270,7 +239,8 @@ static bool run_threads(Pool *pool, Foreign *const *foreigns, Tally *tally) {
     Error refusal;
     for (Thread *thread = threads; started < pipeline->threads; thread++, started++) {
         thread->pool = pool;
-        thread->worker = (Worker){.pipeline = pipeline,
+        thread->worker = (Worker){.number = started,
+                                  .pipeline = pipeline,
                                   .surroundings = pool->surroundings,
                                   .foreigns = foreigns,
                                   .stage_values = pool->traffic.values};
@@ -288,24 +258,46 @@ static bool run_threads(Pool *pool, Foreign *const *foreigns, Tally *tally) {
     return started ? !pool->failed : FAIL(pool->error, "%s", refusal.message);
 }
 
+// A circuit does some work again for each block, so smaller ones need not be quicker.
+static Sizing sizing_for(const Pipeline *pipeline, bool live) {
+    enum { CIRCUIT_SHRINKING_MAX = 16 };
+    Sizing sizing = {pipeline->request.bytes, 1, live ? LIVE_BLOCK_MILLISECONDS : FILE_BLOCK_MILLISECONDS};
+    FOR_EACH(stage, pipeline->stages) {
+        if (stage->kind == STAGE_OPEN) sizing.least = sizing.largest / (live ? CIRCUIT_SHRINKING_MAX : 1);
+    }
+    return sizing;
+}
+
+// After the threads have ended.
+static void blame_largest_state(Pool *pool) {
+    uint32_t largest = 0;
+    for (uint32_t i = 1; i < pool->pipeline->stages.count; i++)
+        if (arena_used(&traffic_state(&pool->traffic, i)->arena) >
+            arena_used(&traffic_state(&pool->traffic, largest)->arena))
+            largest = i;
+    StageState *state = traffic_state(&pool->traffic, largest);
+    fail_on_memory(pool->surroundings->memory_limit, largest_holder(&pool->pipeline->stages.items[largest], state),
+                   arena_used(&state->arena), pool->error);
+}
+
 bool pipeline_run(const Pipeline *pipeline, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,
                   Error *error) {
     Pool pool = {
         .pipeline = pipeline,
         .surroundings = surroundings,
         .feed = feed_create(surroundings->sources, surroundings->input_count, surroundings->interrupt),
-        .commit = commit_create(surroundings, tally),
-        .tally = tally,
-        .usages = tally->usages ? tally->usages : memory_zeroed(pipeline->group_count, sizeof(Usage)),
+        .runway = runway_start(pipeline, surroundings, tally),
         .error = error,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
         .spins = pipeline->threads <= processor_count(),
     };
     for (uint32_t i = 0; i < surroundings->input_count; i++) pool.live |= surroundings->sources[i]->live;
+    pool.sizing = sizing_for(pipeline, pool.live);
     start_small(&pool);
     traffic_start(&pool.traffic, pipeline, surroundings);
     bool succeeded = run_threads(&pool, foreigns, tally);
+    if (pool.overgrown) blame_largest_state(&pool);
     pool_free(&pool);
     return succeeded;
 }

@@ -1,8 +1,9 @@
 // Which block may go where, and which thread had best take it there. The caller holds the pool's lock.
 //
 // What may happen follows from each stage's access alone. Who does it is a matter of caches: a stage with state
-// prefers its *keeper*, the thread that ran it last, because state is read at random and is slow to change cores.
-// Everywhere else a block prefers the thread that had it last.
+// prefers the *keeper* of its place (placement.h), the thread that last worked there, because state is read at random
+// and is slow to change cores. A thread with no place relieves one that has several. Everywhere else a block prefers
+// the thread that had it last.
 #ifndef RUNTIME_TRAFFIC_H
 #define RUNTIME_TRAFFIC_H
 
@@ -14,6 +15,7 @@ typedef struct Flight {
     size_t bytes;    // Asked of the feed.
     int64_t read_at; // On the stopwatches' wall clock.
     int64_t reading_nanoseconds;
+    Usage *usages;     // For each fused group: what the block has added. State that shrinks wraps round.
     uint32_t position; // Its next stage; after the last comes the commit.
     bool flying, claimed;
     const Worker *carrier; // The latest.
@@ -31,11 +33,22 @@ typedef struct Traffic {
     uint32_t flight_count;
     uint64_t retired, admitted;
     uint64_t last_wanted; // A block that failed: later ones are left where they are.
+
+    uint32_t *places;       // For each task.
+    const Worker **keepers; // For each place; NULL at first.
+    uint32_t *holdings;     // For each worker, the places that it keeps.
+    uint64_t review_at;     // Blocks retired.
 } Traffic;
 
 void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surroundings *surroundings);
 void traffic_free(Traffic *traffic);
 
+StageState *traffic_state(const Traffic *traffic, uint32_t stage);
+// Now and then, places the stages afresh by what has been measured so far.
+void traffic_review_places(Traffic *traffic, const Usage *usages, const uint64_t *queue_rows);
+
+// NULL if none is in flight.
+const Block *traffic_oldest(const Traffic *traffic);
 bool traffic_is_empty(const Traffic *traffic);
 bool traffic_has_room(const Traffic *traffic);
 // An empty flight to fill and then admit. There must be room.

@@ -41,6 +41,7 @@ typedef struct Turn {
     bool preparing;        // The turn only sets up variables that never change (see Stage). A failure ends that.
     bool halted;           // A head of the group has failed.
     uint64_t serial;       // Items numbered in this turn.
+    int64_t watermark;     // The latest progress sent by an operator that reads a source.
     uintptr_t stack_limit; // No call is made from a frame below this.
     uint32_t site;         // Where in the program the context's reason arose.
 

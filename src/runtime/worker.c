@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COMPACTION_BYTES_MIN = 1 << 20 };
+enum { COMPACTION_BYTES_MIN = 1 << 20, SLACKS_IN_A_LIMIT = 16 };
 
 static Worker *worker_of(Turn *turn) { return (Worker *)turn; }
 
@@ -125,8 +125,11 @@ static void connect_turn(Worker *worker) {
 
 // State is never freed piecemeal: when its arena has doubled, what is live moves to a new one. Rows in flight may
 // still point into the old arena, but only those of this block and earlier ones, so it goes when this block does.
-static void compact(const Type *type, StageState *state, Block *block) {
-    if (arena_used(&state->arena) < state->compact_at + COMPACTION_BYTES_MIN) return;
+static void compact(const Type *type, StageState *state, Block *block, size_t memory_limit) {
+    size_t limit = memory_limit ? memory_limit : SIZE_MAX, held = arena_used(&state->arena);
+    size_t slack = limit / SLACKS_IN_A_LIMIT < COMPACTION_BYTES_MIN ? limit / SLACKS_IN_A_LIMIT : COMPACTION_BYTES_MIN;
+    // With no room for the copy, the run will stop at this block.
+    if (held < state->compact_at + slack || held > limit / 2) return;
     Arena fresh = {0};
     value_relocate(&fresh, type, state->value);
     arena_adopt(&block->arena, &state->arena);
@@ -165,6 +168,7 @@ static void begin_turn(Worker *worker) {
     turn->end_of_time = stage->input != NO_INDEX && block->chunks[stage->input].ends_time;
     turn->last_tick = block->failure.tick;
     turn->serial = 0;
+    turn->watermark = INT64_MIN;
 
     turn->stack_limit = (uintptr_t)__builtin_frame_address(0) - THREAD_STACK_BYTES / 2;
     turn->types = worker->pipeline->types;
@@ -183,12 +187,14 @@ static void run_kernel(Worker *worker, StageState *state) {
 
     stage->kernel(turn);
 
+    block_note_watermark(block, turn->watermark);
     worker->load->waiting |= turn->context.waiting;
     for (uint32_t i = 0; i < stage->outlets.count; i++) {
         worker->queue_rows[stage->outlets.items[i].items[0]] += turn->rows[i];
         FOR_EACH(queue, stage->outlets.items[i]) count_rows(worker, *queue);
     }
-    if (remembers && block->failure.tick == TICK_NONE) compact(stage->state_type, state, block);
+    if (remembers && block->failure.tick == TICK_NONE)
+        compact(stage->state_type, state, block, worker->surroundings->memory_limit);
 }
 
 void worker_run_stage(Worker *worker, const Stage *stage, StageState *state, Load *load) {

@@ -29,7 +29,8 @@ typedef struct StageState {
 } StageState;
 
 typedef struct Worker {
-    Turn turn; // First, so that a turn leads back to its worker.
+    Turn turn;       // First, so that a turn leads back to its worker.
+    uint32_t number; // In the pool.
     const Pipeline *pipeline;
     const Surroundings *surroundings;
     Foreign *const *foreigns;

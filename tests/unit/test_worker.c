@@ -24,7 +24,7 @@ static void test_rows_outlast_an_earlier_block_that_came_later(void **state) {
                    .state_type = &type_i64,
                    .input = NO_INDEX};
     Pipeline pipeline = {.batch_of = (uint32_t[]){0}};
-    Worker worker = {.pipeline = &pipeline};
+    Worker worker = {.pipeline = &pipeline, .surroundings = &(Surroundings){0}};
     StageState kept = {.value = &(int64_t){0}};
     Batch batches[2] = {0};
     uint64_t rows = 0;

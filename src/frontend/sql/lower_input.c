@@ -86,6 +86,7 @@ static Flow add_source(Lowering *lowering, const Input *input) {
     endpoint.settings.row = stored_row(lowering, input);
     if (!endpoint.settings.path) endpoint.settings.path = "-";
     if (has_partitions(lowering, input)) endpoint.settings.idle_timeout = (double)input->idle / MICROSECONDS_PER_SECOND;
+    endpoint.settings.never_shed = input->op != NULL;
     if (input->watermarked) endpoint.time_of = time_of_stored_row(lowering, input, endpoint.settings.row);
     Flow flow = {.queue = program_add_queue(program, input->settings.name, endpoint.settings.row)};
     Operator source = {OPERATOR_SOURCE, input->span, .outputs = queue_list(lowering, &flow, 1),
@@ -117,8 +118,9 @@ static void write_checks(Sight *step, const Input *input, ColumnList columns) {
 // stream with no delay need not wait for its instant. Of partitions, the slowest holds it back.
 static void write_watermark(Sight *step, const Input *input, bool partitioned) {
     Builder *builder = step->builder;
-    const char *code = partitioned ? "if horizon() > dawn { advance out <- min(instant, horizon()) - delay; }" :
-                       input->delay ? "advance out <- instant - delay;" : "advance out <- instant;";
+    const char *code = partitioned    ? "if horizon() > dawn { advance out <- min(instant, horizon()) - delay; }"
+                       : input->delay ? "advance out <- instant - delay;"
+                                      : "advance out <- instant;";
     snippet_statements(builder, step->definition, code,
                        HOLES({"instant", .value = time_value(step, input->time)},
                              {"dawn", .value = build_i64(builder, INT64_MIN + 1 + input->delay)},
