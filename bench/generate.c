@@ -73,6 +73,27 @@ static void print_request(Generator *generator) {
     printf("\"-\" \"%s\"\n", agents[below(generator, 3)]);
 }
 
+// A request as a row of CSV. One in eight comes from a crawler, and one in fifty meets an error of the server's.
+static void print_visit(Generator *generator) {
+    static const char *const sections[] = {"Products", "articles", "api/v2/orders", "users", "static/img", "search"};
+    static const char *const agents[] = {
+        "Mozilla/5.0 (X11; Linux x86_64; rv:123.0) Gecko/20100101 Firefox/123.0",
+        "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 Chrome/122.0.0.0 Safari/537.36",
+        "Mozilla/5.0 (iPhone; CPU iPhone OS 17_3 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148",
+        "Mozilla/5.0 (compatible; IndexBot/2.1; +https://index.example/about)",
+        "Mozilla/5.0 (compatible; ShopSpider/1.4)"};
+    unsigned host = skewed(generator, 60000), luck = below(generator, 50);
+    generator->milliseconds += below(generator, 20);
+    print_time(generator);
+    printf(",10.0.%u.%u,%s,", host >> 8, host & 255, below(generator, 8) ? "GET" : "POST");
+    printf("/%s/", sections[below(generator, 6)]);
+    printf("%u?ref=", skewed(generator, 100000));
+    print_word(skewed(generator, 5000), 'a');
+    if (below(generator, 3) == 0) printf("&page=%u", 1 + skewed(generator, 40));
+    printf(",%d,%u,", luck == 0 ? 503 : luck < 5 ? 404 : 200, 100 + skewed(generator, 90000));
+    puts(agents[below(generator, 8) ? below(generator, 3) : 3 + below(generator, 2)]);
+}
+
 // A carrier, nearly a sine, whose frequency rises and falls, with a little noise; as 32-bit floats.
 static void print_sample(Generator *generator) {
     double sweep = (double)llabs(generator->milliseconds++ % 2000 - 1000) / 1000;
@@ -117,6 +138,7 @@ static const struct {
     {"events", "", print_event},
     {"ads", "ad_id,campaign\n", print_ad},
     {"access", "", print_request},
+    {"requests", "ts,host,method,url,status,bytes,agent\n", print_visit},
     {"radio", "", print_sample},
 };
 
@@ -130,6 +152,6 @@ int main(int count, char **arguments) {
         for (; generator.row < rows; generator.row++) kinds[i].print_row(&generator);
         return fflush(stdout) != 0;
     }
-    fputs("usage: generate trades|stamps|posts|events|ads|access|radio ROWS\n", stderr);
+    fputs("usage: generate trades|stamps|posts|events|ads|access|requests|radio ROWS\n", stderr);
     return 2;
 }

@@ -138,7 +138,7 @@ static Conduct builtin_conduct(const Survey *survey, const Expression *call) {
     case BUILTIN_ID_like: return fails_unless(like_is_sound(operands[1], operands[2]));
     case BUILTIN_ID_replace:
     case BUILTIN_ID_join_texts: return fails_unless(!survey->stores);
-    case BUILTIN_ID_leave_rows: return CONDUCT_REPORTS;
+    case BUILTIN_ID_leave_rows: return CONDUCT_COUNTS;
     case BUILTIN_ID_failure:
     case BUILTIN_ID_szl_load:
     case BUILTIN_ID_szl_environment: return CONDUCT_FAILS | CONDUCT_ERRATIC;
@@ -250,7 +250,7 @@ static Conduct survey_statement(Survey *survey, const Statement *statement) {
     case STATEMENT_FAIL: return conduct | CONDUCT_FAILS;
     case STATEMENT_ADVANCE:
     case STATEMENT_PUNCTUATE: return conduct | CONDUCT_SIGNALS;
-    case STATEMENT_REJECT:
+    case STATEMENT_REJECT: return conduct | CONDUCT_COUNTS;
     case STATEMENT_LATE:
     case STATEMENT_HALT:
     case STATEMENT_WARN: return conduct | CONDUCT_REPORTS;

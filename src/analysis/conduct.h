@@ -13,8 +13,9 @@ enum {
     CONDUCT_READS = 1 << 3,   // A variable, or the weight of the row in hand.
     CONDUCT_WRITES = 1 << 4,  // A variable.
     CONDUCT_SIGNALS = 1 << 5, // It sends punctuation or progress.
-    CONDUCT_REPORTS = 1 << 6, // It tells the engine of a bad, late or left-over row, warns or halts.
-    CONDUCT_ANY = (1 << 7) - 1,
+    CONDUCT_REPORTS = 1 << 6, // It calls a row late, warns or halts, which twice is as good as once.
+    CONDUCT_COUNTS = 1 << 7,  // It rejects a row, or counts rows as left over.
+    CONDUCT_ANY = (1 << 8) - 1,
 };
 typedef unsigned Conduct;
 

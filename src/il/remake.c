@@ -15,7 +15,7 @@ static ExpressionList remake_list(const Remaker *remaker, ExpressionList list) {
 }
 
 const Expression *remake_expression(const Remaker *remaker, const Expression *expression) {
-    if (!expression) return NULL;
+    if (!expression || !remaker->replace) return expression;
     const Expression *replacement = remaker->replace(expression, remaker->data);
     if (replacement) return replacement;
     ExpressionList operands = remake_list(remaker, expression->operands);
@@ -33,6 +33,7 @@ StatementList remake_statements(const Remaker *remaker, StatementList statements
         copy->place = remake_expression(remaker, copy->place);
         copy->body = remake_statements(remaker, copy->body);
         copy->otherwise = remake_statements(remaker, copy->otherwise);
+        if (remaker->adjust) remaker->adjust(copy, remaker->data);
         VECTOR_PUSH(remaker->arena, &remade, copy);
     }
     return remade;
@@ -41,6 +42,33 @@ StatementList remake_statements(const Remaker *remaker, StatementList statements
 Scope scope_copy(Arena *arena, Scope scope) {
     Scope copy = {0};
     FOR_EACH(local, scope) VECTOR_PUSH(arena, &copy, *local);
+    return copy;
+}
+
+Function *remake_function(const Remaker *remaker, const Function *function) {
+    if (!function) return NULL;
+    Function *copy = arena_copy(remaker->arena, function, sizeof *copy);
+    copy->scope = scope_copy(remaker->arena, function->scope);
+    copy->body = remake_statements(remaker, function->body);
+    return copy;
+}
+
+Definition remake_definition(const Remaker *remaker, const Definition *definition) {
+    Definition copy = {.name = definition->name,
+                       .span = definition->span,
+                       .variables = definition->variables,
+                       .on_start = remake_function(remaker, definition->on_start),
+                       .on_clock = remake_function(remaker, definition->on_clock),
+                       .on_work = remake_function(remaker, definition->on_work),
+                       .on_end = remake_function(remaker, definition->on_end)};
+    FOR_EACH(original, definition->inputs) {
+        Port port = *original;
+        port.on_row = remake_function(remaker, port.on_row);
+        port.on_punctuation = remake_function(remaker, port.on_punctuation);
+        port.on_progress = remake_function(remaker, port.on_progress);
+        VECTOR_PUSH(remaker->arena, &copy.inputs, port);
+    }
+    FOR_EACH(port, definition->outputs) VECTOR_PUSH(remaker->arena, &copy.outputs, *port);
     return copy;
 }
 
@@ -98,7 +126,8 @@ typedef struct Binding {
 static const Expression *move_one(const Expression *expression, void *data);
 
 static const Expression *move_under(Binding binding, const Expression *expression) {
-    return remake_expression(&(Remaker){binding.builder->program->arena, move_one, &binding}, expression);
+    return remake_expression(
+        &(Remaker){.arena = binding.builder->program->arena, .replace = move_one, .data = &binding}, expression);
 }
 
 static const Expression *move_one(const Expression *expression, void *data) {

@@ -9,12 +9,15 @@ typedef struct Remaker {
     // Gives what stands in the expression's place, or NULL to keep it and look at its operands.
     const Expression *(*replace)(const Expression *expression, void *data);
     void *data;
+    void (*adjust)(Statement *copy, void *data); // Sees each statement's copy. Either function may be NULL.
 } Remaker;
 
 // NULL gives NULL.
 const Expression *remake_expression(const Remaker *remaker, const Expression *expression);
 StatementList remake_statements(const Remaker *remaker, StatementList statements);
-// These two may then be changed further; their scopes are copies too.
+// These may then be changed further; their scopes and ports are copies too. A definition's copy is not yet declared.
+Function *remake_function(const Remaker *remaker, const Function *function);
+Definition remake_definition(const Remaker *remaker, const Definition *definition);
 Aggregate *remake_aggregate(const Remaker *remaker, const Aggregate *aggregate);
 Join *remake_join(const Remaker *remaker, const Join *join);
 Scope scope_copy(Arena *arena, Scope scope);

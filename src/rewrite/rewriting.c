@@ -1,5 +1,7 @@
 #include "rewrite/rewriting.h"
 
+#include "analysis/steps.h"
+
 #include <string.h>
 
 // With no room to spare, a vector moves before it grows, and so leaves the original alone.
@@ -22,6 +24,45 @@ Rewriting rewriting_start(Optimised *optimised) {
 }
 
 void rewriting_refresh(Rewriting *rewriting) { rewriting->graph = graph_create(rewriting->program); }
+
+const char *rewriting_name(const Rewriting *rewriting, uint32_t node) {
+    const Program *written = rewriting->optimised->written;
+    return operator_name(written, &written->operators.items[rewriting->roles.items[node].node]);
+}
+
+bool rewriting_is_pinned(const Rewriting *rewriting, uint32_t node) {
+    FOR_EACH(annotation, rewriting_operator(rewriting, node)->annotations) {
+        if (strcmp(annotation->name, "Name") != 0 && strcmp(annotation->name, "Growth") != 0) return true;
+    }
+    return false;
+}
+
+const Function *rewriting_step(const Rewriting *rewriting, uint32_t node) {
+    const Operator *step = rewriting_operator(rewriting, node);
+    const Function *handler = step_handler(step);
+    bool open = handler && !graph_is_cyclic(rewriting->graph, node) && !annotation_find(step->annotations, "Frozen") &&
+                handler_is_shallow(handler);
+    return open ? handler : NULL;
+}
+
+void rewriting_each_handler(Rewriting *rewriting,
+                            void (*visit)(Rewriting *rewriting, Reader reader, const Function *handler)) {
+    for (uint32_t i = 0; i < rewriting->program->operators.count; i++) {
+        const Operator *node = rewriting_operator(rewriting, i);
+        for (uint32_t port = 0; node->kind == OPERATOR_CODE && port < node->inputs.count; port++) {
+            const Function *handler = node->definition->inputs.items[port].on_row;
+            if (handler && handler_is_shallow(handler)) visit(rewriting, (Reader){i, port}, handler);
+        }
+    }
+}
+
+void rewriting_set_handler(Rewriting *rewriting, Reader reader, const Function *handler) {
+    Operator *node = rewriting_operator(rewriting, reader.node);
+    Definition definition = *node->definition;
+    DETACH(rewriting->program->arena, definition.inputs);
+    definition.inputs.items[reader.port].on_row = handler;
+    node->definition = rewriting_define(rewriting, definition);
+}
 
 static bool is_defined(const Program *program, const char *name) {
     FOR_EACH(definition, program->definitions) {
@@ -53,8 +94,7 @@ AnnotationList annotations_named(Arena *arena, AnnotationList annotations, const
 
 uint32_t rewriting_add(Rewriting *rewriting, Operator node, Role role) {
     Program *program = rewriting->program;
-    const Program *written = rewriting->optimised->written;
-    const char *name = operator_name(written, &written->operators.items[role.node]);
+    const char *name = rewriting_name(rewriting, role.node);
     node.annotations = annotations_named(program->arena, node.annotations, name, node.span);
     VECTOR_PUSH(program->arena, &program->operators, node);
     VECTOR_PUSH(program->arena, &rewriting->roles, role);

@@ -16,10 +16,12 @@ typedef struct Role {
 
 typedef struct Rewriting {
     Optimised *optimised;
-    Program *program;   // Its lists are its own, but not the lists inside its operators.
-    const Graph *graph; // As of the latest rewriting_refresh.
-    VECTOR(Role) roles; // For each operator.
-    bool changed;       // Since the driver last verified it. A pass that edits the program by hand sets this.
+    Program *program;     // Its lists are its own, but not the lists inside its operators.
+    const Graph *graph;   // As of the latest rewriting_refresh.
+    VECTOR(Role) roles;   // For each operator.
+    bool changed;         // Since the driver last verified it. A pass that edits the program by hand sets this.
+    struct Sieve *sieves; // See guards.h.
+    uint32_t sieve_count;
 } Rewriting;
 
 Rewriting rewriting_start(Optimised *optimised);
@@ -29,6 +31,20 @@ void rewriting_refresh(Rewriting *rewriting);
 static inline Operator *rewriting_operator(const Rewriting *rewriting, uint32_t node) {
     return &rewriting->program->operators.items[node];
 }
+
+// As remarks name it.
+const char *rewriting_name(const Rewriting *rewriting, uint32_t node);
+// Whether it has an annotation that would be lost with it.
+bool rewriting_is_pinned(const Rewriting *rewriting, uint32_t node);
+static inline bool graph_is_cyclic(const Graph *graph, uint32_t node) {
+    return graph->components.items[graph->component_of[node]].cyclic;
+}
+// The handler of a step (analysis/steps.h) that filters may leave or enter, or NULL.
+const Function *rewriting_step(const Rewriting *rewriting, uint32_t node);
+// Visits each handler for rows that has room for more nesting.
+void rewriting_each_handler(Rewriting *rewriting,
+                            void (*visit)(Rewriting *rewriting, Reader reader, const Function *handler));
+void rewriting_set_handler(Rewriting *rewriting, Reader reader, const Function *handler);
 
 // Declares a copy of the definition, under a name that is free.
 const Definition *rewriting_define(Rewriting *rewriting, Definition definition);

@@ -77,6 +77,9 @@ static void remark_on_width(Optimised *optimised, const OperatorBlock *block, Re
         remark(optimised, OPTIMISATION_SEPARATION, true, block->node, "into %spartials and a final",
                partials_need_marker(optimised->written->operators.items[block->node].aggregate) ? "a window marker, "
                                                                                                 : "");
+    if (width == 1 && kind == REPLICATION_PARTIAL)
+        remark(optimised, OPTIMISATION_SEPARATION, false, block->node, "not into partials and a final: %s",
+               block->obstacle ? block->obstacle : "safe, but it has one replica");
     if (width > 1 && kind != REPLICATION_KEYED) {
         bool balanced = !optimised->plan.disabled[OPTIMISATION_LOAD_BALANCING];
         remark(optimised, OPTIMISATION_LOAD_BALANCING, balanced, block->node, "%s",
