@@ -116,9 +116,19 @@ HirundoStatus hirundo_disable(HirundoJob *job, const char *names);
 // a choice that does not arise in it.
 HirundoStatus hirundo_choose(HirundoJob *job, const char *choice);
 
+// ---- Checkpoints
+
+// Runs save their state in this folder, and resume from what is there. An interrupt then suspends a run: it saves, and
+// ends with its windows open. NULL, as at first, is nowhere.
+void hirundo_set_checkpoint_folder(HirundoJob *job, const char *path);
+// The least time between two checkpoints. Zero, as at first, is a second.
+void hirundo_set_checkpoint_interval(HirundoJob *job, uint64_t milliseconds);
+// Makes the end of input suspend a run too.
+void hirundo_set_suspend(HirundoJob *job, bool suspends);
+
 // ---- Running
 
-// Runs the program to the end of its input, from fresh state each time.
+// Runs the program to the end of its input, from fresh state each time unless it has a checkpoint to resume from.
 HirundoStatus hirundo_run(HirundoJob *job);
 // Makes the job's present and later runs act as if their input had ended, and its tuning stop with what it has.
 // Safe from any thread and from a signal handler.

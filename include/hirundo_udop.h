@@ -32,6 +32,9 @@ typedef struct UdopDefinition {
     bool (*produce)(Udop *udop); // Called until it returns false. It may submit any number of rows, and may wait.
     void (*finish)(Udop *udop);  // At the end of input; it may still submit.
     void (*release)(Udop *udop); // Last, however the run ended, if it began. It only frees what the state holds.
+    // For checkpoints, an operator with state needs both. Neither may submit.
+    void (*save)(Udop *udop); // Between rows: passes all that it must remember to udop_save.
+    void (*load)(Udop *udop); // On a resume, after `start`, whose rows are dropped: takes it back with udop_load.
 } UdopDefinition;
 
 // Defines the operator `name`; the other arguments are designated members of UdopDefinition.
@@ -77,6 +80,8 @@ typedef struct UdopHost {
     void (*set_real)(UdopValue value, double number);
     void (*set_text)(UdopValue value, const char *bytes, size_t length);
     void (*copy)(UdopValue to, UdopValue from);
+    void (*save)(Udop *udop, const void *bytes, size_t size);
+    bool (*load)(Udop *udop, void *bytes, size_t size);
 } UdopHost;
 
 struct Udop {
@@ -101,6 +106,11 @@ __attribute__((format(printf, 2, 3))) static inline void udop_fail(Udop *udop, c
     udop->host->fail(udop, format, arguments);
     va_end(arguments);
 }
+
+// In `save`: adds bytes to the checkpoint. Pointers in them will mean nothing to the run that loads them.
+static inline void udop_save(Udop *udop, const void *bytes, size_t size) { udop->host->save(udop, bytes, size); }
+// In `load`: takes the next bytes that were saved. Taking more or fewer in all is a failure. False after any failure.
+static inline bool udop_load(Udop *udop, void *bytes, size_t size) { return udop->host->load(udop, bytes, size); }
 
 // The row that `row` was called for.
 static inline UdopValue udop_input(Udop *udop) { return udop->host->input(udop); }

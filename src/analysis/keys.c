@@ -244,6 +244,17 @@ static const char *field_fault(Arena *arena, const Type *row, const Annotation *
     return NULL;
 }
 
+// A key that is no record hashes as a record of it alone does.
+static bool is_whole_key(Uses *uses, const Expression *key, ExpressionList keys) {
+    PartList parts = parts_of(uses, key);
+    bool is_record = key->type->kind == TYPE_RECORD;
+    bool whole = parts.count == keys.count && keys.count == (is_record ? key->type->count : 1);
+    for (uint32_t i = 0; whole && i < keys.count; i++)
+        whole = expression_equal(parts.items[i].value, keys.items[i]) &&
+                keys.items[i]->type == (is_record ? key->type->fields[i].type : key->type);
+    return whole;
+}
+
 Division divide_state(const Program *program, const Operator *node) {
     const Port *port = &node->definition->inputs.items[0];
     Uses rows = uses_in(program, node->definition, port->on_row);
@@ -251,7 +262,11 @@ Division divide_state(const Program *program, const Operator *node) {
     const char *obstacle = state_obstacle(&rows, &marks);
     if (obstacle) return (Division){.obstacle = obstacle};
     const Annotation *stated = annotation_find(node->annotations, "Keys");
-    return stated && !field_fault(program->arena, port->type, stated) ? check_keys(&rows, stated) : infer_keys(&rows);
+    Division division =
+        stated && !field_fault(program->arena, port->type, stated) ? check_keys(&rows, stated) : infer_keys(&rows);
+    division.whole = true;
+    FOR_EACH(entry, rows.entries) division.whole &= is_whole_key(&rows, entry->key, division.keys);
+    return division;
 }
 
 static bool handles_one_input(const Operator *node) {

@@ -10,6 +10,7 @@ typedef struct Division {
     const char *obstacle;
     ExpressionList keys; // Of the row, which is local 0. They cannot fail.
     bool trusted;        // @Keys says so, and analysis can neither prove nor refute it.
+    bool whole;          // The key of every entry is just `keys`, so it hashes to its own partition.
 } Division;
 
 // By the fields that its @Keys names, or else by all that it can. Its first input must have a handler for rows.

@@ -107,7 +107,9 @@ static Replication replication_of_state(const Program *program, const Operator *
     if (node->outputs.count > 1) return (Replication){.obstacle = "lanes by key have only one output"};
     Scope scope = {0};
     VECTOR_PUSH(program->arena, &scope, node->definition->inputs.items[0].on_row->scope.items[0]);
-    return keyed(program->arena, scope, division.keys);
+    Replication replication = keyed(program->arena, scope, division.keys);
+    replication.fixed_shares = !division.whole;
+    return replication;
 }
 
 Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index) {

@@ -15,6 +15,7 @@ typedef struct Replication {
     ReplicationKind kind;
     const char *obstacle; // With REPLICATION_NONE.
     const Router *router; // With REPLICATION_KEYED.
+    bool fixed_shares;    // Likewise: its state does not show whose keys are whose, so it cannot be shared out afresh.
 } Replication;
 
 Replication replication_of(const Graph *graph, const Lane *lanes, uint32_t index);

@@ -23,6 +23,10 @@ struct HirundoJob {
     size_t memory_limit;
     bool measures; // Views of the plan run it on a sample.
 
+    const char *checkpoint_path;
+    uint64_t checkpoint_milliseconds;
+    bool suspends;
+
     HirundoEngine engine;
     bool as_written;
     Plan own_plan;          // The program's @Plan, else the default.

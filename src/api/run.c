@@ -2,6 +2,7 @@
 // emptied only when rows are about to flow.
 #include "api/destinations.h"
 #include "api/monitor.h"
+#include "api/resume.h"
 #include "io/open.h"
 #include "job/measure.h"
 #include "support/clock.h"
@@ -68,6 +69,8 @@ static bool open_outputs(Run *run, Error *error) {
     const Program *program = run->job->program;
     run->rejects =
         (EndpointSettings){.name = "rejects", .path = run->handle->rejects_path, .format = FORMAT_JSON_LINES};
+    run->rejects.checkpointed = outside->checkpoints != NULL;
+    run->rejects.resumed = resume_keeps_rejects(run->job, outside->checkpoints, run->rejects.path);
     if (run->rejects.path) outside->rejects = sink_open(&run->rejects, error);
     if (run->rejects.path && !outside->rejects) return false;
     outside->sinks = ARENA_ARRAY(&run->job->arena, Sink *, program->outputs.count);
@@ -100,6 +103,7 @@ static bool close_all(Surroundings *outside, bool done, Error *error) {
 }
 
 static bool compile(Run *run, Error *error) {
+    if (run->surroundings.checkpoints) return resume_compile(run->job, error);
     if (job_compile(run->job, error)) return true;
     if (run->job->too_long)
         handle_say(run->handle, HIRUNDO_MESSAGE_WARNING, "%s, so it runs on the much slower reference engine",
@@ -116,7 +120,8 @@ static bool run_monitored(Run *run, Error *error) {
 
 static HirundoStatus execute(Run *run, bool native) {
     Error error;
-    bool done = (!native || compile(run, &error)) && open_inputs(run, &error) && open_outputs(run, &error) &&
+    bool done = (!native || compile(run, &error)) && open_inputs(run, &error) &&
+                resume_inputs(run->handle, &run->surroundings, &error) && open_outputs(run, &error) &&
                 (run_monitored(run, &error) || only_reader_left(&run->surroundings));
     return close_all(&run->surroundings, done, &error) ? HIRUNDO_OK : handle_fail(run->handle, &error);
 }
@@ -139,12 +144,17 @@ static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
                    tally->rows_left, tally->rows_left == 1 ? "" : "s");
 }
 
-static HirundoStatus run_and_report(HirundoJob *handle, Job *job, bool native, int64_t started) {
-    Run run = {.handle = handle, .job = job, .surroundings.interrupt = handle->interrupt};
+static HirundoStatus run_and_report(HirundoJob *handle, Job *job, bool native, Checkpoints *checkpoints,
+                                    int64_t started) {
+    Run run = {.handle = handle,
+               .job = job,
+               .surroundings.interrupt = handle->interrupt,
+               .surroundings.checkpoints = checkpoints};
     run.surroundings.memory_limit = handle->memory_limit;
     run.tally = job_tally(job, &job->arena);
     run.monitor = monitor_create(handle, job, started);
-    HirundoStatus status = execute(&run, native);
+    HirundoStatus status = resume_is_needless(handle, job, checkpoints) ? HIRUNDO_OK : execute(&run, native);
+    if (status == HIRUNDO_OK && checkpoints) resume_report(handle, checkpoints);
     account_for_rows(handle, &run.tally);
     Error error;
     if (!monitor_finish(run.monitor, &run.tally, &error)) status = handle_fail(handle, &error);
@@ -161,10 +171,14 @@ HirundoStatus hirundo_run(HirundoJob *job) {
     HirundoStatus status = handle_make_job(job, &running);
     if (status == HIRUNDO_OK) status = check_destinations(job, running);
     if (status == HIRUNDO_OK) status = handle_load_externals(job, running);
-    bool native = status == HIRUNDO_OK && choose_native(job);
+    bool saves = job->checkpoint_path || job->checkpoint_milliseconds || job->suspends;
+    bool native = status == HIRUNDO_OK && (saves || choose_native(job));
+    Checkpoints *checkpoints = NULL;
     bool planned = native || job->overrides.variant || job->overrides.choice_count;
-    if (status == HIRUNDO_OK && planned) status = handle_plan_job(job, running);
-    if (status == HIRUNDO_OK) status = run_and_report(job, running, native, started);
+    if (status == HIRUNDO_OK && planned)
+        status = saves ? resume_plan_job(job, running, &checkpoints) : handle_plan_job(job, running);
+    if (status == HIRUNDO_OK) status = run_and_report(job, running, native, checkpoints, started);
+    checkpoints_free(checkpoints);
     job_free(running);
     return status;
 }

@@ -60,6 +60,10 @@ static HirundoStatus apply(HirundoJob *job, const Argument *argument) {
 HirundoStatus configure_job(HirundoJob *job, const Command *command, const Arguments *arguments) {
     hirundo_set_rejects_file(job, argument_text(arguments, OPTION_REJECTS));
     hirundo_set_statistics_file(job, argument_text(arguments, OPTION_STATS));
+    hirundo_set_checkpoint_folder(job, argument_text(arguments, OPTION_CHECKPOINT));
+    const Argument *interval = find_argument(arguments, OPTION_CHECKPOINT_EVERY);
+    hirundo_set_checkpoint_interval(job, interval ? interval->number : 0);
+    hirundo_set_suspend(job, find_argument(arguments, OPTION_SUSPEND) != NULL);
     hirundo_set_as_written(job, find_argument(arguments, OPTION_AS_WRITTEN) != NULL);
     hirundo_set_fast_math(job, find_argument(arguments, OPTION_FAST_MATH) != NULL);
     hirundo_set_variant(job, argument_text(arguments, OPTION_VARIANT));

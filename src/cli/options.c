@@ -30,6 +30,11 @@ const Option options[OPTION_FILE] = {
                      "keep only a sample of a live input's rows when this far behind it"},
     [OPTION_MEMORY_LIMIT] = {NULL, "--memory-limit", VALUE_SIZE, FOR_RUN, "SIZE",
                              "stop if the operators' state needs more, as 512M"},
+    [OPTION_CHECKPOINT] = {NULL, "--checkpoint", VALUE_TEXT, FOR_RUN, "DIR", "save state there, and resume from it"},
+    [OPTION_CHECKPOINT_EVERY] = {NULL, "--checkpoint-every", VALUE_DURATION, FOR_RUN, "TIME",
+                                 "how often to save, as 200ms (1s)"},
+    [OPTION_SUSPEND] = {NULL, "--suspend", VALUE_NONE, FOR_RUN, NULL,
+                        "at the end of input, save and leave the windows open"},
     [OPTION_ENGINE] = {NULL, "--engine", VALUE_TEXT, FOR_RUN, "NAME", "native (the default) or reference"},
     [OPTION_AS_WRITTEN] = {"-O0", NULL, VALUE_NONE, FOR_PLANS, NULL, "the graph as written: no fusion and no replicas"},
     [OPTION_VARIANT] = {NULL, "--variant", VALUE_TEXT, FOR_PLANS, "LABEL",
@@ -61,8 +66,7 @@ const Option options[OPTION_FILE] = {
 };
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_options[] = {
-    "--follow", "--checkpoint", "--checkpoint-every", "--suspend", "--hosts", "--ranks", NULL};
+static const char *const reserved_options[] = {"--follow", "--hosts", "--ranks", NULL};
 
 static HirundoStatus refuse_option(const Command *command, const char *word) {
     char name[128], advice[64];

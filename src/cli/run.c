@@ -18,7 +18,7 @@ const Command run_command = {
     .summary = "run a program",
     .details = "Runs the program to the end of its input. FILE replaces its only input;\n"
                "for StreamIt, FILEs are further source, and Sawzall reads them in turn.\n"
-               "Ctrl-C acts as the end of input; a second one kills.\n",
+               "Ctrl-C acts as the end of input, or with --checkpoint saves and exits; a second one kills.\n",
     .examples = "  hirundo run vwap.dps trades.csv\n"
                 "  zcat trades.csv.gz | hirundo run vwap.dps - -o prices.csv --rejects bad.jsonl\n"
                 "  hirundo run join.dps -i Bids=bids.csv -i Asks=asks.csv --threads 2 --stats stats.json\n",

@@ -2,6 +2,7 @@
 
 #include "analysis/routing.h"
 #include "codegen/bursts.h"
+#include "codegen/pieces.h"
 #include "il/snippet.h"
 #include "runtime/layout.h"
 #include "runtime/pipeline.h"
@@ -134,10 +135,19 @@ static void add_filter(Tabulation *tabulation, uint32_t index) {
         VECTOR_PUSH(module->arena, &filter.variables, slot);
     }
     add_taps(tabulation, &filter, node);
+    add_filter_pieces(module, &filter, index);
     FOR_EACH(tap, filter.inputs)
         VECTOR_PUSH(module->arena, &tabulation->circuit->channels.items[tap->channel].readers, own);
     VECTOR_PUSH(module->arena, &tabulation->circuit->filters, filter);
     VECTOR_PUSH(module->arena, &tabulation->operators, index);
+}
+
+// The operator whose work it repeats comes before it.
+static void add_redundant(Tabulation *tabulation, uint32_t index) {
+    const Optimised *optimised = tabulation->optimised;
+    uint32_t queue = optimised->originals[operator_at(tabulation, index)->outputs.items[0]], filter = 0;
+    while (tabulation->operators.items[filter] != optimised->graph->queues[queue].writer) filter++;
+    add_filter_pieces(tabulation->module, &tabulation->circuit->filters.items[filter], index);
 }
 
 static void add_exits(Tabulation *tabulation, Gate gate, uint32_t queue) {
@@ -305,7 +315,7 @@ Tables tables_of_region(Module *module, const Group *groups, uint32_t count) {
         FOR_EACH(member, groups[i].members) tabulation.group_of[*member] = i + 1;
     FOR_EACH(written, groups->region->filters) {
         uint32_t index = optimised->places[*written];
-        if (!is_redundant(optimised, index)) add_filter(&tabulation, index);
+        (is_redundant(optimised, index) ? add_redundant : add_filter)(&tabulation, index);
     }
     add_gates(&tabulation);
     for (uint32_t i = 0; i < count; i++) add_section(&tabulation, i);

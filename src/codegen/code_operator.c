@@ -1,5 +1,6 @@
 // Operators with a definition: their variables and handlers, and the lines in which rows wait for a firing.
 #include "codegen/instance.h"
+#include "codegen/pieces.h"
 
 static void place_variables(Instance *instance) {
     Module *module = instance->module;
@@ -9,8 +10,7 @@ static void place_variables(Instance *instance) {
         uint32_t variable = instance->node->variables.items[i];
         // Each reader of a constant has its own copy, so that none depends on another's having started.
         if (!workshop->variables[variable] || module->optimised->graph->constant[variable])
-            workshop->variables[variable] =
-                C(module, "(*%s)", workshop_allot(workshop, module->program->variables.items[variable].type));
+            workshop->variables[variable] = C(module, "(*%s)", allot_variable(instance, i));
         instance->variables[i] = workshop->variables[variable];
     }
 }

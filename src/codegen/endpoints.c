@@ -1,6 +1,7 @@
 // Sources and sinks, specialised to their schema, and operators in the user's C. Generated code takes the plain rows
 // and leaves the rest to the format, so it need only agree with the format on those.
 #include "codegen/instance.h"
+#include "codegen/pieces.h"
 #include "codegen/rows_text.h"
 
 // Each pass of the inner loop takes one row: a plain one, or, when the run has none, whatever comes next.
@@ -50,6 +51,7 @@ static void print_foreign_event(Body body, const char *event, uint32_t port, con
 }
 
 void print_external(Instance *instance) {
+    add_foreign_piece(instance);
     Body body = open_function(instance, "foreign", ", ForeignEvent event, uint32_t port, const void *row");
     print(body.out, "ForeignResult result;");
     print_attempt(&body, instance->node->span,

@@ -70,9 +70,12 @@ const char *print_call(Body *body, const Expression *expression) {
 }
 
 // The function that a closure points to: it unpacks the environment, and calls the real one.
-static const char *closure_entry(Module *module, const Function *function, const Type *environment) {
+static const char *closure_entry(Module *module, const Function *function, const Type *type, const Type *environment) {
     const char *callee = function_name(module, function), *name = C(module, "%s_bound%u", callee, environment->count);
     if (!module_lacks_helper(module, name)) return name;
+    ClosureKind kind = {C(module, "%s/%u", function->name, environment->count), type, environment, NULL};
+    VECTOR_PUSH(module->arena, &module->closures, kind);
+    VECTOR_PUSH(module->arena, &module->closure_entries, name);
     const char *arguments = "";
     for (uint32_t i = 0; i < function->parameter_count; i++)
         arguments = i < environment->count ? C(module, "%s, ((const %s *)environment)->%s", arguments,
@@ -89,7 +92,7 @@ const char *print_closure(Body *body, const Expression *expression) {
     const char *bound = print_tuple(body, expression->operands, NULL);
     return print_temporary(body, expression->type,
                            C(module, "{{(Code)%s}, %s, arena_copy(turn->context.arena, &%s, sizeof %s)}",
-                             closure_entry(module, expression->function, environment),
+                             closure_entry(module, expression->function, expression->type, environment),
                              c_descriptor(module, environment), bound, bound));
 }
 

@@ -1,4 +1,5 @@
 #include "codegen/instance.h"
+#include "codegen/pieces.h"
 
 #include "analysis/flow.h"
 
@@ -16,8 +17,8 @@ const char *workshop_allot(Workshop *workshop, const Type *type) {
 }
 
 void instance_set_state(Instance *instance, const Type *type) {
-    instance->state = C(instance->module, "%s *state = %s;", c_type(instance->module, type),
-                        workshop_allot(instance->workshop, type));
+    instance->state =
+        C(instance->module, "%s *state = %s;", c_type(instance->module, type), allot_fields(instance, type));
 }
 
 const Type *carried_type(Module *module, uint32_t queue) {

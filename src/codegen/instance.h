@@ -25,6 +25,7 @@ typedef struct Workshop {
     Printer out;
     FieldList state; // The kernel's.
     uint32_t state_size;
+    PieceList pieces;       // What a checkpoint holds of it.
     const char **variables; // For each variable of the program that is here: its place,
     uint32_t *first_users;  // and the member that initialises it.
 } Workshop;
@@ -49,7 +50,8 @@ struct Instance {
 
 const Algorithms *instance_algorithms(const Instance *instance);
 
-// Adds to the kernel's state, and returns an expression for the address of the new part.
+// Adds to the kernel's state, and returns an expression for the address of the new part. A checkpoint leaves it
+// out, so it must do no harm for it to start again from zeros; else see pieces.h.
 const char *workshop_allot(Workshop *workshop, const Type *type);
 void instance_set_state(Instance *instance, const Type *type);
 // What the items of a queue hold: its rows, or the summaries of a partial aggregate.

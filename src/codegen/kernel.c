@@ -342,6 +342,7 @@ uint32_t print_kernel(Module *module, const Group *group, Stage *stage) {
     print_entry_point(&assembly);
 
     stage->state_type = record_of(module, assembly.workshop.state);
+    stage->pieces = assembly.workshop.pieces;
     uint32_t index = name_kernel(module, buffer_text(&assembly.workshop.out.text));
     buffer_free(&assembly.workshop.out.text);
     return index;

@@ -1,4 +1,5 @@
 #include "codegen/module.h"
+#include "codegen/pieces.h"
 
 #include "analysis/flow.h"
 
@@ -21,6 +22,7 @@ void module_start(Module *module, const Optimised *optimised) {
                        .punctuation_matters = punctuation_matters(optimised->graph),
                        .retractable = graph_retractable(optimised->graph),
                        .grains = progress_grains(optimised->graph),
+                       .saved_variables = saved_variables(optimised->graph),
                        .types = {.arena = arena}};
     Field parts[] = {{.name = "high", .type = &type_f64},
                      {.name = "low", .type = &type_f64},

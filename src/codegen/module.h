@@ -5,6 +5,7 @@
 
 #include "codegen/printer.h"
 #include "rewrite/optimise.h"
+#include "runtime/checkpoint/piece.h"
 
 typedef struct Module {
     Arena *arena;
@@ -24,6 +25,12 @@ typedef struct Module {
     StringList helpers;                 // The names of those declared so far.
     VECTOR(Text) kernels;
     bool uses_vectors; // It needs runtime/wide_vectors.h.
+
+    // For checkpoints.
+    const bool *saved_variables;
+    ClosureKinds closures;      // With no code yet:
+    StringList closure_entries; // these are its names.
+    const char *unsavable;      // Why the state cannot be saved, or NULL.
 } Module;
 
 void module_start(Module *module, const Optimised *optimised);

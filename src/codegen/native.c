@@ -31,7 +31,8 @@ static const Code exports[] = {
 #include "codegen/exports.def"
 };
 
-// Takes the exports, and returns the module's kernels; NULL if it was made for another version.
+// Takes the exports, and returns the module's kernels, then NULL, then the code of its closures; or NULL if it was made
+// for another version.
 typedef const Kernel *(*ModuleEntry)(uint32_t version, const Code *table);
 
 struct Native {
@@ -46,12 +47,16 @@ static Pipeline generate(const Optimised *optimised, IndexList *kernels, Buffer 
     print_functions(&module);
     pipeline.types = module.type_table.items;
     pipeline.sites = module.sites.items;
+    pipeline.closures = module.closures;
+    pipeline.unsavable = module.unsavable;
     if (module.uses_vectors) buffer_append(out, text_of(embedded_wide_header));
     buffer_format(out, "%s\n%s%s", buffer_string(&module.declarations.text), buffer_string(&module.functions_text.text),
                   buffer_string(&module.kernels_text.text));
     buffer_format(out, "static const Kernel kernels[] = {");
     for (uint32_t i = 0; i < module.kernels.count; i++) buffer_format(out, "kernel%u, ", i);
-    buffer_format(out, "NULL};\n");
+    buffer_format(out, "NULL");
+    FOR_EACH(entry, module.closure_entries) buffer_format(out, ", (Kernel)(Code)%s", *entry);
+    buffer_format(out, "};\n");
     module_free(&module);
     return pipeline;
 }
@@ -92,6 +97,11 @@ static const Kernel *link_module(Library *library) {
     return entry ? entry(MODULE_VERSION, exports) : NULL;
 }
 
+static void find_closures(const Kernel *kernels, ClosureKinds closures) {
+    while (*kernels) kernels++;
+    FOR_EACH(closure, closures) closure->code = (Code) * ++kernels;
+}
+
 Native *native_load(const Optimised *optimised, bool *too_long, Error *error) {
     Native *native = ARENA_NEW(optimised->program->arena, Native);
     IndexList indexes = {0};
@@ -111,6 +121,7 @@ Native *native_load(const Optimised *optimised, bool *too_long, Error *error) {
         return NULL;
     }
     native->pipeline.kernels = kernels;
+    find_closures(kernels, native->pipeline.closures);
     for (uint32_t i = 0; i < indexes.count; i++)
         if (indexes.items[i] != NO_INDEX) native->pipeline.stages.items[i].kernel = kernels[indexes.items[i]];
     return native;
@@ -120,6 +131,8 @@ bool native_run(const Native *native, const Surroundings *surroundings, Foreign 
                 Error *error) {
     return pipeline_run(&native->pipeline, surroundings, foreigns, tally, error);
 }
+
+const char *native_unsavable(const Native *native) { return native->pipeline.unsavable; }
 
 void native_free(Native *native) {
     if (native) library_close(native->library);

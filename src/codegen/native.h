@@ -18,6 +18,8 @@ Native *native_load(const Optimised *optimised, bool *too_long, Error *error);
 // written, its C code if it is external. The tally's queues are those of `optimised->program`.
 bool native_run(const Native *native, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,
                 Error *error);
+// Why it can take no checkpoints, or NULL.
+const char *native_unsavable(const Native *native);
 void native_free(Native *native);
 
 #endif

@@ -4,9 +4,11 @@
 // progress. That port's items go straight in, and the others' wait in their lines. So when it has progress, all that
 // is left of the instant is at the heads of the later lines, and the least instant in any line comes next.
 #include "codegen/instance.h"
+#include "codegen/pieces.h"
 
 static const char *level_of(Instance *instance, uint32_t port) {
-    if (!instance->levels[port]) instance->levels[port] = workshop_allot(instance->workshop, &type_u64);
+    if (!instance->levels[port])
+        instance->levels[port] = allot_piece(instance, C(instance->module, "progress%u", port), &type_u64);
     return instance->levels[port];
 }
 
@@ -56,7 +58,7 @@ static Timetable timetable_declare(Instance *instance) {
     }
     const Type *type = record_of(module, fields);
     timetable.declaration =
-        C(module, "%s *table = %s;", c_type(module, type), workshop_allot(instance->workshop, type));
+        C(module, "%s *table = %s;", c_type(module, type), allot_piece(instance, "timetable", type));
     return timetable;
 }
 

@@ -44,7 +44,9 @@ static void add_summary(Body *body, void *data) {
 
 static const Type *group_type(Module *module, const Aggregate *aggregate, Folds *folds) {
     FieldList group = {0};
-    tumbling_fields(module, &aggregate->window, &group);
+    // A group is the same whether or not a marker has taken over the window that all of them share.
+    bool own_window = aggregate->window.per_key && aggregate->keys.count;
+    tumbling_fields(module, own_window ? &aggregate->window : &(Window){0}, &group);
     *folds = folds_plan(module, aggregate, &group);
     return record_of(module, group);
 }

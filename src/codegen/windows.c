@@ -222,9 +222,9 @@ void tumbling_fields(Module *module, const Window *window, FieldList *fields) {
 
 void tumbling_declare(Tumbling *tumbling, const Type *group) {
     Module *module = tumbling->instance->module;
-    // Whatever fires every key's window at once makes them one window.
-    tumbling->window.per_key &=
-        tumbling->window.size.kind == POLICY_COUNT || tumbling->window.size.kind == POLICY_DELTA;
+    // Whatever fires every key's window at once makes them one window, and so does having no keys.
+    tumbling->window.per_key &= tumbling->keys.count && (tumbling->window.size.kind == POLICY_COUNT ||
+                                                         tumbling->window.size.kind == POLICY_DELTA);
     FieldList state = {0};
     tumbling->groups =
         groups_indexed(tumbling->instance, groups_declare(module, &state, "groups", tumbling->keys, group));

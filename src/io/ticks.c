@@ -34,11 +34,28 @@ static Decoded ticks_decode(const Source *source, Context *context, const Chunk 
     return DECODED_ROW;
 }
 
+// One tick is like another, and it is the feed that counts them.
+#define POSITION "ticks 1"
+
+static void ticks_tell(Source *source, Buffer *position) {
+    (void)source;
+    buffer_append(position, text_of(POSITION));
+}
+
+static bool ticks_resume(Source *source, Text position, Error *error) {
+    return text_is(position, POSITION) ||
+           FAIL(error, "cannot resume %s: the checkpoint has a position in another kind of input", source->label);
+}
+
 static void ticks_close(Source *source) { free(source); }
 
 Source *source_open_ticks(const EndpointSettings *settings) {
-    static const SourceMethods methods = {
-        .offer = ticks_offer, .take = ticks_take, .find_row = ticks_find_row, .close = ticks_close};
+    static const SourceMethods methods = {.offer = ticks_offer,
+                                          .take = ticks_take,
+                                          .find_row = ticks_find_row,
+                                          .close = ticks_close,
+                                          .tell = ticks_tell,
+                                          .resume = ticks_resume};
     Source *source = memory_zeroed(1, sizeof *source);
     *source = (Source){.methods = &methods, .settings = settings, .decode = ticks_decode, .label = settings->name};
     return source;

@@ -2,6 +2,7 @@
 
 #include "io/open.h"
 #include "reference/reference.h"
+#include "runtime/checkpoint/checkpoints.h"
 #include "runtime/thread.h"
 #include "support/memory.h"
 
@@ -98,6 +99,9 @@ static void *run_engine(void *argument) {
     // How many operators have counted theirs when one fails depends on the plan.
     if (!launch->done) launch->tally->rows_left = 0;
     launch->done |= launch->tally->stopped;
+    Checkpoints *checkpoints = launch->surroundings->checkpoints;
+    if (checkpoints)
+        launch->done = checkpoints_finish(checkpoints, launch->done, launch->tally->stopped, launch->error);
     for (uint32_t node = 0; node < program->operators.count; node++)
         if (foreigns[node]) foreign_free(foreigns[node]);
     free(foreigns);

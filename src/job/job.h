@@ -18,6 +18,7 @@ typedef struct Job {
     const Optimised *optimised;
     Native *native;
     bool too_long; // To compile. It can still run on the reference engine.
+    Text identity; // See identity.h.
 } Job;
 
 // Never NULL. The recipe outlives the job.
@@ -37,7 +38,7 @@ Origin job_origin(const Job *job, uint32_t node);
 
 // These two come after job_load_externals.
 Source *job_open_input(const Job *job, uint32_t input, Error *error);
-// From fresh state each time.
+// From fresh state each time, unless the surroundings have checkpoints to resume from.
 bool job_run(const Job *job, const Surroundings *surroundings, Tally *tally, Error *error);
 
 #endif

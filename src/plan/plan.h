@@ -50,6 +50,8 @@ typedef struct Plan {
     const Choice *choices;
     uint32_t choice_count;
     const Profile *profile; // Guides the choices that are left open. It may be NULL, and is not saved.
+    // Of a resumed run: what was `disabled` when the graph was first rewritten, and so must be again. Else NULL.
+    const bool *rewrites_disabled;
 } Plan;
 
 // NULL if the plan leaves it open.

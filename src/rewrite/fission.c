@@ -212,6 +212,10 @@ static void carry_over(Fission *fission, uint32_t index) {
     }
 }
 
+static bool takes_checkpoints(const Program *program) {
+    return program->inputs.count && program->inputs.items[0].settings.checkpointed;
+}
+
 // `wanted` is for the operators as lowered.
 static void settle_widths(Fission *fission, const uint32_t *wanted) {
     const Lane *lanes = lanes_of(fission->graph);
@@ -219,6 +223,8 @@ static void settle_widths(Fission *fission, const uint32_t *wanted) {
         const Role *role = &fission->roles[i];
         if (wanted[role->peer] > 1 && !role->removed)
             fission->replications[i] = replication_of(fission->graph, lanes, i);
+        if (fission->replications[i].fixed_shares && takes_checkpoints(fission->written))
+            fission->replications[i] = (Replication){0};
         fission->widths[i] = fission->replications[i].kind == REPLICATION_NONE ? 1 : wanted[role->peer];
     }
 }

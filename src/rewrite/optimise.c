@@ -3,6 +3,8 @@
 #include "il/river.h"
 #include "runtime/thread.h"
 
+#include <string.h>
+
 // With its batches and its output, a block of this size stays in a core's own cache.
 enum { BLOCK_BYTES_DEFAULT = 256 << 10 };
 
@@ -58,6 +60,14 @@ static bool rewrite(Rewriting *rewriting, Error *error) {
     return true;
 }
 
+static bool rewrite_as_before(Rewriting *rewriting, Error *error) {
+    Plan *plan = &rewriting->optimised->plan, given = *plan;
+    if (plan->rewrites_disabled) memcpy(plan->disabled, plan->rewrites_disabled, sizeof plan->disabled);
+    bool rewritten = rewrite(rewriting, error);
+    memcpy(plan->disabled, given.disabled, sizeof plan->disabled);
+    return rewritten;
+}
+
 const Optimised *optimise(const Program *program, const Plan *plan, Error *error) {
     Optimised *optimised = ARENA_NEW(program->arena, Optimised);
     *optimised = (Optimised){.written = program, .regions = find_regions(graph_create(program), plan->fast_math)};
@@ -66,7 +76,7 @@ const Optimised *optimise(const Program *program, const Plan *plan, Error *error
     if (!widths) return NULL;
     Rewriting rewriting = rewriting_start(optimised);
     optimised->rewritten = rewriting.program;
-    if (!rewrite(&rewriting, error)) return NULL;
+    if (!rewrite_as_before(&rewriting, error)) return NULL;
     select_algorithms(&rewriting);
     apply_fission(&rewriting, widths);
     if (!verify_after("fission", optimised->program, error)) return NULL;

@@ -20,6 +20,7 @@ void block_initialize(Block *block, uint32_t input_count, uint32_t output_count)
 void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
     arena_reset(&block->arena);
     block->ends_early = false;
+    block->snapshot = NULL;
     block->watermark = INT64_MIN;
     block->waiting_since = 0;
     block->stored_read = 0;

@@ -26,6 +26,8 @@ typedef struct Failure {
     const char *reason;
 } Failure;
 
+typedef struct Snapshot Snapshot;
+
 typedef struct Block {
     BlockKind kind;
     bool ends_early; // It has no rows, and follows those of the inputs that are `first`: early operators end here.
@@ -35,6 +37,7 @@ typedef struct Block {
     int64_t waiting_since;             // On clock_microseconds: none of its rows came before. Zero if it has none.
     int64_t watermark;                 // The greatest that its rows have brought; INT64_MIN if none.
     uint64_t stored_read, stored_size; // As in Source, over all inputs; the size is zero if any is.
+    Snapshot *snapshot;                // Of a checkpoint that is cut just after it; else NULL.
     Arena arena;
     Chunk *chunks;       // For each input.
     uint32_t *rows_read; // For each input: the rows, good or bad, that the engine found in its chunk.

@@ -10,11 +10,6 @@
 // Different threads write the variables of different sections.
 enum { SLOT_SPACING = 64 };
 
-typedef struct Doorway {
-    Storage storage;
-    uint64_t *entered; // For each entry, the items so far.
-} Doorway;
-
 static bool outputs_interleave(const Surroundings *outside) {
     for (uint32_t i = 0; i < outside->output_count; i++) {
         if (outside->rejects && sinks_share_destination(outside->sinks[i], outside->rejects)) return true;

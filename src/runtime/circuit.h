@@ -7,7 +7,7 @@
 #define RUNTIME_CIRCUIT_H
 
 #include "runtime/burst.h"
-#include "support/vector.h"
+#include "runtime/checkpoint/piece.h"
 
 // A queue, and those that are known to carry the same items.
 typedef struct Channel {
@@ -39,6 +39,7 @@ typedef struct Filter {
     uint32_t rate_site;
     uint32_t cycle_first, cycle_end; // The filters on its cycle. If it is on none, both are its own index.
     uint64_t repetitions;            // Firings in one period of its section.
+    PieceList pieces;                // Its own, and those of the redundant operators whose work it does.
 } Filter;
 
 // A variable.

@@ -70,6 +70,17 @@ void commit_free(Commit *commit) {
     free(commit);
 }
 
+uint64_t commit_lines(const Commit *commit, uint32_t input) { return commit->positions[input].passed; }
+
+bool commit_owes_header(const Commit *commit, uint32_t outlet) { return commit->outlets[outlet].header.length > 0; }
+
+void commit_restore_lines(Commit *commit, uint32_t input, uint64_t lines) { commit->positions[input].passed = lines; }
+
+void commit_restore_header(Commit *commit, uint32_t outlet, bool owed) {
+    commit->begun = true;
+    if (owed) commit->outlets[outlet].header = commit->outlets[outlet].sink->header;
+}
+
 static void count_lines_to(Position *position, const Chunk *chunk, size_t offset) {
     if (offset <= position->offset) return;
     position->passed += line_count((Text){chunk->bytes.bytes + position->offset, offset - position->offset});

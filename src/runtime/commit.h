@@ -8,6 +8,8 @@
 
 typedef struct Gauges Gauges;
 
+typedef struct Checkpoints Checkpoints;
+
 // The outside of one run. The caller of an engine opens it and closes it.
 typedef struct Surroundings {
     Source **sources; // For each input.
@@ -15,8 +17,9 @@ typedef struct Surroundings {
     uint32_t input_count, output_count;
     Sink *rejects; // Takes a JSON line for each bad or late row. If NULL, the first bad row stops the run.
     Interrupt *interrupt;
-    Gauges *gauges;      // Where the run shows its tally as it goes, or NULL.
-    size_t memory_limit; // In bytes of state, unless zero.
+    Gauges *gauges;           // Where the run shows its tally as it goes, or NULL.
+    size_t memory_limit;      // In bytes of state, unless zero.
+    Checkpoints *checkpoints; // Or NULL. Only the native engine takes them.
 } Surroundings;
 
 // What one fused group took.
@@ -48,5 +51,12 @@ Commit *commit_create(const Surroundings *surroundings, Tally *tally);
 // message is complete, with the place in the program or the input.
 bool commit_block(Commit *commit, Block *block, Error *error);
 void commit_free(Commit *commit);
+
+// What a checkpoint holds of the commit. An outlet is an output or, after those, the rejects. It owes its header if
+// that waits for its first row. Once any is restored, no other header is written.
+uint64_t commit_lines(const Commit *commit, uint32_t input);
+bool commit_owes_header(const Commit *commit, uint32_t outlet);
+void commit_restore_lines(Commit *commit, uint32_t input, uint64_t lines);
+void commit_restore_header(Commit *commit, uint32_t outlet, bool owed);
 
 #endif

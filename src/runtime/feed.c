@@ -60,7 +60,7 @@ typedef enum InputKind { INPUT_FIRST, INPUT_PLAIN, INPUT_TIMED } InputKind;
 typedef struct Input {
     Source *source;
     InputKind kind;
-    bool ended;
+    bool ended, closed; // See Bookmark.
     Offer offer;
     bool scheduled;  // Its rows have times to keep.
     bool in_step;    // It is neither live nor scheduled.
@@ -77,6 +77,7 @@ struct Feed {
     Interrupt *interrupt, *cancel;
     Error fault; // Why there is no `cancel`.
     int64_t started;
+    bool holds_ends;      // See feed_release_ends.
     bool timed_first;     // In the latest attempt.
     struct pollfd *waits; // For the interrupt, the cancel and each input.
     uint32_t count;
@@ -101,6 +102,7 @@ Feed *feed_create(Source *const *sources, uint32_t count, Interrupt *interrupt) 
     feed->count = count;
     for (uint32_t i = 0; i < count; i++) {
         const EndpointSettings *settings = sources[i]->settings;
+        feed->holds_ends |= settings->checkpointed;
         bool scheduled = settings->paced || settings->initial_delay > 0 || settings->rows_per_second > 0;
         feed->inputs[i] = (Input){.source = sources[i],
                                   .kind = kind_of(sources[i]),
@@ -152,9 +154,11 @@ static Chunk *chunk_of(const Feed *feed, const Attempt *attempt, const Input *in
 
 // A scheduled input's offer must then be taken.
 static bool ask(Feed *feed, Attempt *attempt, Input *input, Demand demand) {
-    // Rows that wait for their time have not arrived yet, so an interrupt comes before them.
+    // Rows that wait for their time have not arrived yet, so an interrupt comes before them. With
+    // checkpoints, it also comes before those that can be read again.
     size_t limit = input->source->settings->row_limit;
-    if ((input->scheduled && demand.closing) || (limit && input->taken == limit)) {
+    bool cut_short = demand.closing && (input->scheduled || (feed->holds_ends && !input->source->live));
+    if (cut_short || (limit && input->taken >= limit)) {
         input->offer = (Offer){.ended = true};
         return true;
     }
@@ -181,6 +185,26 @@ static uint32_t count_open(const Feed *feed, InputKind kind) {
     uint32_t count = 0;
     FOR_EACH_INPUT(input, feed) count += is_open(input, kind);
     return count;
+}
+
+static bool any_open(const Feed *feed) {
+    return count_open(feed, INPUT_FIRST) || count_open(feed, INPUT_PLAIN) || count_open(feed, INPUT_TIMED);
+}
+
+// Whether operators are to be told now of an end that has just been met. If not, the others get their turn at once.
+static bool tells_end(const Feed *feed, Attempt *attempt, bool suspends) {
+    bool held = feed->holds_ends && (attempt->demand.closing || suspends || !any_open(feed));
+    if (held) attempt->wake = 0;
+    return !held;
+}
+
+// No other input may begin until operators have been told.
+static void end_first_inputs(Feed *feed, Attempt *attempt) {
+    bool told = attempt->filled = attempt->block->ends_early = tells_end(feed, attempt, false);
+    FOR_EACH_INPUT(input, feed) {
+        input->closed |= told && input->kind == INPUT_FIRST;
+        input->ended |= !told;
+    }
 }
 
 // Takes from all the inputs of one kind at once.
@@ -222,9 +246,11 @@ static bool take_timed(Feed *feed, Attempt *attempt, Input *input) {
     Chunk *chunk = chunk_of(feed, attempt, input);
     take(feed, attempt, input, input->offer.rows);
     if (input->offer.rows && chunk->held_back) attempt->block->horizon = chunk->horizon;
-    if (input->offer.rows == 0)
-        attempt->filled = chunk->ends_time = input->ended = input->offer.ended;
-    else if (in_rounds && (!input->in_step || input->offer.rows == round_left))
+    input->ended = input->offer.rows == 0 && input->offer.ended;
+    if (input->ended)
+        attempt->filled = chunk->ends_time = input->closed =
+            tells_end(feed, attempt, input->source->settings->suspends);
+    else if (input->offer.rows && in_rounds && (!input->in_step || input->offer.rows == round_left))
         note_time_shown(input, attempt->block, chunk);
     return true;
 }
@@ -260,8 +286,7 @@ static bool take_any_timed(Feed *feed, Attempt *attempt) {
 static bool take_next(Feed *feed, Attempt *attempt) {
     if (count_open(feed, INPUT_FIRST)) {
         if (!take_together(feed, attempt, INPUT_FIRST)) return false;
-        attempt->block->ends_early = count_open(feed, INPUT_FIRST) == 0;
-        attempt->filled |= attempt->block->ends_early;
+        if (count_open(feed, INPUT_FIRST) == 0) end_first_inputs(feed, attempt);
         return true;
     }
     feed->timed_first = !feed->timed_first && count_open(feed, INPUT_TIMED);
@@ -316,6 +341,7 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
     }
     begin_block(feed, block);
     double deadline = request.timed ? feed_seconds(feed) + IDLE_SECONDS : HUGE_VAL;
+    if (request.patience > 0) deadline = fmin(deadline, feed_seconds(feed) + request.patience);
     Demand demand = {.bytes = request.bytes < BLOCK_BYTES_MAX ? request.bytes : BLOCK_BYTES_MAX,
                      .rows = request.rows ? request.rows : SIZE_MAX,
                      .counted = request.rows};
@@ -324,9 +350,7 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
         demand.closing = interrupt_is_raised(feed->interrupt);
         Attempt attempt = {.demand = demand, .block = block, .wake = deadline, .error = error};
         if (!take_next(feed, &attempt)) return FEED_FAILED;
-        if (!attempt.filled && !count_open(feed, INPUT_FIRST) && !count_open(feed, INPUT_PLAIN) &&
-            !count_open(feed, INPUT_TIMED))
-            break;
+        if (!attempt.filled && !any_open(feed)) break;
         if (attempt.filled || feed_seconds(feed) >= deadline) {
             end_block(feed, block);
             return FEED_ROWS;
@@ -336,11 +360,34 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
     return FEED_ENDED;
 }
 
-void feed_idle(Feed *feed, Block *block) {
-    sleep_until(feed, feed_seconds(feed) + IDLE_SECONDS, 0);
+void feed_blank(Feed *feed, Block *block) {
     begin_block(feed, block);
     block->clock = feed_clock(feed);
 }
+
+void feed_idle(Feed *feed, Block *block) {
+    sleep_until(feed, feed_seconds(feed) + IDLE_SECONDS, 0);
+    feed_blank(feed, block);
+}
+
+void feed_release_ends(Feed *feed) {
+    feed->holds_ends = false;
+    FOR_EACH_INPUT(input, feed) input->ended = input->closed || input->kind == INPUT_PLAIN;
+}
+
+Bookmark feed_bookmark(const Feed *feed, uint32_t input) {
+    return (Bookmark){feed->inputs[input].closed, feed->inputs[input].shown, feed->inputs[input].previous};
+}
+
+void feed_restore(Feed *feed, uint32_t input, Bookmark bookmark, uint64_t rows_taken) {
+    Input *restored = &feed->inputs[input];
+    restored->ended = restored->closed = bookmark.closed;
+    restored->shown = bookmark.shown;
+    restored->previous = bookmark.previous;
+    restored->taken = rows_taken;
+}
+
+void feed_set_clock(Feed *feed, int64_t clock) { feed->started = clock_microseconds() - (clock > 0 ? clock : 0); }
 
 void feed_cancel(Feed *feed) {
     if (feed->cancel) interrupt_raise(feed->cancel);

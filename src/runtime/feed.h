@@ -22,9 +22,10 @@ void interrupt_free(Interrupt *interrupt);
 typedef struct Feed Feed;
 
 typedef struct FeedRequest {
-    size_t bytes; // About how much to read of each input. A block holds at least one row, however long.
-    size_t rows;  // At most this many of each; zero for no limit.
-    bool timed;   // The program watches the clock: give a block with no rows after a few idle milliseconds.
+    size_t bytes;    // About how much to read of each input. A block holds at least one row, however long.
+    size_t rows;     // At most this many of each; zero for no limit.
+    bool timed;      // The program watches the clock: give a block with no rows after a few idle milliseconds.
+    double patience; // Unless zero, give one after this many idle seconds in any case.
 } FeedRequest;
 
 typedef enum FeedStatus { FEED_ROWS, FEED_ENDED, FEED_FAILED } FeedStatus;
@@ -42,6 +43,25 @@ int64_t feed_clock(const Feed *feed);
 // Makes the present and all later calls of feed_next return FEED_ENDED at once. Safe from any thread.
 void feed_cancel(Feed *feed);
 void feed_free(Feed *feed);
+
+// Makes `block` a BLOCK_ROWS with no rows, at once.
+void feed_blank(Feed *feed, Block *block);
+
+// Where inputs are `checkpointed`, the feed does not tell operators of an end that may prove to be a pause: one that
+// comes of an interrupt or of `suspends`, or the very last. After FEED_ENDED, this makes it go on and tell of those.
+void feed_release_ends(Feed *feed);
+
+// What a checkpoint holds of the feed's dealings with one input.
+typedef struct Bookmark {
+    bool closed;     // Operators have been told of its end.
+    int64_t shown;   // The event time that decides its turn.
+    double previous; // When its latest row was due.
+} Bookmark;
+
+Bookmark feed_bookmark(const Feed *feed, uint32_t input);
+// These two come before the first block.
+void feed_restore(Feed *feed, uint32_t input, Bookmark bookmark, uint64_t rows_taken);
+void feed_set_clock(Feed *feed, int64_t clock);
 
 void source_close(Source *source);
 

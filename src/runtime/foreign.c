@@ -1,5 +1,6 @@
 #include "runtime/foreign_call.h"
 
+#include "runtime/checkpoint/archive.h"
 #include "runtime/value.h"
 #include "support/memory.h"
 
@@ -20,6 +21,8 @@ struct Foreign {
     bool begun;
     bool (*receive)(void *receiver, const void *row);
     void *receiver;
+    Buffer *saving; // Each is NULL but during its callback.
+    Text *loading;
 };
 
 void call_fail_list(Udop *udop, const char *format, va_list arguments) {
@@ -100,6 +103,26 @@ static void host_punctuate(Udop *udop, unsigned port) {
     if (check_port(udop, port)) add_item(foreign, port, NULL);
 }
 
+static void host_save(Udop *udop, const void *bytes, size_t size) {
+    const Foreign *foreign = (Foreign *)udop;
+    if (!foreign->saving)
+        call_fail(udop, "udop_save is only for the save callback");
+    else
+        buffer_append(foreign->saving, (Text){bytes, size});
+}
+
+static bool host_load(Udop *udop, void *bytes, size_t size) {
+    const Foreign *foreign = (Foreign *)udop;
+    Text taken = {0};
+    if (!foreign->loading)
+        call_fail(udop, "udop_load is only for the load callback");
+    else if (!take_bytes(foreign->loading, size, &taken))
+        call_fail(udop, "it loads more bytes than it saved");
+    if (size) memset(bytes, 0, size);
+    if (taken.length && !foreign->call.failed) memcpy(bytes, taken.bytes, size);
+    return !foreign->call.failed;
+}
+
 Foreign *foreign_create(const ForeignSpecification *specification) {
     Foreign *foreign = memory_zeroed(1, sizeof *foreign);
     foreign->specification = specification;
@@ -109,7 +132,9 @@ Foreign *foreign_create(const ForeignSpecification *specification) {
                                .input = host_input,
                                .output = host_output,
                                .submit = host_submit,
-                               .punctuate = host_punctuate};
+                               .punctuate = host_punctuate,
+                               .save = host_save,
+                               .load = host_load};
     host_add_values(&foreign->host);
     foreign->call = (Call){
         .udop = {&foreign->host, NULL, specification->input_count, specification->output_count},
@@ -150,6 +175,10 @@ static bool dispatch(Foreign *foreign, ForeignEvent event) {
     if (event == FOREIGN_ROW) definition->row(udop, foreign->port);
     if (event == FOREIGN_PUNCTUATION && definition->punctuation) definition->punctuation(udop, foreign->port);
     if (event == FOREIGN_END && definition->finish) definition->finish(udop);
+    if (event == FOREIGN_SAVE && definition->save) definition->save(udop);
+    if (event == FOREIGN_LOAD && definition->load) definition->load(udop);
+    if (event == FOREIGN_LOAD && foreign->loading->length) call_fail(udop, "it loads fewer bytes than it saved");
+    if (event >= FOREIGN_SAVE && foreign->items.length) call_fail(udop, "it cannot submit while it saves or loads");
     return event != FOREIGN_PRODUCE || definition->produce(udop);
 }
 
@@ -174,6 +203,25 @@ bool foreign_fire(Foreign *foreign, Context *context, ForeignEvent event, uint32
                               .count = (uint32_t)(foreign->items.length / sizeof(ForeignItem)),
                               .exhausted = !more};
     return succeeded;
+}
+
+bool foreign_can_save(const ForeignSpecification *specification) {
+    const UdopDefinition *definition = specification->definition;
+    return definition->save || definition->load ? definition->save && definition->load : definition->state_size == 0;
+}
+
+bool foreign_save(Foreign *foreign, Context *context, Buffer *out) {
+    foreign->saving = out;
+    bool saved = foreign_fire(foreign, context, FOREIGN_SAVE, 0, NULL, &(ForeignResult){0});
+    foreign->saving = NULL;
+    return saved;
+}
+
+bool foreign_load(Foreign *foreign, Context *context, Text saved) {
+    foreign->loading = &saved;
+    bool loaded = foreign_fire(foreign, context, FOREIGN_LOAD, 0, NULL, &(ForeignResult){0});
+    foreign->loading = NULL;
+    return loaded;
 }
 
 void foreign_free(Foreign *foreign) {

@@ -24,6 +24,8 @@ typedef enum ForeignEvent {
     FOREIGN_PUNCTUATION,
     FOREIGN_PRODUCE, // A source is asked for more.
     FOREIGN_END,
+    FOREIGN_SAVE, // These two come of foreign_save and foreign_load.
+    FOREIGN_LOAD,
 } ForeignEvent;
 
 typedef struct ForeignItem {
@@ -47,6 +49,11 @@ bool foreign_fire(Foreign *foreign, Context *context, ForeignEvent event, uint32
 // Hands each row that a source submits to `receive` at once, and not to the result. The row lasts only for that call.
 // False tells the user's code that the run is stopping.
 void foreign_divert(Foreign *foreign, bool (*receive)(void *receiver, const void *row), void *receiver);
+// Whether it has callbacks to save and load its state, or has no state.
+bool foreign_can_save(const ForeignSpecification *specification);
+// These fail as foreign_fire does.
+bool foreign_save(Foreign *foreign, Context *context, Buffer *out);
+bool foreign_load(Foreign *foreign, Context *context, Text saved);
 // Lets the user's code release what it holds, however the run ended.
 void foreign_free(Foreign *foreign);
 

@@ -1,5 +1,6 @@
 #include "runtime/landing.h"
 
+#include "runtime/checkpoint/checkpoints.h"
 #include "runtime/gauges.h"
 #include "support/memory.h"
 
@@ -53,7 +54,9 @@ bool runway_land(const Runway *runway, Flight *flight, Stopwatch *stopwatch, Blo
                         .bytes = block_largest_chunk(block, runway->surroundings->input_count),
                         .nanoseconds = collect_counts(runway, flight)};
     uint64_t taken = tally->rows_read - tally->rows_shed;
-    bool written = commit_block(runway->commit, block, error);
+    Checkpoints *checkpoints = runway->surroundings->checkpoints;
+    bool written = checkpoints ? checkpoints_commit(checkpoints, runway->commit, block, error)
+                               : commit_block(runway->commit, block, error);
     tally->writing_nanoseconds += stopwatch_lap(stopwatch);
     latencies_add(&tally->latencies, (uint64_t)(stopwatch->now - flight->read_at) / 1000,
                   tally->rows_read - tally->rows_shed - taken);

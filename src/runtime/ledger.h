@@ -30,6 +30,12 @@ typedef struct Storage {
     bool interleaved; // Outputs share a destination, so their rows' ticks decide their order.
 } Storage;
 
+// What a circuit's first stage keeps.
+typedef struct Doorway {
+    Storage storage;
+    uint64_t *entered; // For each entry, the items so far.
+} Doorway;
+
 struct Ledger {
     const Circuit *circuit;
     const Storage *storage;
@@ -41,7 +47,8 @@ struct Ledger {
     // For the replica that comes next: the period to begin with, and each wire's earlier items from there on.
     uint64_t period;
     Stretch *recalled;
-    void *matrix; // If the section is collapsed.
+    void *matrix;  // If the section is collapsed.
+    bool stood_in; // Its work is done already.
 };
 
 static inline Account *ledger_account(const Ledger *ledger, const Filter *filter) {

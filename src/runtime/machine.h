@@ -37,6 +37,17 @@ typedef struct Machine {
     bool gave_up;           // With several strands: one has failed. With one, the ledger says so.
 } Machine;
 
+// What the ordered stage of a section keeps.
+typedef struct SectionMemory {
+    Machine *machine; // A recall's never fires, and only holds the counts.
+    bool broken;      // It has passed a failure.
+    uint64_t period;
+    Store *histories; // For each wire that enters, its items from that period on.
+    void *matrix;
+    Machine *stand_in;       // After a resume, it does the replicas' work
+    uint64_t stand_in_until; // until this period.
+} SectionMemory;
+
 Machine *machine_create(Arena *arena, const Circuit *circuit, const Section *section, uint32_t strands);
 // Takes in all that the entries have.
 void machine_run(Machine *machine, Worker *worker);

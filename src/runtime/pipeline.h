@@ -58,8 +58,9 @@ typedef struct Stage {
 
     Kernel kernel;
     const Type *state_type;
-    bool prepares;  // It is not ordered, but first sets up variables, with which every block's state then begins.
-    uint32_t input; // Of a kernel that begins with a source; else NO_INDEX.
+    PieceList pieces; // Of that state.
+    bool prepares;    // It is not ordered, but first sets up variables, with which every block's state then begins.
+    uint32_t input;   // Of a kernel that begins with a source; else NO_INDEX.
     VECTOR(Member) members;
     uint32_t head_count;
 
@@ -75,6 +76,8 @@ typedef struct Pipeline {
     const Kernel *kernels;
     const Type *const *types;
     const Span *sites;
+    ClosureKinds closures;
+    const char *unsavable; // Why it can take no checkpoints, or NULL.
 
     uint32_t threads;
     FeedRequest request;

@@ -3,6 +3,7 @@
 // cannot deadlock. One lock guards the bookkeeping, and is never held during work.
 #include "runtime/pipeline.h"
 
+#include "runtime/checkpoint/checkpoints.h"
 #include "runtime/gauges.h"
 #include "runtime/landing.h"
 #include "runtime/memory_limit.h"
@@ -24,6 +25,7 @@ typedef struct Pool {
     const Pipeline *pipeline;
     const Surroundings *surroundings;
     Feed *feed;
+    Checkpoints *checkpoints; // Or NULL.
     Runway runway;
     Error *error;
     bool live; // Some input is.
@@ -109,6 +111,7 @@ static void pass_stage(Thread *thread, Flight *flight) {
     size_t held = arena_used(&state->arena);
     if (laborious) unlock_and_share(pool);
     worker_run_stage(worker, stage, state, &flight->load);
+    if (pool->checkpoints && stage->access == ACCESS_ORDERED) checkpoints_visit(pool->checkpoints, worker, state);
     if (laborious) {
         flight->usages[stage->group].nanoseconds += stopwatch_lap(&thread->stopwatch);
         flight->usages[stage->group].state_bytes += arena_used(&state->arena) - held;
@@ -147,7 +150,9 @@ static void commit(Thread *thread, Flight *flight) {
 // Fills the block, without the lock, and returns whether there is one.
 static bool fill(Pool *pool, Phase *phase, FeedRequest request, bool waiting, Block *block) {
     if (*phase == PHASE_READING) {
-        FeedStatus status = feed_next(pool->feed, request, block, &pool->feed_error);
+        FeedStatus status = pool->checkpoints
+                                ? checkpoints_feed(pool->checkpoints, pool->feed, request, block, &pool->feed_error)
+                                : feed_next(pool->feed, request, block, &pool->feed_error);
         pool->feed_failed = status == FEED_FAILED;
         if (status != FEED_ROWS) *phase = PHASE_DRAINING;
         return status == FEED_ROWS;
@@ -286,6 +291,7 @@ bool pipeline_run(const Pipeline *pipeline, const Surroundings *surroundings, Fo
         .pipeline = pipeline,
         .surroundings = surroundings,
         .feed = feed_create(surroundings->sources, surroundings->input_count, surroundings->interrupt),
+        .checkpoints = surroundings->checkpoints,
         .runway = runway_start(pipeline, surroundings, tally),
         .error = error,
         .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -295,6 +301,7 @@ bool pipeline_run(const Pipeline *pipeline, const Surroundings *surroundings, Fo
     for (uint32_t i = 0; i < surroundings->input_count; i++) pool.live |= surroundings->sources[i]->live;
     pool.sizing = sizing_for(pipeline, pool.live);
     start_small(&pool);
+    if (pool.checkpoints) checkpoints_start(pool.checkpoints, pool.feed, pool.runway.commit);
     traffic_start(&pool.traffic, pipeline, surroundings);
     bool succeeded = run_threads(&pool, foreigns, tally);
     if (pool.overgrown) blame_largest_state(&pool);

@@ -12,25 +12,16 @@
 // With fewer periods in a block, too many strands would repeat each other's work.
 enum { PERIODS_FOR_STRANDS = 2 };
 
-// What an ordered stage keeps.
-typedef struct Memory {
-    Machine *machine; // A recall's never fires, and only holds the counts.
-    bool broken;      // It has passed a failure.
-    uint64_t period;
-    Store *histories; // For each wire that enters, its items from that period on.
-    void *matrix;
-} Memory;
-
 // NULL if the block is not worth any work.
-static Memory *open_memory(Worker *worker, StageState *state) {
+static SectionMemory *open_memory(Worker *worker, StageState *state) {
     const Section *section = worker->stage->section;
     Ledger *ledger = worker->load->ledger;
     if (worker->turn.starting) {
-        Memory *fresh = state->value = memory_zeroed(1, sizeof *fresh);
+        SectionMemory *fresh = state->value = memory_zeroed(1, sizeof *fresh);
         fresh->machine = machine_create(&state->arena, ledger->circuit, section, 1);
         fresh->histories = ARENA_ARRAY(&state->arena, Store, section->wires.count);
     }
-    Memory *memory = state->value;
+    SectionMemory *memory = state->value;
     ledger->abandoned |= memory->broken;
     if (ledger->abandoned) return NULL;
     for (uint32_t i = 0; i < section->steps.count; i++)
@@ -43,12 +34,9 @@ static void start_filters(Worker *worker, Machine *machine) {
     FOR_EACH(filter, machine->section->steps) machine_start_filter(machine, worker, *filter);
 }
 
-void section_run_ordered(Worker *worker, StageState *state) {
-    Memory *memory = open_memory(worker, state);
-    if (!memory) return;
+static void run_in_order(Worker *worker, Machine *machine) {
     const Section *section = worker->stage->section;
     Ledger *ledger = worker->load->ledger;
-    Machine *machine = memory->machine;
     for (uint32_t i = 0; i < section->wires.count; i++) {
         const Wire *wire = &section->wires.items[i];
         const Stretch *stretch = &ledger->stretches[wire->channel];
@@ -66,7 +54,13 @@ void section_run_ordered(Worker *worker, StageState *state) {
     }
     for (uint32_t i = 0; i < section->steps.count; i++)
         ledger_account(ledger, section->steps.items[i])->after = machine->fired[i];
-    memory->broken = ledger->failed;
+}
+
+void section_run_ordered(Worker *worker, StageState *state) {
+    SectionMemory *memory = open_memory(worker, state);
+    if (!memory) return;
+    run_in_order(worker, memory->machine);
+    memory->broken = worker->load->ledger->failed;
 }
 
 // Enters in the ledger what the block will do. Returns the periods that all filters will then have finished.
@@ -101,7 +95,7 @@ static void renew_history(Arena *arena, Store *history, Stretch recalled, Stretc
 }
 
 void section_recall(Worker *worker, StageState *state) {
-    Memory *memory = open_memory(worker, state);
+    SectionMemory *memory = open_memory(worker, state);
     if (!memory) return;
     const Section *section = worker->stage->section;
     Ledger *ledger = worker->load->ledger;
@@ -123,6 +117,9 @@ void section_recall(Worker *worker, StageState *state) {
     }
     ledger->period = memory->period;
     ledger->matrix = memory->matrix;
+    ledger->stood_in = memory->stand_in != NULL;
+    if (memory->stand_in) run_in_order(worker, memory->stand_in);
+    if (period >= memory->stand_in_until) memory->stand_in = NULL;
     memory->period = period;
     memory->broken = ledger->failed;
 }
@@ -239,7 +236,7 @@ static void run_filters(Worker *worker, const Section *section) {
 
 void section_run_replica(Worker *worker) {
     const Ledger *ledger = worker->load->ledger;
-    if (ledger->abandoned) return;
+    if (ledger->abandoned || ledger->stood_in) return;
     (ledger->matrix && !ledger->failed ? run_collapsed : run_filters)(worker, worker->stage->section);
     arena_reset(&worker->scratch);
 }
