@@ -1,14 +1,17 @@
-// Views of a program that do not run it.
-#include "api/explain.h"
-#include "api/handle.h"
+// Views of a program, which write nothing to its outputs.
+#include "api/measuring.h"
 #include "il/river.h"
 #include "rewrite/variants.h"
 
-static void print_planned_river(const Optimised *optimised, Buffer *out) { river_print(optimised->program, out); }
+static void print_planned_river(const Explanation *explanation, Buffer *out) {
+    river_print(explanation->optimised->program, out);
+}
 
-static void (*const planned_views[])(const Optimised *optimised, Buffer *out) = {
+static void print_c(const Explanation *explanation, Buffer *out) { native_print(explanation->optimised, out); }
+
+static void (*const planned_views[])(const Explanation *explanation, Buffer *out) = {
     [HIRUNDO_VIEW_PLANNED_RIVER] = print_planned_river,
-    [HIRUNDO_VIEW_C] = native_print,
+    [HIRUNDO_VIEW_C] = print_c,
     [HIRUNDO_VIEW_PLAN] = explain_print,
     [HIRUNDO_VIEW_PLAN_JSON] = explain_print_json,
     [HIRUNDO_VIEW_PLAN_DOT] = explain_print_dot,
@@ -31,7 +34,10 @@ static HirundoStatus describe_planned(HirundoJob *handle, HirundoView view) {
     Job *job = NULL;
     HirundoStatus status = handle_make_job(handle, &job);
     if (status == HIRUNDO_OK) status = handle_plan_job(handle, job);
-    if (status == HIRUNDO_OK) planned_views[view](job->optimised, &handle->description);
+    Measuring measuring = {.explanation.optimised = status == HIRUNDO_OK ? job->optimised : NULL};
+    if (status == HIRUNDO_OK && handle->measures) status = measuring_run(&measuring, handle, job);
+    if (status == HIRUNDO_OK) planned_views[view](&measuring.explanation, &handle->description);
+    measuring_free(&measuring);
     job_free(job);
     return status;
 }

@@ -1,10 +1,20 @@
+// The explanation as text. It stays short however large the graph: like things share a line, and long lists are cut.
 #include "api/explain.h"
 
 #include "api/explain_locks.h"
-#include "rewrite/variants.h"
-#include "support/json.h"
+#include "support/units.h"
 
-#define EXPLANATION_VERSION 1
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    NAMES_IN_A_LINE = 7,
+    LINES_IN_A_LIST = 16,
+    REMARKS_IN_A_LIST = 24,
+    REMARKS_TO_SHARE_A_LINE = 4,
+    REMARKS_OF_A_LONG_LIST = 4,
+    PARAGRAPH_COLUMNS = 100,
+};
 
 static void print_choices(const Plan *plan, Buffer *out) {
     buffer_format(out, "Variant   %s\nThreads   %u\nBlocks    %zu bytes", plan->variant, plan->threads,
@@ -20,89 +30,177 @@ static void print_choices(const Plan *plan, Buffer *out) {
     buffer_append_byte(out, '\n');
 }
 
-static void print_member(const Optimised *optimised, uint32_t member, Buffer *out) {
-    const Operator *node = &optimised->program->operators.items[member];
-    Origin origin = optimised->origins[member];
-    buffer_format(out, "%s (%s", operator_name(optimised->program, node), operator_kind_name(node->kind));
-    if (origin.replica_count > 1) buffer_format(out, " %u/%u", origin.replica + 1, origin.replica_count);
-    buffer_append_byte(out, ')');
+static void print_omission(uint32_t count, Buffer *out) {
+    if (count) buffer_format(out, "        and %u more, which --json lists\n", count);
 }
 
-void explain_print(const Optimised *optimised, Buffer *out) {
-    print_choices(&optimised->plan, out);
-    buffer_format(out, "\nFused groups, each one loop\n");
-    FOR_EACH(group, optimised->groups) {
-        buffer_format(out, "%4td  ", group - optimised->groups.items + 1);
-        FOR_EACH(member, group->members) {
-            if (member > group->members.items) buffer_format(out, ", ");
-            print_member(optimised, *member, out);
+static void print_group(const Optimised *optimised, const Group *group, Buffer *out) {
+    uint32_t count = group->members.count;
+    for (uint32_t i = 0; i < count; i++) {
+        const Operator *node = &optimised->program->operators.items[group->members.items[i]];
+        if (count > NAMES_IN_A_LINE + 1 && i == NAMES_IN_A_LINE - 1) {
+            buffer_format(out, ", %u more", count - NAMES_IN_A_LINE);
+            i = count - 2;
+            continue;
         }
-        if (group->width > 1) buffer_format(out, "; %u replicas", group->width);
+        buffer_format(out, "%s%s", i ? ", " : "", operator_name(optimised->program, node));
+        if (node->kind != OPERATOR_CODE) buffer_format(out, " (%s)", operator_kind_name(node->kind));
+    }
+    uint32_t width = group->region ? group->width : optimised->origins[group->members.items[0]].replica_count;
+    if (width > 1) buffer_format(out, "; %u replicas", width);
+    buffer_append_byte(out, '\n');
+}
+
+static void print_groups(const Optimised *optimised, Buffer *out) {
+    buffer_format(out, "\nFused groups, each one loop\n");
+    uint32_t count = 0;
+    FOR_EACH(group, optimised->groups) {
+        uint32_t head = group->members.items[0];
+        if (optimised->origins[head].replica || operator_moves_batches(&optimised->program->operators.items[head]))
+            continue;
+        if (++count > LINES_IN_A_LIST) continue;
+        buffer_format(out, "%4u  ", count);
+        print_group(optimised, group, out);
+    }
+    print_omission(count > LINES_IN_A_LIST ? count - LINES_IN_A_LIST : 0, out);
+}
+
+// Remarks that say the same of different operators.
+typedef struct Chorus {
+    const Remark *first;
+    StringList names;
+} Chorus;
+
+typedef VECTOR(Chorus) ChorusList;
+
+static Chorus *chorus_of(ChorusList choruses, const Remark *remark) {
+    FOR_EACH(chorus, choruses) {
+        if (chorus->first->applied == remark->applied && strcmp(chorus->first->reason, remark->reason) == 0)
+            return chorus;
+    }
+    return NULL;
+}
+
+static void print_remark(const Remark *remark, const char *const *names, uint32_t count, Buffer *out) {
+    uint32_t shown = count > NAMES_IN_A_LINE ? NAMES_IN_A_LINE / 2 : count;
+    buffer_format(out, "  %-8s  %s", remark->applied ? "applied" : "declined", optimisation_name(remark->optimisation));
+    for (uint32_t i = 0; i < shown; i++) buffer_format(out, "%s%s", i ? ", " : " of ", names[i]);
+    if (shown < count) buffer_format(out, " and %u more", count - shown);
+    buffer_format(out, ": %s\n", remark->reason);
+}
+
+// They are all of one optimisation. Of a long list, it prints the first few that were applied, and that were declined.
+static void print_remarks_on_one(Arena *arena, RemarkList remarks, Buffer *out) {
+    ChorusList choruses = {0};
+    FOR_EACH(remark, remarks) {
+        if (!chorus_of(choruses, remark)) VECTOR_PUSH(arena, &choruses, (Chorus){.first = remark});
+        VECTOR_PUSH(arena, &chorus_of(choruses, remark)->names, remark->operator_name);
+    }
+    uint32_t printed[2] = {0}, omitted = 0;
+    FOR_EACH(remark, remarks) {
+        const Chorus *chorus = chorus_of(choruses, remark);
+        bool shares = chorus->names.count >= REMARKS_TO_SHARE_A_LINE;
+        if (shares && chorus->first != remark) continue;
+        if (choruses.count > REMARKS_IN_A_LIST && printed[remark->applied]++ >= REMARKS_OF_A_LONG_LIST)
+            omitted += shares ? chorus->names.count : 1;
+        else if (shares)
+            print_remark(remark, chorus->names.items, chorus->names.count, out);
+        else
+            print_remark(remark, &remark->operator_name, remark->operator_name != NULL, out);
+    }
+    print_omission(omitted, out);
+}
+
+static void print_remarks(const Optimised *optimised, Buffer *out) {
+    RemarkList all = explain_remarks(optimised);
+    buffer_format(out, "\nOptimisations\n");
+    for (uint32_t first = 0, end = 0; first < all.count; first = end) {
+        while (end < all.count && all.items[end].optimisation == all.items[first].optimisation) end++;
+        print_remarks_on_one(optimised->written->arena, (RemarkList){all.items + first, end - first, 0}, out);
+    }
+}
+
+static void print_knobs(const Optimised *optimised, Buffer *out) {
+    uint32_t count = optimised->knobs.count, shown = count < LINES_IN_A_LIST ? count : LINES_IN_A_LIST;
+    if (count) buffer_format(out, "\nChoices, which --choose can change\n");
+    for (const Knob *knob = optimised->knobs.items; shown && knob < optimised->knobs.items + shown; knob++) {
+        const char *setting =
+            arena_format(optimised->written->arena, "%s=%s", knob->key, knob->options.items[knob->chosen]);
+        buffer_format(out, "  %-24s  for %s", setting,
+                      operator_name(optimised->written, &optimised->written->operators.items[knob->node]));
+        const char *before = "; or ";
+        for (uint32_t i = 0; i < knob->options.count; i++) {
+            if (i == knob->chosen) continue;
+            buffer_format(out, "%s%s", before, knob->options.items[i]);
+            before = ", ";
+        }
         buffer_append_byte(out, '\n');
     }
+    print_omission(count - shown, out);
+}
+
+static void print_paragraph(const char *text, Buffer *out) {
+    for (size_t column = 0; *text; text += strspn(text, " ")) {
+        size_t length = strcspn(text, " ");
+        if (column) buffer_append_byte(out, column + 1 + length > PARAGRAPH_COLUMNS ? '\n' : ' ');
+        column = column && column + 1 + length <= PARAGRAPH_COLUMNS ? column + 1 + length : length;
+        buffer_append(out, (Text){text, length});
+        text += length;
+    }
+    buffer_append_byte(out, '\n');
+}
+
+static bool is_among_costliest(const Findings *findings, const Finding *finding) {
+    uint32_t ahead = 0;
+    FOR_EACH(other, findings->operators)
+        ahead += other->share > finding->share || (other->share == finding->share && other < finding);
+    return ahead < LINES_IN_A_LIST;
+}
+
+static void print_findings(Arena *arena, const Findings *findings, Buffer *out) {
+    buffer_format(out, "\nMeasured on %" PRIu64 " row%s, in %s of processor time\n", findings->rows,
+                  findings->rows == 1 ? "" : "s", seconds_in_words(arena, findings->seconds));
+    buffer_format(out, "  %5s  %10s  %10s  %10s  %s\n", "share", "time", "rows in", "rows out", "operator");
+    FOR_EACH(finding, findings->operators) {
+        if (!is_among_costliest(findings, finding)) continue;
+        const Measurement *measured = &finding->measured;
+        buffer_format(out, "  %4.0f%%  %7.1f ms  %10" PRIu64 "  %10" PRIu64 "  %s (%s)\n", 100 * finding->share,
+                      1e3 * measured->seconds, measured->rows_in, measured->rows_out, finding->name, finding->kind);
+    }
+    print_omission(findings->operators.count > LINES_IN_A_LIST ? findings->operators.count - LINES_IN_A_LIST : 0, out);
+    if (findings->estimated)
+        buffer_format(out, "  Filters with static rates are timed together, and share their time by an estimate.\n");
+    buffer_append_byte(out, '\n');
+    print_paragraph(findings->bottleneck, out);
+}
+
+static bool was_guessed(const Optimised *guessed, const Knob *knob) {
+    FOR_EACH(guess, guessed->knobs) {
+        if (strcmp(guess->key, knob->key) == 0)
+            return strcmp(guess->options.items[guess->chosen], knob->options.items[knob->chosen]) == 0;
+    }
+    return false;
+}
+
+static void print_changed_choices(const Explanation *explanation, Buffer *out) {
+    size_t start = out->length;
+    FOR_EACH(knob, explanation->optimised->knobs) {
+        if (was_guessed(explanation->guessed, knob)) continue;
+        if (out->length == start)
+            buffer_format(out, "\nThe measurements settled some choices. To run with them, add\n ");
+        buffer_format(out, " --choose %s=%s", knob->key, knob->options.items[knob->chosen]);
+    }
+    if (out->length > start) buffer_append_byte(out, '\n');
+}
+
+void explain_print(const Explanation *explanation, Buffer *out) {
+    const Optimised *optimised = explanation->optimised;
+    print_choices(&optimised->plan, out);
+    print_groups(optimised, out);
     explain_print_locks(optimised->graph, out);
-    if (optimised->remarks.count > 0) buffer_format(out, "\nOptimisations\n");
-    FOR_EACH(remark, optimised->remarks) {
-        buffer_format(out, "  %-8s  %s", remark->applied ? "applied" : "declined",
-                      optimisation_name(remark->optimisation));
-        if (remark->operator_name) buffer_format(out, " of %s", remark->operator_name);
-        buffer_format(out, ": %s\n", remark->reason);
-    }
-}
-
-static json_t *describe_group(const Optimised *optimised, const Group *group) {
-    json_t *members = json_array();
-    FOR_EACH(member, group->members) {
-        const Operator *node = &optimised->program->operators.items[*member];
-        Origin origin = optimised->origins[*member];
-        json_array_append_new(members, json_pack("{so ss sI sI}", "name",
-                                                 json_any_string(operator_name(optimised->program, node)), "kind",
-                                                 operator_kind_name(node->kind), "replica", (json_int_t)origin.replica,
-                                                 "replicas", (json_int_t)origin.replica_count));
-    }
-    return members;
-}
-
-static json_t *describe_remark(const Remark *remark) {
-    return json_pack("{ss sb so so}", "optimisation", optimisation_name(remark->optimisation), "applied",
-                     remark->applied, "operator",
-                     remark->operator_name ? json_any_string(remark->operator_name) : json_null(), "reason",
-                     json_any_string(remark->reason));
-}
-
-static json_t *describe_knob(const Optimised *optimised, const Knob *knob) {
-    json_t *options = json_array();
-    FOR_EACH(option, knob->options) json_array_append_new(options, json_string(*option));
-    const char *name = operator_name(optimised->written, &optimised->written->operators.items[knob->node]);
-    return json_pack("{ss ss so so ss}", "key", knob->key, "optimisation", optimisation_name(knob->optimisation),
-                     "operator", json_any_string(name), "options", options, "chosen",
-                     knob->options.items[knob->chosen]);
-}
-
-// The parts of the variant's label.
-static json_t *describe_blocks(const Optimised *optimised) {
-    json_t *described = json_array();
-    OperatorBlocks blocks = operator_blocks_of(&optimised->regions, &optimised->plan);
-    FOR_EACH(block, blocks) {
-        const char *name = operator_name(optimised->written, &optimised->written->operators.items[block->node]);
-        json_array_append_new(described, json_pack("{so ss ss?}", "operator", json_any_string(name), "kind",
-                                                   block->kind, "obstacle", block->obstacle));
-    }
-    return described;
-}
-
-void explain_print_json(const Optimised *optimised, Buffer *out) {
-    const Plan *plan = &optimised->plan;
-    json_t *groups = json_array(), *remarks = json_array(), *knobs = json_array();
-    FOR_EACH(knob, optimised->knobs) json_array_append_new(knobs, describe_knob(optimised, knob));
-    FOR_EACH(group, optimised->groups) json_array_append_new(groups, describe_group(optimised, group));
-    FOR_EACH(remark, optimised->remarks) json_array_append_new(remarks, describe_remark(remark));
-    json_t *document = json_pack("{si}", "version", EXPLANATION_VERSION);
-    plan_put_json(plan, document);
-    json_object_set_new(document, "blocks", describe_blocks(optimised));
-    json_object_set_new(document, "groups", groups);
-    json_object_set_new(document, "locks", explain_describe_locks(optimised->graph));
-    json_object_set_new(document, "remarks", remarks);
-    json_object_set_new(document, "knobs", knobs);
-    json_print_and_release(document, out);
+    print_remarks(optimised, out);
+    print_knobs(optimised, out);
+    if (!explanation->findings) return;
+    print_findings(optimised->written->arena, explanation->findings, out);
+    print_changed_choices(explanation, out);
 }

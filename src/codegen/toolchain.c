@@ -89,32 +89,78 @@ void toolchain_describe(const char *compiler, Buffer *out) {
     describe_processor(out);
 }
 
+// Starts a process in the group, or in a new one if that is zero, and frees the actions. Returns zero or an errno.
+static int spawn(char *const *command, posix_spawn_file_actions_t *actions, pid_t group, pid_t *child) {
+    // The calling thread may have signals blocked or ignored, which the child must not inherit.
+    posix_spawnattr_t attributes;
+    sigset_t signals;
+    sigemptyset(&signals);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGTERM);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    posix_spawnattr_setpgroup(&attributes, group);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
+    int cause = posix_spawn(child, command[0], actions, &attributes, command, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(actions);
+    return cause;
+}
+
+static int wait_for(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    return status;
+}
+
+// A compiler is several processes, and we may be killed with no chance to stop them. So they join the process group of
+// a shell that reads a pipe from us, and ends the group when that closes.
+typedef struct Guard {
+    pid_t shell; // Zero if there is none.
+    int pipe;
+} Guard;
+
+static Guard guard_start(void) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) return (Guard){0};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
+    char shell[] = "/bin/sh", option[] = "-c", script[] = "read -r line; kill -s TERM 0";
+    Guard guard = {.pipe = ends[1]};
+    int cause = spawn((char *[]){shell, option, script, NULL}, &actions, 0, &guard.shell);
+    close(ends[0]);
+    if (cause) close(ends[1]);
+    return cause ? (Guard){0} : guard;
+}
+
+static void guard_dismiss(Guard guard) {
+    if (!guard.shell) return;
+    kill(guard.shell, SIGKILL);
+    wait_for(guard.shell);
+    close(guard.pipe);
+}
+
 // Returns zero or an errno.
-static int spawn(char *const *command, const char *log, pid_t *child) {
+static int spawn_and_wait(char *const *command, const char *log, int *status) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT | O_TRUNC, 0600);
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-    // The calling thread may have signals blocked, which the compiler must not inherit.
-    posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int cause = posix_spawn(child, command[0], &actions, &attributes, command, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
+    Guard guard = guard_start();
+    pid_t child = 0;
+    int cause = spawn(command, &actions, guard.shell ? guard.shell : getpgrp(), &child);
+    if (!cause) *status = wait_for(child);
+    guard_dismiss(guard);
     return cause;
 }
 
 static bool run(Arena *arena, StringList command, const char *log, Error *error) {
     const char *compiler = command.items[0];
-    pid_t child = 0;
-    int cause = spawn(arena_copy(arena, command.items, command.count * sizeof(char *)), log, &child), status = 0;
+    int status = 0,
+        cause = spawn_and_wait(arena_copy(arena, command.items, command.count * sizeof(char *)), log, &status);
     if (cause) return FAIL(error, "cannot run %s: %s", compiler, strerror(cause));
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
     if (status == 0) return true;
     if (WIFSIGNALED(status)) return FAIL(error, "%s was stopped: %s", compiler, strsignal(WTERMSIG(status)));
     Text words;

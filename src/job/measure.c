@@ -12,8 +12,10 @@ Tally job_tally(const Job *job, Arena *arena) {
 
 static double guess_work(const Optimised *optimised, const Group *group, uint32_t index, const Tally *tally) {
     const Operator *node = &optimised->program->operators.items[index];
-    if (group->region)
-        return is_redundant(optimised, index) ? 0 : optimised->regions.standings[optimised->origins[index].node].cost;
+    Origin origin = optimised->origins[index];
+    const Measurement *measured = profile_find(optimised->plan.profile, origin.node, origin.part);
+    if (measured && !group->region) return measured->seconds / origin.replica_count;
+    if (group->region) return is_redundant(optimised, index) ? 0 : optimised->regions.standings[origin.node].cost;
     double rows = 1;
     FOR_EACH(queue, node->inputs.count ? node->inputs : node->outputs) rows += (double)tally->queue_rows[*queue];
     if (node->kind == OPERATOR_SOURCE || node->kind == OPERATOR_SINK) return rows * WORK_OF_FORMATS;
@@ -90,6 +92,11 @@ const Profile *job_profile(const Job *job, const Tally *tally, Arena *arena) {
     const Graph *graph = job->optimised ? job->optimised->graph : graph_create(program);
     for (uint32_t i = 0; i < program->queues.count; i++)
         count_queue(&census, item_of, &graph->queues[i], tally->queue_rows[i]);
+    FOR_EACH(item, census.items) {
+        OperatorKind kind = job->program->operators.items[item->node].kind;
+        if (kind == OPERATOR_SOURCE) item->rows_in = item->rows_out;
+        if (kind == OPERATOR_SINK) item->rows_out = item->rows_in;
+    }
     for (uint32_t i = 0; i < job->program->operators.count; i++)
         if (census.of_node[i].count) add_whole(&census, i);
     Profile profile = {census.items.items, census.items.count};

@@ -8,7 +8,8 @@
 Tally job_tally(const Job *job, Arena *arena);
 
 // The processor seconds of each operator of job_graph. Only whole groups are timed, so the time of a fused one is
-// shared out by its members' rows and a guess at their work. For true figures, run with fusion off.
+// shared out as in the plan's profile, or else by its members' rows and a guess at their work. For true figures, run
+// with fusion off.
 const double *job_operator_seconds(const Job *job, const Tally *tally, Arena *arena);
 
 // The same for each operator as lowered and each of its parts, with the splits and merges that serve it. The tally came

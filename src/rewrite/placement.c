@@ -193,15 +193,19 @@ static const char *account_of(const Placing *placing, uint32_t index) {
     if (task->place == PLACE_OPEN)
         return "it stays with one thread, chosen by the cost and traffic that the run measures";
     if (seat->planned) return arena_format(placing->arena, "on thread %u, as the plan says", task->place + 1);
-    return arena_format(placing->arena, "on thread %u: %s", task->place + 1, measured_grounds(placing, index));
+    return arena_format(placing->arena, "on thread %u, since %s", task->place + 1, measured_grounds(placing, index));
 }
 
 static void remark_on_places(const Placing *placing, const char *obstacle) {
     Optimised *optimised = placing->optimised;
     for (uint32_t i = 0; i < placing->seats.count; i++) {
         const Seat *seat = &placing->seats.items[i];
-        remark(optimised, OPTIMISATION_PLACEMENT, !obstacle, seat->node, "%s",
-               obstacle ? obstacle : account_of(placing, i));
+        // Replicas would only repeat one another, until they have places.
+        bool repeats =
+            i && seat->node == seat[-1].node && (obstacle || placing->placement->tasks.items[i].place == PLACE_OPEN);
+        if (!repeats)
+            remark(optimised, OPTIMISATION_PLACEMENT, !obstacle, seat->node, "%s",
+                   obstacle ? obstacle : account_of(placing, i));
         for (uint32_t head = 0; !obstacle && head < seat->group->head_count; head++) {
             uint32_t node = optimised->origins[seat->group->members.items[head]].node;
             if (seat->group->head_count > 1 && node != seat->node)
