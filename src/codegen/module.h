@@ -4,6 +4,7 @@
 #define CODEGEN_MODULE_H
 
 #include "codegen/printer.h"
+#include "il/table.h"
 #include "rewrite/optimise.h"
 #include "runtime/checkpoint/piece.h"
 
@@ -28,6 +29,7 @@ typedef struct Module {
 
     // For checkpoints.
     const bool *saved_variables;
+    Table piece_names;
     ClosureKinds closures;      // With no code yet:
     StringList closure_entries; // these are its names.
     const char *unsavable;      // Why the state cannot be saved, or NULL.

@@ -34,6 +34,14 @@ static void note_undivided(const Instance *instance) {
                           operator_name(module->program, instance->node));
 }
 
+// Two pieces of one name would be taken for parts of one.
+static void claim_name(Module *module, const Piece *piece) {
+    module->piece_names.arena = module->arena;
+    const char *key = C(module, "%s of partition %u", piece->name, piece->partition.index);
+    if (!piece->is_copy && table_enter(&module->piece_names, key)->number++)
+        module->unsavable = C(module, "a bug in Hirundo: two parts of the state are called \"%s\"", piece->name);
+}
+
 // The replicas of a lookup have equal tables, if they do not share one. Those of any other operator with state have
 // their own keys. `divided` says that it cannot be passed over if it is not a map.
 static void add_piece(Instance *instance, const char *name, const Type *type, uint32_t offset, bool divided) {
@@ -45,6 +53,7 @@ static void add_piece(Instance *instance, const char *name, const Type *type, ui
     Piece piece = {PIECE_STATE, name, type, offset, .is_copy = origin.replica && (lookup || type->kind != TYPE_MAP)};
     if (!lookup) piece.partition = (Partition){origin.replica, origin.replica_count};
     if (piece.partition.count > 1 && divided && type->kind != TYPE_MAP) note_undivided(instance);
+    claim_name(module, &piece);
     VECTOR_PUSH(module->arena, &instance->workshop->pieces, piece);
 }
 
