@@ -157,6 +157,7 @@ static const Known known[] = {
     {"Name", "one name", 1, 1, OF_OPERATOR, NULL},
     {"Parallel", "no argument", 0, 0, OF_OPERATOR, refute_parallel},
     {"Plan", "one plan", 1, 1, OF_PROGRAM, NULL},
+    {"Shared", "one count", 1, 1, OF_OPERATOR, NULL},
     {"Unwatched", "no argument", 0, 0, OF_OPERATOR, NULL},
     {"Watch", "no argument", 0, 0, OF_OPERATOR, NULL},
 };

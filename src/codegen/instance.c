@@ -83,6 +83,10 @@ void print_emit_from(Body *body, uint32_t port, const char *address) {
 
 void print_late(Body *body) { print(body->out, "turn_note_late(turn, stamp);"); }
 
+void print_left_over(Body *body, const char *count) {
+    print(body->out, "turn->context.rows_left += (uint64_t)(%s) * %uU;", count, operator_sharers(body->instance->node));
+}
+
 void print_punctuate(Body *body, uint32_t port) {
     print(body->out, "%s_punctuate%u(turn, stamp_as(stamp, ITEM_ROW));", body->instance->prefix, port);
 }

@@ -75,6 +75,8 @@ void print_emit_from(Body *body, uint32_t port, const char *address);
 void print_punctuate(Body *body, uint32_t port);
 // This tick's row is late.
 void print_late(Body *body);
+// Counts so many rows as left over at the end.
+void print_left_over(Body *body, const char *count);
 // EXPRESSION_PEEK and EXPRESSION_POP.
 const char *print_waiting_row(Body *body, const Expression *expression);
 // The same in a burst, and `emit`.

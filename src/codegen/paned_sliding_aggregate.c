@@ -62,8 +62,8 @@ void print_paned_sliding_aggregate(Instance *instance) {
     if (aggregate->window.eager) return;
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, groups);
-    print(body.out,
-          "if (group->taken_ < %" PRId64 ") turn->context.rows_left += group->taken_ + group->filling_.count_;\n}",
-          aggregate->window.size.amount);
+    print_left_over(&body, C(body.module, "group->taken_ < %" PRId64 " ? group->taken_ + group->filling_.count_ : 0",
+                             aggregate->window.size.amount));
+    print(body.out, "}");
     close_function(&body);
 }

@@ -150,6 +150,7 @@ void print_sliding_aggregate(Instance *instance) {
     if (window->size.kind == POLICY_TIME || window->slide.kind == POLICY_TIME) print_clock(&sliding);
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, sliding.groups);
-    print(body.out, "if (!(%s)) turn->context.rows_left += group->rows_.count;\n}", c_full(&sliding));
+    print_left_over(&body, C(body.module, "%s ? 0 : group->rows_.count", c_full(&sliding)));
+    print(body.out, "}");
     close_function(&body);
 }

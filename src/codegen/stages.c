@@ -13,7 +13,7 @@ typedef struct Layout {
     const Lane *lanes;
     uint32_t *ranks;    // For each operator as written.
     uint32_t *deals;    // For each operator that opens lanes by block, its stage plus one, once it has one.
-    uint32_t *tables;   // For each lookup as written, likewise for the stage that fills its table.
+    uint32_t *tables;   // For each lookup, likewise for the stage that fills its table.
     const Group *group; // The one whose stages are being added.
     Pipeline pipeline;
     IndexList *kernels;
@@ -90,6 +90,13 @@ static Stage *add_deal(Layout *layout, uint32_t opener, uint32_t lane_count) {
     return stage;
 }
 
+// An operator's replicas stand side by side, and the first has the entry for all that share its table.
+static uint32_t *table_of(const Layout *layout, uint32_t lookup) {
+    const Optimised *optimised = layout->module->optimised;
+    bool shares = !optimised->plan.disabled[OPTIMISATION_STATE_SHARING];
+    return &layout->tables[lookup - (shares ? optimised->origins[lookup].replica : 0)];
+}
+
 static void add_member(Layout *layout, Stage *stage, uint32_t index) {
     const Optimised *optimised = layout->module->optimised;
     const Operator *node = operator_at(layout, index);
@@ -98,7 +105,7 @@ static void add_member(Layout *layout, Stage *stage, uint32_t index) {
                      .rank = layout->ranks[origin],
                      .output = node->kind == OPERATOR_SINK ? node->endpoint : NO_INDEX,
                      .foreign = node->kind == OPERATOR_EXTERNAL ? origin : NO_INDEX,
-                     .table = layout->graph->lookups[index] ? layout->tables[origin] - 1 : NO_INDEX};
+                     .table = layout->graph->lookups[index] ? *table_of(layout, index) - 1 : NO_INDEX};
     VECTOR_PUSH(layout->module->arena, &stage->members, member);
     if (node->kind == OPERATOR_SOURCE) stage->input = node->endpoint;
     if (operator_has_state(node) && !layout->graph->lookups[index]) stage->access = ACCESS_ORDERED;
@@ -129,10 +136,10 @@ static void add_kernel(Layout *layout, const Group *group) {
     layout->kernels->items[layout->kernels->count - 1] = print_kernel(layout->module, group, stage);
 }
 
-// The replicas of a lookup share one table. Every block passes this stage before any of theirs, and it changes nothing
-// once their rows begin, so they need no lock.
+// The replicas of a lookup share one table, unless that is switched off. Every block passes this stage before any of
+// theirs, and it changes nothing once their rows begin, so they need no lock.
 static void add_table(Layout *layout, uint32_t lookup) {
-    uint32_t *table = &layout->tables[layout->module->optimised->origins[lookup].node];
+    uint32_t *table = table_of(layout, lookup);
     if (*table) return;
     Stage *stage = add_stage(layout, STAGE_KERNEL);
     *table = layout->pipeline.stages.count;
@@ -212,7 +219,7 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                      .lanes = lanes_of(optimised->graph),
                      .ranks = graph_create(optimised->written)->component_of,
                      .deals = ARENA_ARRAY(module->arena, uint32_t, module->program->operators.count),
-                     .tables = ARENA_ARRAY(module->arena, uint32_t, optimised->written->operators.count),
+                     .tables = ARENA_ARRAY(module->arena, uint32_t, module->program->operators.count),
                      .pipeline = {.group_count = optimised->groups.count,
                                   .queue_count = module->program->queues.count,
                                   .threads = plan->threads < threads_max ? plan->threads : threads_max,

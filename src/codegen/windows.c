@@ -302,6 +302,7 @@ void print_tumbling(const Tumbling *tumbling) {
     if (!tumbling->summaries) print_expectation(instance, tumbling->groups, tumbling->scope, tumbling->keys, NULL);
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, tumbling->groups);
-    print(body.out, "turn->context.rows_left += group->count_;\n}");
+    print_left_over(&body, "group->count_");
+    print(body.out, "}");
     close_function(&body);
 }

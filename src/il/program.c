@@ -2,6 +2,7 @@
 
 #include "il/spelling.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const Annotation *annotation_find(AnnotationList annotations, const char *name) {
@@ -129,6 +130,12 @@ bool definition_has_state(const Definition *definition) {
         has |= deeds_of(port->on_row).changes_variable || deeds_of(port->on_punctuation).changes_variable ||
                deeds_of(port->on_progress).changes_variable;
     return has;
+}
+
+uint32_t operator_sharers(const Operator *node) {
+    const Annotation *shared = annotation_find(node->annotations, "Shared");
+    unsigned long count = shared && shared->arguments.count ? strtoul(shared->arguments.items[0], NULL, 10) : 1;
+    return count >= 1 && count <= UINT32_MAX ? (uint32_t)count : 1;
 }
 
 static bool is_timed(const Window *window) {

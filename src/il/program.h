@@ -274,6 +274,8 @@ Program *program_create(Arena *arena);
 uint32_t program_add_queue(Program *program, const char *name, const Type *type);
 uint32_t program_add_variable(Program *program, Variable variable);
 
+// How many aggregates this one stands for, by its @Shared. Its left-over rows count that many times.
+uint32_t operator_sharers(const Operator *node);
 // Whether it needs a turn as time passes, with or without rows.
 bool operator_watches_clock(const Operator *node);
 // Whether the operator sends this input's progress on to every output, or for a split to one. An operator by time

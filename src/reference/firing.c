@@ -70,7 +70,8 @@ void windows_count_left_over(const Windows *windows) {
     const Holding *holding;
     for (uint32_t index = 0; (holding = windows_next(windows, &index));)
         if (tumbles(windows) || !has_filled(windows, holding))
-            windows->node->engine->interpreter.context.rows_left += holding->rows.count;
+            windows->node->engine->interpreter.context.rows_left +=
+                (uint64_t)holding->rows.count * operator_sharers(windows->node->written);
 }
 
 static void prepare_mark(Node *node) {

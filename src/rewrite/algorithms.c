@@ -1,6 +1,8 @@
 // Algorithm selection: of the ways to run a template, which all give the same bytes, takes the one that looks cheapest.
 #include "rewrite/selection.h"
 
+#include <assert.h>
+
 static bool is_offered(const Selection *selection, uint32_t index) {
     const Candidate *candidate = &selection->candidates[index];
     return candidate->name && !candidate->obstacle &&
@@ -48,6 +50,8 @@ void select_algorithms(Rewriting *rewriting) {
     Algorithms *all = ARENA_ARRAY(rewriting->program->arena, Algorithms, optimised->written->operators.count);
     for (uint32_t i = 0; i < rewriting->program->operators.count; i++) {
         const Operator *node = rewriting_operator(rewriting, i);
+        assert(i < optimised->written->operators.count ||
+               (node->kind != OPERATOR_AGGREGATE && node->kind != OPERATOR_JOIN));
         if (node->kind == OPERATOR_AGGREGATE) {
             select_window(rewriting, i, retractable[node->inputs.items[0]], &all[i]);
             select_groups(rewriting, i, &all[i]);

@@ -8,6 +8,7 @@ static const struct {
     void (*run)(Rewriting *rewriting);
 } passes[] = {
     {"removing operators", remove_redundant_operators},
+    {"sharing windows", share_windows},
     // After all that looks for operators that are alike. Before the guards, whose form depends on fusion, as the form
     // of state may not.
     {"narrowing rows", narrow_rows},

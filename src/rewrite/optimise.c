@@ -44,7 +44,7 @@ static const struct {
     const char *name;
     void (*run)(Rewriting *rewriting);
 } passes[] = {
-    {"nothing", rewriting_refresh},
+    {"state sharing", share_windows},
 };
 
 static bool rewrite(Rewriting *rewriting, Error *error) {
@@ -81,6 +81,8 @@ const Optimised *optimise(const Program *program, const Plan *plan, Error *error
     apply_fission(&rewriting, widths);
     if (!verify_after("fission", optimised->program, error)) return NULL;
     apply_fusion(optimised); // After fission, whose splits and merges bound the groups.
+    remark_on_sharing(optimised);
+    remark_on_hot_keys(optimised);
     remark_on_intake(optimised);
     apply_placement(optimised);
     if (!optimised->misfit) return optimised;

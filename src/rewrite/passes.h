@@ -7,6 +7,7 @@
 // Fills in the plan's variant if it has none, and returns a width for each operator as written; NULL if the variant
 // does not fit.
 const uint32_t *choose_widths(Optimised *optimised, Error *error);
+void share_windows(Rewriting *rewriting);
 // Sets the algorithms, and may give joins keys.
 void select_algorithms(Rewriting *rewriting);
 // Sets the program, the graph and the origins.
@@ -18,6 +19,8 @@ void fuse_region(Optimised *optimised, const Region *region);
 // The least block in which the regions run well.
 size_t block_bytes_for_regions(const Regions *regions);
 // These only remark: code generation and the pool act on the plan's switches themselves.
+void remark_on_sharing(Optimised *optimised);
+void remark_on_hot_keys(Optimised *optimised);
 void remark_on_intake(Optimised *optimised);
 // Sets the placement.
 void apply_placement(Optimised *optimised);

@@ -8,8 +8,10 @@
 enum { HASH, NESTED_LOOP };
 
 enum {
-    // Finding a key, and adding and removing its group, cost as much as trying this many rows.
-    HASHING_IN_ROWS = 16,
+    // Finding a key, and adding and removing its group, cost as much as comparing this many keys, or trying a whole
+    // condition on this many rows.
+    HASHING_IN_KEYS = 32,
+    HASHING_IN_CONDITIONS = 12,
     // Of a window whose length only the data can tell.
     ROWS_GUESSED = 64,
 };
@@ -123,7 +125,7 @@ void select_join(Rewriting *rewriting, uint32_t node, Algorithms *algorithms) {
         [HASH] = {"hash",
                   has_keys ? "a row meets only those with its key"
                            : "a row meets only those with its key, which is found in the condition",
-                  keyed ? NULL : obstacle, HASHING_IN_ROWS},
+                  keyed ? NULL : obstacle, has_keys ? HASHING_IN_KEYS : HASHING_IN_CONDITIONS},
         [NESTED_LOOP] = {"nested-loop", "a row is tried against the whole of the other window", nesting, rows + 1},
     };
     const char *grounds = !keyed  ? "there is no key to hash"

@@ -44,7 +44,7 @@ static Candidate panes_of_rows(const Aggregate *aggregate, Makeup makeup) {
                        0};
     if (window->slide.kind != POLICY_COUNT || window->slide.amount == 1 || makeup.grows) return (Candidate){0};
     double rows = (double)pane_rows(window);
-    panes.cost = 1 + 3 / rows + (double)window->size.amount / rows / (double)window->slide.amount;
+    panes.cost = 1 + 6 / rows + (double)window->size.amount / rows / (double)window->slide.amount;
     return panes;
 }
 
@@ -61,12 +61,14 @@ static void select_for_rows(Rewriting *rewriting, uint32_t node, Algorithms *alg
                           : rescans && !off
                               ? "sums take back each row that leaves, and extremes look through the few rows"
                               : "sums take back each row that leaves, and extremes keep a monotonic queue";
+    // Stacks have no branches to mispredict, but take more room, which tells when there are many groups.
+    double stacks = aggregate->keys.count ? 4.5 : 3.5;
     const Candidate candidates[] = {
         [WINDOW_SUBTRACT] = {"subtract", running, NULL, makeup.extremes && !rescans ? 4 : 3},
         [WINDOW_RECOMPUTE] = {makeup.sums || makeup.extremes ? "recompute" : NULL,
                               "sums and extremes go through the window for each result", NULL, 1 + visits},
         [WINDOW_TWO_STACKS] = {makeup.extremes ? "two-stacks" : NULL,
-                               "sums take back each row that leaves, and extremes come from two stacks", NULL, 3.5},
+                               "sums take back each row that leaves, and extremes come from two stacks", NULL, stacks},
         [WINDOW_PANES] = panes_of_rows(aggregate, makeup),
     };
     const char *grounds =

@@ -14,8 +14,12 @@ enum {
 
 // Stateless replicas cost nothing when idle. So do partials that run on in the lanes before them, of which there are
 // `lanes`. The others add a pass over the rows, to route or to mark them.
-static uint32_t default_width(const Operator *node, ReplicationKind kind, uint32_t threads, uint32_t lanes) {
+static uint32_t default_width(const Operator *node, ReplicationKind kind, const Plan *plan, uint32_t lanes) {
+    uint32_t threads = plan->threads;
     if (kind == REPLICATION_STATELESS) return threads;
+    // Partials are what spreads a hot key's rows.
+    if (kind == REPLICATION_PARTIAL && node->aggregate->keys.count && plan->disabled[OPTIMISATION_LOAD_BALANCING])
+        return 1;
     if (kind == REPLICATION_PARTIAL && !partials_need_marker(node->aggregate) && lanes > 1) return lanes;
     if (threads < THREADS_FOR_WIDE_AGGREGATES) return 1;
     if (kind == REPLICATION_KEYED) return threads / 2;
@@ -123,7 +127,7 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error) {
         if (!plan->variant)
             chosen[i] = block->obstacle || too_light
                             ? 1
-                            : default_width(node, kind, plan->threads, lanes_before(graph, lanes, widths, node));
+                            : default_width(node, kind, plan, lanes_before(graph, lanes, widths, node));
         uint32_t asked =
             plan->variant || block->obstacle ? 0 : annotated_width(graph, lanes, block->node, plan->threads);
         if (asked) chosen[i] = asked;
