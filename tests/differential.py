@@ -1,10 +1,16 @@
 #!/usr/bin/env python3
 """Runs random River programs on random data, and checks that every plan gives what the reference engine gives.
 
-Each case runs under several random native plans, and then as the River that `lower` prints for a random variant, on
-both engines. Outputs, rejects, exit status, stderr and counts of rows must agree. A case depends only on its seed, and
-the folder of one that fails is kept, with the failing command in its file `command`.
-With --rates the programs are graphs of filters, and are not lowered.
+Each program is compiled for several random graphs (switches, choices and widths), and each of those runs with several
+random threads, batches and blocks. Outputs, rejects, exit status, stderr and counts of rows must agree; a program that
+races may instead give any result that `explore` allows. The River that `lower` prints for a variant must agree too.
+A hang, a crash and a sanitizer's report are failures. A case depends only on its seed and its kind:
+
+    shapes   small programs on which the rewrites fire, or only just must not
+    general  any code and any template
+    timed    the same with event time and relations
+    rates    graphs of filters with static rates
+    races    shared variables, merges by arrival and cycles, on a few rows
 """
 
 import argparse
@@ -13,158 +19,130 @@ import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
+from typing import Any
 
+from comparison import LARGE_ROWS, OPTIMISATIONS, Case, Failure, Results, compare, without_operator_counts
 from generators.event_time import TimedBuilder
 from generators.graph import Builder, program_files
+from generators.races import race_program_files
 from generators.rates import rate_program_files
+from generators.shapes import ShapeBuilder
 
-SWITCHES = ["fusion", "load-balancing", "placement", "batching", "algorithm-selection", "redundancy"]
-COUNTED_KINDS = ["source", "code", "aggregate", "sort", "join"]
-TIMEOUT_SECONDS = 120
-LARGE_ROWS = 20000  # Enough for an operator's state to be compacted several times.
-
-Results = dict[str, bytes]
+KINDS = ["shapes", "general", "shapes", "timed", "shapes", "rates", "shapes", "races", "shapes"]
+SCHEDULES_MAX = 3000
+REFERENCE = "--engine=reference"
 
 
-class Failure(Exception):
-    """Why a case did not pass."""
-
-
-@dataclass
-class Case:
-    hirundo: Path
-    folder: Path
-    random: Random
-    rows: int
-    program: str = "p.river"
-
-    @property
-    def has_rates(self) -> bool:
-        return b"on work" in (self.folder / self.program).read_bytes()
-
-    def call(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        command = [str(self.hirundo), *arguments]
-        (self.folder / "command").write_text(shlex.join(command) + "\n")
-        try:
-            return subprocess.run(command, cwd=self.folder, capture_output=True, timeout=TIMEOUT_SECONDS)
-        except subprocess.TimeoutExpired:
-            raise Failure("it did not end") from None
-
-    def ask(self, *arguments: str) -> bytes:
-        done = self.call(*arguments)
-        if done.returncode:
-            raise Failure(done.stderr.decode(errors="replace"))
-        return done.stdout
-
-    def run(self, program: str, options: list[str]) -> Results:
-        for path in self.folder.glob("out_*"):
-            path.unlink()
-        done = self.call("run", program, "--stats", "stats.json", *options)
-        if done.returncode not in (0, 1) or re.search(rb"Sanitizer|runtime error: |cc failed", done.stderr):
-            raise Failure(f"exit status {done.returncode}\n{done.stderr.decode(errors='replace')[:3000]}")
-        stats = json.loads((self.folder / "stats.json").read_bytes())
-        counts = Counter({name: count for name, count in stats.items() if name.startswith("rows_")})
-        for operator in stats["operators"]:
-            # After a failure, these may include rows that ran ahead.
-            if done.returncode == 0 and operator["kind"] in COUNTED_KINDS:
-                counts[f"rows out of {operator['name']}"] += operator["rows_out"]
-        return {"exit status": b"%d" % done.returncode, "stderr": done.stderr, "stdout": done.stdout,
-                **{name: b"%d" % count for name, count in counts.items()},
-                **{path.name: path.read_bytes() for path in sorted(self.folder.glob("out_*"))}}
-
-    def variant(self) -> str:
-        """A label with random widths for the blocks that can be replicated."""
-        plan = json.loads(self.ask("explain", self.program, "--json", "--threads", "1"))
-        safe = [block["obstacle"] is None for block in plan["blocks"]]
-        widths = self.random.choice([["", "2", "3", "4"], ["", "2", "2", "2"], ["3"]])
-        return "_".join(self.random.choice(widths) * can + kind
-                        for kind, can in zip(plan["variant"].split("_"), safe, strict=True))
-
-    def sizes(self) -> list[str]:
-        scale = 1 if self.rows < LARGE_ROWS else 50
-        limit = self.random.choice([f"--batch={self.random.randint(1, 9) * scale}", "--block-bytes=262144",
-                                    f"--block-bytes={self.random.choice([1, 70, 500]) * scale}"])
-        return [f"--threads={self.random.randint(1, 5)}", limit]
-
-    def graph_options(self) -> list[str]:
-        switches = [switch for switch in SWITCHES if self.random.random() < 0.2]
-        options = [option for option in ("-O0", f"--variant={self.variant()}") if self.random.random() < 0.5]
-        if self.has_rates and ("-O0" in options or "fusion" in switches):  # Only fused filters can be replicated.
-            options = [option for option in options if option == "-O0"]
-        return [*options, "--disable", ",".join(switches)] if switches else options
-
-
-def compare(expected: Results, actual: Results) -> None:
-    for name in {**expected, **actual}:
-        wanted, given = expected.get(name, b"").splitlines(True), actual.get(name, b"").splitlines(True)
-        if wanted != given:
-            line = next(i for i, pair in enumerate(zip([*wanted, None], [*given, None])) if pair[0] != pair[1])
-            raise Failure(f"{name} differs at line {line + 1}\n  reference: {repr(wanted[line:line + 2])[:600]}\n"
-                          f"  this run:  {repr(given[line:line + 2])[:600]}")
+def make_files(kind: str, random: Random, rows: int, bad_rate: float) -> dict[str, str]:
+    if kind in ("rates", "races"):
+        return rate_program_files(random, rows) if kind == "rates" else race_program_files(random)
+    if kind == "shapes":
+        return program_files(ShapeBuilder(random, rows), random.randint(2, 5), bad_rate)
+    builder = (TimedBuilder if kind == "timed" else Builder)(random, rows)
+    return program_files(builder, 5 if rows == LARGE_ROWS else 8, bad_rate)
 
 
 def without_failure_site(results: Results) -> Results:
-    """A lowered program has other lines, and its replicas may meet another failure of the same row first."""
+    """Another text of the program has other lines, and its replicas may meet another failure of the same row first."""
+    warnings = rb"(?m)^\w+\.river:\d+:\d+: warning: .*\n(?: .*\n)*"
     site = rb"(?s)^\w+\.river:\d+:\d+: error: .*\n    in [^,]*"
-    return {**results, "stderr": re.sub(site, b"", results["stderr"])}
+    return {**without_operator_counts(results), "stderr": re.sub(site, b"", re.sub(warnings, b"", results["stderr"]))}
 
 
-def run_case(hirundo: Path, folder: Path, seed: int, plans: int, rates: bool) -> None:
-    random = Random(seed)
-    rows = LARGE_ROWS if seed % 5 == 0 else random.choice([3, 60, 300, 900])
+def is_explored(exploration: Any, results: Results) -> bool:
+    if results["exit status"] != b"0":
+        return any(f"error: {result['failure'].rpartition(', in ')[0]}\n".encode() in results["stderr"]
+                   for result in exploration["results"] if result["failure"])
+    return any(all(output["text"].encode() == results[f"out_{output['output']}.csv"] for output in result["outputs"])
+               for result in exploration["results"] if not result["failure"])
+
+
+def check_lowered(case: Case, options: list[str], rejects: list[str], expected: Results) -> None:
+    (case.folder / "lowered.river").write_bytes(case.ask("lower", "p.river", *options))
+    wanted = without_failure_site(expected)
+    compare(wanted, without_failure_site(case.run("lowered.river", [REFERENCE, *rejects])))
+    if case.random.random() < 0.15:
+        native = ["--engine=native", "--disable=fission", *rejects, *case.sizes()]
+        compare(wanted, without_failure_site(case.run("lowered.river", native)))
+
+
+def run_case(case: Case, kind: str, graphs: int, runs: int) -> None:
+    random = case.random
+    large = kind != "races" and random.random() < (0.03 if kind == "shapes" else 0.15)
+    case.rows = LARGE_ROWS if large else random.choice([3, 60, 60, 300, 900])
     rejects = ["--rejects", "out_rejects"] * (random.random() < 0.4)
-    bad_rate = 0.05 if rejects else random.choice([0, 0, 0, 0, 2 / rows])
-    if rates:
-        files = rate_program_files(random, rows)
-    else:
-        builder = (TimedBuilder if seed % 2 == 0 else Builder)(random, rows)
-        files = program_files(builder, 6 if rows == LARGE_ROWS else 14, bad_rate)
+    files = make_files(kind, random, case.rows, 0.05 if rejects else random.choice([0, 0, 0, 0, 2 / case.rows]))
     for name, text in files.items():
-        (folder / name).write_bytes(text.encode(errors="surrogateescape"))
-    case = Case(hirundo, folder, random, rows)
-    reference, native = ["--engine", "reference", *rejects], ["--engine", "native", *rejects]
-    expected = case.run("p.river", reference)
-    variant = ["--variant", case.variant()]
-    for options in [variant, *[case.graph_options() for _ in range(plans - 1)]]:
-        for _ in range(3):  # These share a compile.
-            compare(expected, case.run("p.river", native + options + case.sizes()))
-    if rates:  # Their replicas are no part of the graph.
-        return
-    (folder / "lowered.river").write_bytes(case.ask("lower", "p.river", *variant))
-    lowered = case.run("lowered.river", reference)
-    compare(without_failure_site(expected), without_failure_site(lowered))
-    replicas = case.run("lowered.river", [*native, "--disable", "fission", *case.sizes()])
-    compare(without_failure_site(lowered), without_failure_site(replicas))
+        (case.folder / name).write_bytes(text.encode(errors="surrogateescape"))
+    expected = case.run("p.river", [REFERENCE, *rejects])
+    if "@Commutative()" in files["p.river"]:  # Both engines run what the annotation makes of it.
+        (case.folder / "bare.river").write_text(re.sub(r"@Commutative\(\)( @Parallel\(\))?", "", files["p.river"]))
+        compare(without_failure_site(case.run("bare.river", [REFERENCE, *rejects])), without_failure_site(expected))
+    exploration = {"results": [], "complete": False}
+    if kind == "races":
+        exploration = json.loads(case.ask("explore", "p.river", "--json", f"--schedules={SCHEDULES_MAX}"))
+        if exploration["complete"] and not is_explored(exploration, expected):
+            raise Failure("`explore` does not allow what the reference engine gives")
+        case.pairs["explored"] += bool(exploration["complete"])
+    drawn = [case.graph(plain=i == 0) for i in range(graphs)]
+    for graph in drawn:
+        case.check_graph(graph, runs, rejects, expected, lambda actual: is_explored(exploration, actual))
+    if kind != "rates":  # Their replicas are no part of the graph.
+        check_lowered(case, drawn[0].options, rejects, expected)
+
+
+def judge(arguments: argparse.Namespace, seed: int) -> Counter[str]:
+    """The folder of a case that fails is kept."""
+    kind = arguments.kind or KINDS[seed % len(KINDS)]
+    folder = Path(tempfile.mkdtemp(prefix=f"hirundo-differential-{seed}-"))
+    case = Case(arguments.hirundo.resolve(), folder, Random(seed), 0)
+    try:
+        run_case(case, kind, arguments.plans, arguments.runs)
+        shutil.rmtree(folder)
+        case.pairs["passed"] += 1
+    except Failure as failure:
+        case.pairs["failed"] += 1
+        replay = [sys.argv[0], f"--hirundo={arguments.hirundo}", f"--seed={seed}", "--count=1", f"--kind={kind}",
+                  f"--plans={arguments.plans}", f"--runs={arguments.runs}"]
+        print(f"FAILED: {shlex.join(replay)}\n  cd {folder} && {(folder / 'command').read_text()}{failure}\n", flush=True)
+    return case.pairs
+
+
+def report(total: Counter[str]) -> None:
+    print("| Applied | Pairs |\n|---|--:|")
+    for name in [*OPTIMISATIONS, *sorted(name for name in total if "=" in name)]:
+        print(f"| {name} | {total[name]} |")
+    print(f"\n{total['all']} pairs of a program and a plan agreed; {total['explored']} programs were explored in full")
+    print(f"{total['passed']} passed, {total['failed']} failed")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--hirundo", type=Path, default=Path("build/hirundo"), help="the program under test")
     parser.add_argument("--seed", type=int, default=1, help="the first case's seed; the others count up from it")
-    parser.add_argument("--count", type=int, default=10, help="how many cases to run")
-    parser.add_argument("--plans", type=int, default=2, help="how many graphs to compile for each")
-    parser.add_argument("--rates", action="store_true", help="make graphs with static rates")
+    parser.add_argument("--count", type=int, default=10, help="how many programs to try")
+    parser.add_argument("--pairs", type=int, default=0, help="go on, unless one has failed, until so many pairs agree")
+    parser.add_argument("--kind", choices=sorted(set(KINDS)), help="only programs of this kind")
+    parser.add_argument("--plans", type=int, default=3, help="how many graphs to compile for each program")
+    parser.add_argument("--runs", type=int, default=4, help="how many sizes to draw for each graph")
+    parser.add_argument("--jobs", type=int, default=1, help="programs to try at once")
     arguments = parser.parse_args()
-    failed = 0
-    with tempfile.TemporaryDirectory(prefix="hirundo-cache-") as cache:
-        os.environ["XDG_CACHE_HOME"] = cache
-        for seed in range(arguments.seed, arguments.seed + arguments.count):
-            folder = Path(tempfile.mkdtemp(prefix=f"hirundo-differential-{seed}-"))
-            try:
-                run_case(arguments.hirundo.resolve(), folder, seed, arguments.plans, arguments.rates)
-                shutil.rmtree(folder)
-            except Failure as failure:
-                failed += 1
-                print(f"FAILED seed {seed}, in {folder}: {(folder / 'command').read_text()}{failure}\n", flush=True)
-    print(f"{arguments.count - failed} passed, {failed} failed")
-    return 1 if failed else 0
+    total = Counter[str]()
+    with tempfile.TemporaryDirectory(prefix="hirundo-cache-") as cache, ThreadPoolExecutor(arguments.jobs) as pool:
+        os.environ["XDG_CACHE_HOME"] = os.environ["XDG_STATE_HOME"] = cache
+        seeds = range(arguments.seed, arguments.seed + arguments.count)
+        while seeds:
+            total = sum(pool.map(lambda seed: judge(arguments, seed), seeds), total)
+            lacking = 0 if total["failed"] else arguments.pairs - total["all"]
+            seeds = range(seeds.stop, seeds.stop - (-lacking // (arguments.plans * arguments.runs)))
+    report(total)
+    return 1 if total["failed"] else 0
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from datetime import datetime
 from pathlib import Path
 from random import Random
 
-from differential import Case, Failure, compare
+from comparison import Case, Failure, compare
 from generators.sql_data import EPOCH, INTEGER, STAMP, TEXT, Cell, Input, Row, Timing, inputs
 from generators.sql_expressions import in_python, spelt
 from generators.sql_queries import Generator, Query, names
@@ -161,9 +161,7 @@ def run_case(hirundo: Path, folder: Path, seed: int, plans: int) -> None:
     if not large:
         check_against_sqlite(problem, expected, reference["stdout"])
     for plan in range(plans):
-        options = case.graph_options() if plan else []
-        for _ in range(3):  # These share a compile.
-            compare(reference, case.run("q.sql", ["--engine", "native", *options, *case.sizes()]))
+        case.check_graph(case.graph(plain=plan == 0), 3, [], reference)
     if plans:
         (folder / "lowered.river").write_bytes(case.ask("lower", "q.sql"))
         compare({"stdout": reference["stdout"]}, {"stdout": case.ask("run", "lowered.river", "--engine", "reference")})

@@ -1,6 +1,6 @@
 """Random graphs of operators. Every row has an `n` that mostly rises and a `k` that repeats, for windows to use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -11,7 +11,7 @@ from generators.values import BOOL, F64, I64, SCALARS, TEXT, Type, csv_text
 # No operator reads a queue that is thought to carry more rows than this for each row of input.
 RATE_MAX = 6
 
-Maker = Callable[[], None]
+Maker = Callable[[], object]
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class Queue:
 
 class Builder(Coder):
     """Writes one program, whose inputs have about `rows` rows."""
+
+    shown = 0.6  # The share of the queues between operators that are outputs too.
 
     def __init__(self, random: Random, rows: int) -> None:
         failing = random.random() < 0.35
@@ -205,11 +207,11 @@ class Builder(Coder):
         other = self.expression(self.held_type([row], "closure"), [row], 1)
         return self.random.choice([["row.k"], ["row.k"], [other], ["row.k", other]])
 
-    def write_aggregate(self, source: Queue, window: str, keys: list[str], rate: float) -> None:
+    def write_aggregate(self, source: Queue, window: str, keys: list[str], rate: float, most: int = 6) -> None:
         probes, empties = window.startswith("probe"), "eager" in window and "slide" not in window and not keys
         folder = Folder(self, Name("row", source.row, False), keys, lambda value: self.trap("row", value),
                         self.fatal is not None)
-        folds = [("count()", I64), *[folder.fold(probes or empties) for _ in range(self.random.randint(0, 6))]]
+        folds = [("count()", I64), *[folder.fold(probes or empties) for _ in range(self.random.randint(0, most))]]
         folds += [("window_start()", I64), ("window_end()", I64)] * window.startswith(("hop", "session", "span"))
         names = [self.fresh("fold") for _ in folds]
         out = self.row_type([type for _, type in folds])
@@ -324,13 +326,13 @@ class Builder(Coder):
         policy = self.policy(Name("row", source.row, False))
         self.graph.append(f"({self.add(source.row, source.rate)}) <- window({source.name}) {policy};")
 
-    def add_cycle(self) -> None:
+    def add_cycle(self, bodies: Sequence[Callable[[Queue], object]] = ()) -> None:
         """Feeds some of an operator's results back to it, while fuel lasts."""
         source = self.take()
         back, mixed = Queue(self.fresh("back"), source.row), Queue(self.fresh("mixed"), source.row, source.rate)
         self.graph.append(f"queue {back.name}: {back.row.name};")
         self.graph.append(f"({mixed.name}) <- merge({source.name}, {back.name}) by row;")
-        self.random.choice([self.add_stateful, self.add_aggregate, self.add_sort, self.add_join])(mixed)
+        self.random.choice(bodies or [self.add_stateful, self.add_aggregate, self.add_sort, self.add_join])(mixed)
         results, fuel = self.queues[-1], Name(self.fresh("$fuel"), I64)
         self.graph.append(f"var {fuel.text}: i64 = 40;")
         body = (f"on rows(row) {{\nif {fuel.text} > 0 && row.n % 3 == 0 {{\n{fuel.text} = {fuel.text} - 1;\n"
@@ -354,6 +356,6 @@ def program_files(builder: Builder, operators: int, bad_rate: float) -> dict[str
     for _ in range(operators):
         builder.random.choice(builder.makers())()
     for queue in builder.queues:
-        if queue not in builder.read or (builder.chance(0.6) and f"{queue.name}.csv" not in builder.files):
+        if queue not in builder.read or (builder.chance(builder.shown) and f"{queue.name}.csv" not in builder.files):
             builder.add_output(queue)
     return {"p.river": "\n".join(["river 1;", *builder.declarations, *builder.graph, ""]), **builder.files}
