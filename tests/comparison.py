@@ -20,6 +20,7 @@ OPTIMISATIONS = [*EARLY, "separation", "fusion", "fission", "load-balancing", "p
 RESHAPING = {"reordering", "redundancy", "state-sharing", "separation"}
 COUNTED_KINDS = ["source", "code", "aggregate", "sort", "join"]
 ROWS_OUT = "rows out of "
+BROKEN = re.compile("cc failed|a bug in Hirundo")
 TIMEOUT_SECONDS = 120
 LARGE_ROWS = 20000  # Enough for an operator's state to be compacted several times.
 
@@ -58,7 +59,7 @@ class Case:
         except subprocess.TimeoutExpired:
             raise Failure(f"it hangs: still running after {TIMEOUT_SECONDS} s") from None
         errors = done.stderr.decode(errors="replace")
-        if done.returncode not in (0, 1, 2) or SANITIZER_REPORT.search(errors) or re.search("cc failed|a bug in", errors):
+        if done.returncode not in (0, 1, 2) or SANITIZER_REPORT.search(errors) or BROKEN.search(errors):
             raise Failure(f"exit status {done.returncode}\n{errors[:3000]}")
         return done
 

@@ -110,7 +110,8 @@ def judge(arguments: argparse.Namespace, seed: int) -> Counter[str]:
         case.pairs["failed"] += 1
         replay = [sys.argv[0], f"--hirundo={arguments.hirundo}", f"--seed={seed}", "--count=1", f"--kind={kind}",
                   f"--plans={arguments.plans}", f"--runs={arguments.runs}"]
-        print(f"FAILED: {shlex.join(replay)}\n  cd {folder} && {(folder / 'command').read_text()}{failure}\n", flush=True)
+        command = (folder / "command").read_text()
+        print(f"FAILED: {shlex.join(replay)}\n  cd {folder} && {command}{failure}\n", flush=True)
     return case.pairs
 
 
@@ -130,7 +131,7 @@ def main() -> int:
     parser.add_argument("--pairs", type=int, default=0, help="go on, unless one has failed, until so many pairs agree")
     parser.add_argument("--kind", choices=sorted(set(KINDS)), help="only programs of this kind")
     parser.add_argument("--plans", type=int, default=3, help="how many graphs to compile for each program")
-    parser.add_argument("--runs", type=int, default=4, help="how many sizes to draw for each graph")
+    parser.add_argument("--runs", type=int, default=6, help="how many sizes to draw for each graph")
     parser.add_argument("--jobs", type=int, default=1, help="programs to try at once")
     arguments = parser.parse_args()
     total = Counter[str]()

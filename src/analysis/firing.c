@@ -62,10 +62,9 @@ const char *bulk_obstacle(const Program *program, const Operator *node) {
     return annotation_find(node->annotations, "Fuse") ? "it is placed in a partition" : NULL;
 }
 
-const char *order_reason(const Operator *node) {
+const char *order_obstacle(const Operator *node) {
     const Definition *definition = node->definition;
     Traits work = traits_of(definition->on_work);
-    if (annotation_find(node->annotations, "Frozen")) return "it is frozen";
     if (work.assigns_variable || work.counts_firings) return "it has state";
     if (traits_of(definition->on_start).emits) return "it emits at the start";
     FOR_EACH(port, definition->outputs) {

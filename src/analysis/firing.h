@@ -7,7 +7,7 @@
 // Why items cannot reach it and leave it in bulk, through flat arrays; or NULL.
 const char *bulk_obstacle(const Program *program, const Operator *node);
 // Of one that has no such obstacle: why its firings must happen in order, each once; or NULL.
-const char *order_reason(const Operator *node);
+const char *order_obstacle(const Operator *node);
 // A guess at the operations in one firing.
 double firing_cost(const Definition *definition);
 

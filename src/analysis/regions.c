@@ -23,6 +23,11 @@ static bool has_progress(const Program *program) {
     return found;
 }
 
+static const char *program_obstacle(const Program *program) {
+    if (has_progress(program)) return "the program follows event time or reads a table first";
+    return NULL;
+}
+
 static bool writes_at_rate(const Graph *graph, uint32_t queue) {
     const Operator *writer = &graph->program->operators.items[graph->queues[queue].writer];
     for (uint32_t port = 0; has_rates(writer) && port < writer->outputs.count; port++)
@@ -58,7 +63,7 @@ static void assign_levels(Regions *regions) {
     const Graph *graph = regions->graph;
     const Program *program = graph->program;
     const Lane *lanes = lanes_of(graph);
-    const char *general = has_progress(program) ? "the program follows event time or reads a table first" : NULL;
+    const char *general = program_obstacle(program);
     FOR_EACH(component, graph->components) {
         const char *obstacle = general;
         uint32_t level = 0;

@@ -4,7 +4,7 @@
 #include "analysis/keys.h"
 
 static bool has_events(const Definition *definition) {
-    return definition->on_start || definition->on_clock || definition->on_work || definition->on_end;
+    return definition->on_start || definition->on_clock || definition->on_end;
 }
 
 // To tell whether progress has risen, it must have seen all that came before.

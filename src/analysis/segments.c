@@ -106,14 +106,20 @@ static void keep_in_order(Cutting *cutting, uint32_t index, const char *reason) 
     cutting->parts[index].family = reason ? 0 : cutting->parts[index].root;
 }
 
+// Why the filter could not start afresh at any period.
+static const char *restart_obstacle(const Cutting *cutting, uint32_t index) {
+    const char *obstacle = order_obstacle(operator_at(cutting, index));
+    if (obstacle) return obstacle;
+    if (cutting->graph->components.items[cutting->graph->component_of[index]].cyclic) return "it feeds itself";
+    if (!cutting->regions->standings[index].firings) return "its inputs reach no steady state";
+    return NULL;
+}
+
 static void classify(Cutting *cutting, uint32_t index) {
     const Operator *node = operator_at(cutting, index);
     Standing *standing = &cutting->regions->standings[index];
-    const char *reason = order_reason(node);
-    if (!reason && cutting->graph->components.items[cutting->graph->component_of[index]].cyclic)
-        reason = "it is on a cycle";
-    if (!reason && !standing->firings) reason = "its inputs reach no steady state";
-    keep_in_order(cutting, index, reason);
+    keep_in_order(cutting, index,
+                  annotation_find(node->annotations, "Frozen") ? "it is frozen" : restart_obstacle(cutting, index));
     standing->cost = firing_cost(node->definition) * (standing->firings ? (double)standing->firings : 1);
 }
 

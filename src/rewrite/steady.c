@@ -22,16 +22,21 @@ static const char *name_of(const Optimised *optimised, uint32_t written) {
     return operator_name(optimised->written, &optimised->written->operators.items[written]);
 }
 
-static bool are_alike(const Optimised *optimised, const Operator *left, const Operator *right) {
-    if (left->definition != right->definition) return false;
+// Of two filters with one definition.
+static const char *likeness_obstacle(const Optimised *optimised, const Operator *left, const Operator *right) {
     for (uint32_t i = 0; i < left->inputs.count; i++)
-        if (optimised->originals[left->inputs.items[i]] != optimised->originals[right->inputs.items[i]]) return false;
+        if (optimised->originals[left->inputs.items[i]] != optimised->originals[right->inputs.items[i]])
+            return "the filters take other items";
     const Variable *variables = optimised->program->variables.items;
     for (uint32_t i = 0; i < left->variables.count; i++)
         if (!expression_equal(variables[left->variables.items[i]].initial,
                               variables[right->variables.items[i]].initial))
-            return false;
-    return true;
+            return "the filters start with other variables";
+    return NULL;
+}
+
+static bool are_alike(const Optimised *optimised, const Operator *left, const Operator *right) {
+    return left->definition == right->definition && !likeness_obstacle(optimised, left, right);
 }
 
 static bool may_be_shared(const Optimised *optimised, uint32_t written) {

@@ -22,7 +22,7 @@ static const char *block_kind(const Program *program, const Operator *node) {
     }
 }
 
-static const char *plan_obstacle(const Plan *plan, Replication replication) {
+static const char *reason_for_one(const Plan *plan, Replication replication) {
     if (replication.obstacle) return replication.obstacle;
     if (plan->disabled[OPTIMISATION_FISSION]) return "fission is switched off";
     if (replication.kind == REPLICATION_PARTIAL && plan->disabled[OPTIMISATION_SEPARATION])
@@ -30,11 +30,11 @@ static const char *plan_obstacle(const Plan *plan, Replication replication) {
     return NULL;
 }
 
-static const char *segment_obstacle(const Regions *regions, const Plan *plan, const Segment *segment) {
+static const char *segment_reason_for_one(const Regions *regions, const Plan *plan, const Segment *segment) {
     if (segment->kind == SEGMENT_ORDERED) return regions->standings[segment->members.items[0]].reason;
     if (plan->disabled[OPTIMISATION_FUSION])
         return "only fused operators with rates can be replicated, and fusion is switched off";
-    return plan_obstacle(plan, (Replication){.kind = REPLICATION_STATELESS});
+    return reason_for_one(plan, (Replication){.kind = REPLICATION_STATELESS});
 }
 
 OperatorBlocks operator_blocks_of(const Regions *regions, const Plan *plan) {
@@ -50,11 +50,11 @@ OperatorBlocks operator_blocks_of(const Regions *regions, const Plan *plan) {
         OperatorBlock block = {*index, block_kind(program, node), "it has no work of its own", begun[*index]};
         if (block.segment) {
             block.kind = "R";
-            block.obstacle = segment_obstacle(regions, plan, block.segment);
+            block.obstacle = segment_reason_for_one(regions, plan, block.segment);
         } else if (!block.kind || (in_region(regions, *index) && node->kind == OPERATOR_CODE)) {
             continue;
         } else if (!in_region(regions, *index)) {
-            block.obstacle = plan_obstacle(plan, replication_of(graph, lanes, *index));
+            block.obstacle = reason_for_one(plan, replication_of(graph, lanes, *index));
         }
         VECTOR_PUSH(program->arena, &blocks, block);
     }

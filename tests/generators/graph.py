@@ -341,7 +341,7 @@ class Builder(Coder):
         self.add_definition({f"rows: {results.row.name}": results}, {f"out: {back.row.name}": back.name}, [fuel], body)
 
     def makers(self) -> list[Maker]:
-        makers: list[Maker] = [self.add_stateless] * 4 + [self.add_aggregate] * 6
+        makers: list[Maker] = [*[self.add_stateless] * 4, *[self.add_aggregate] * 6]
         makers += [self.add_stateful, self.add_keyed] * 2
         makers += [self.add_sort, self.add_join, self.add_merge] * 2
         makers += [self.add_rated, self.add_marker, self.add_cycle, self.add_aliasing]

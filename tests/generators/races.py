@@ -25,18 +25,19 @@ var $a: i64; var $b: i64 = 2;"""
 def race_program_files(random: Random) -> dict[str, str]:
     """The text of p.river and of its inputs."""
     queues, lines = ["x", "y"], [HEAD]
-    files = {f"{name}.csv": "".join(f"{random.randint(1, 6)}\n" for _ in range(random.randint(1, 3))) for name in queues}
+    files = {f"{name}.csv": "".join(f"{random.randint(1, 6)}\n" for _ in range(random.randint(1, 3)))
+             for name in queues}
     lines += [f'input {name}: N with (path = "{name}.csv");' for name in queues]
     for i in range(random.randint(2, 4)):
         one, two = random.sample(queues, 2)
         out, variable = f"q{i}", random.choice(["$a", "$a", "$b"])
-        loop = f"queue back{i}: N;"
+        loop, order = f"queue back{i}: N;", random.choice(["arrival", "arrival", "row"])
         lines.append(random.choice([
             f"({out}, {variable}) <- Mix({one}, {variable});",
             f"({variable}) <- Set({two}); ({out}) <- {random.choice(['Use', 'Split', 'Last'])}({one}, {variable});",
-            f"({out}) <- merge({one}, {two}) by {random.choice(['arrival', 'arrival', 'row'])};",
+            f"({out}) <- merge({one}, {two}) by {order};",
             f"({out}) <- {random.choice(['Odd', 'Odd', 'Stop'])}({one});",
-            f"{loop} ({out}) <- merge({one}, back{i}) by {random.choice(['arrival', 'row'])}; (back{i}) <- Shrink({out});",
+            f"{loop} ({out}) <- merge({one}, back{i}) by {order}; (back{i}) <- Shrink({out});",
             f"{loop} ({out}) <- Add({one}, back{i}); (back{i}) <- Keep({out});"]))
         queues.append(out)
     lines += [f'output {name} with (path = "out_{name}.csv");' for name in queues[2:]]

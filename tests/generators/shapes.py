@@ -1,12 +1,15 @@
 """Small programs in the shapes that the rewrites look for, and in shapes that differ only in what makes one unsafe."""
 
 import re
+from collections.abc import Callable
 from random import Random
 
 from generators.code import Name
 from generators.event_time import TimedBuilder
 from generators.graph import Maker, Queue
 from generators.values import F64, I64, TEXT, Type
+
+Step = Callable[[Queue], Queue]
 
 
 class ShapeBuilder(TimedBuilder):
@@ -107,8 +110,9 @@ class ShapeBuilder(TimedBuilder):
 
     def add_chain(self) -> None:
         queue = self.take(True)
+        steps: list[Step] = [self.add_map, self.add_map, self.add_filter, self.add_idle]
         for _ in range(self.random.randint(1, 2)):
-            queue = self.random.choice([self.add_map, self.add_map, self.add_filter, self.add_idle])(queue)
+            queue = self.random.choice(steps)(queue)
         self.add_filter(queue)
 
     def add_idle(self, given: Queue | None = None) -> Queue:
@@ -118,7 +122,8 @@ class ShapeBuilder(TimedBuilder):
                              more=self.marks())
 
     def add_dead(self) -> None:
-        self.random.choice([self.add_map, self.add_filter, self.add_counter, self.add_aggregate])()
+        makers: list[Maker] = [self.add_map, self.add_filter, self.add_counter, self.add_aggregate]
+        self.random.choice(makers)()
         self.read.add(self.queues.pop())
 
     def add_counter(self, given: Queue | None = None) -> Queue:
@@ -130,10 +135,11 @@ class ShapeBuilder(TimedBuilder):
     def add_copy(self) -> None:
         """Some operators twice, side by side or one after the other, and perhaps with one number changed."""
         source, declared, lines, queues = self.take(), len(self.declarations), len(self.graph), len(self.queues)
-        makers = [self.add_map, self.add_filter, self.add_counter]
+        makers: list[Step] = [self.add_map, self.add_filter, self.add_counter]
         last = self.random.choice(makers)(source)
         if self.chance(0.5):
-            self.random.choice([*makers, self.add_aggregate, self.add_sort])(last)
+            followers: list[Callable[[Queue], object]] = [*makers, self.add_aggregate, self.add_sort]
+            self.random.choice(followers)(last)
             self.read.add(last)
         made = self.queues[queues:]
         names = {queue.name: self.add(queue.row, queue.rate, queue.retracts) for queue in made}
@@ -146,7 +152,8 @@ class ShapeBuilder(TimedBuilder):
         definitions = "\n".join(text for text in self.declarations[declared:] if text.startswith("operator"))
         names |= {name: self.fresh("Copy") for name in re.findall(r"operator (\w+)", definitions)}
         text = re.sub(r"\$?\w+", lambda word: names.get(word[0], word[0]), f"{definitions}\n{graph}")
-        self.graph.append(re.sub(r"% 3|i64 = 0", lambda old: old[0][:-1] + "2", text, count=1) if self.chance(0.3) else text)
+        changed = re.sub(r"% 3|i64 = 0", lambda old: old[0][:-1] + "2", text, count=1)
+        self.graph.append(changed if self.chance(0.3) else text)
 
     def add_siblings(self) -> None:
         """Aggregates of one queue, mostly with the same window and keys."""
@@ -156,7 +163,7 @@ class ShapeBuilder(TimedBuilder):
         else:
             windows = ["count(4)", "count(6) slide count(1)", "count(12) slide count(4)", "count(12) slide count(1)",
                        "delta(row.n, 9) slide count(2)", "punctuation", "all"]
-        window, keys = self.pick(*windows), self.random.choice([[], ["row.k"], ["row.n % 3"], ["row.k", "row.n % 2 == 0"]])
+        window, keys = self.pick(*windows), self.random.sample(["row.k", "row.n % 3"], self.random.randrange(3))
         window += " per_key" * (bool(keys) and window.startswith(("count", "delta")) and self.chance(0.6))
         for _ in range(self.random.randint(2, 3)):
             odd = self.chance(0.15)
@@ -168,8 +175,8 @@ class ShapeBuilder(TimedBuilder):
         sides = [Name(side, self.plain, False) for side in ("left", "right")]
         sources = [self.random.choice([queue for queue in self.queues if queue.row == self.plain and not queue.retracts
                                        and queue.rate <= 2]) for _ in sides]
-        windows = [self.pick("count(3)", "count(20)", f"delta({side.text}.n, 4)", "count(0)", *["all"] * (self.rows < 100))
-                   for side in sides]
+        sizes = ["count(3)", "count(20)", "delta({}.n, 4)", "count(0)", *["all"] * (self.rows < 100)]
+        windows = [self.pick(*sizes).format(side.text) for side in sides]
         if self.chance(0.4):
             self.wants_table = True
             self.add_input(0)
@@ -218,7 +225,8 @@ class ShapeBuilder(TimedBuilder):
         form = self.pick("{0} +% {1}", "{1} +% {0}", "min({0}, {1})", "max({1}, {0})")
         entry, known, value = f"{table.text}[row.k]", f"contains({table.text}, row.k)", self.field(row, I64)
         update = f"{entry} = {form.format(entry, value)};"
-        body = self.pick(f"if !{known} {{ {entry} = 3; }} {update}", f"if {known} {{ {update} }} else {{ {entry} = {value}; }}",
+        body = self.pick(f"if !{known} {{ {entry} = 3; }} {update}",
+                         f"if {known} {{ {update} }} else {{ {entry} = {value}; }}",
                          f"{entry} = {form.format(f'({known} ? {entry} : 1)', value)};")
         body += f"\nif {self.test(row)} {{ {total.text} = {form.format(total.text, 'row.n')}; }}"
         more = (f"on end {{ for name in keys({table.text}) {{ "
@@ -242,8 +250,10 @@ class ShapeBuilder(TimedBuilder):
         self.add_step(source, self.row_type([]), "emit out <- {n: row.n, k: row.k};")
 
     def makers(self) -> list[Maker]:
-        makers: list[Maker] = [self.add_chain, self.add_copy, self.add_filtered_join] * 4 + [self.add_siblings] * 3
+        makers: list[Maker] = []
+        makers += [self.add_chain, self.add_copy, self.add_filtered_join, self.add_siblings] * 4
         makers += [self.add_tables, self.add_dead, self.add_narrow_output] * 2
         makers += [self.add_totals, self.add_fused, self.add_sharers, self.add_merge, self.add_sort, self.add_marker]
         makers += [lambda: self.add_cycle([self.add_sort, self.add_filter, self.add_counter])]
-        return makers + [self.add_relation_join, self.add_watcher, self.add_timed_merge] * self.timed
+        makers += [self.add_relation_join, self.add_watcher, self.add_timed_merge] * self.timed
+        return makers
