@@ -14,8 +14,10 @@ enum { CANDIDATES_MAX = 64 };
 
 typedef struct Sharing {
     Builder builder;
+    Optimised *optimised;
+    uint32_t subject; // Of remarks.
     uint32_t candidates, shared;
-    const char *obstacle;
+    const char *obstacle; // The latest.
     // Of the expression in hand.
     StatementList range; // The statement that evaluates it first, and those after.
     const Expression *wanted;
@@ -63,6 +65,9 @@ static bool is_worth_sharing(Sharing *sharing, const Expression *expression) {
     statements_walk(sharing->range, NULL, count_repeat, sharing);
     if (sharing->count < 2) return false;
     const char *obstacle = repeat_obstacle(sharing);
+    if (obstacle && obstacle != sharing->obstacle)
+        remark(sharing->optimised, OPTIMISATION_REDUNDANCY, false, sharing->subject,
+               "it has a costly expression twice, but %s", obstacle);
     if (obstacle) sharing->obstacle = obstacle;
     return !obstacle;
 }
@@ -114,19 +119,28 @@ static StatementList hold(Sharing *sharing, StatementList *block) {
 
 static StatementList share_in(Sharing *sharing, StatementList statements);
 
+static bool is_bare_if(const Statement *statement) { return statement->kind == STATEMENT_IF && !statement->otherwise.count; }
+
+// Undoes the split below, unless a `let` has come in between.
+static const Statement *rejoined(Sharing *sharing, const Statement *outer) {
+    if (outer->body.count != 1 || !is_bare_if(outer->body.items[0])) return outer;
+    Statement *whole = arena_copy(sharing->builder.program->arena, outer->body.items[0], sizeof *whole);
+    sharing->builder.span = whole->span;
+    whole->value = build_binary(&sharing->builder, EXPRESSION_AND, outer->value, whole->value);
+    return whole;
+}
+
 // `if a && b { s }` is `if a { if b { s } }`, in which `b` comes first in a block.
 static const Statement *share_inside(Sharing *sharing, const Statement *statement) {
     Arena *arena = sharing->builder.program->arena;
     Statement *copy = arena_copy(arena, statement, sizeof *copy);
-    uint32_t shared = sharing->shared;
-    if (copy->kind == STATEMENT_IF && !copy->otherwise.count && copy->value->kind == EXPRESSION_AND) {
+    if (is_bare_if(copy) && copy->value->kind == EXPRESSION_AND) {
         Statement *inner = arena_copy(arena, statement, sizeof *inner);
         inner->value = statement->value->operands.items[1];
         copy->value = statement->value->operands.items[0];
         copy->body = (StatementList){0};
         VECTOR_PUSH(arena, &copy->body, inner);
-        const Statement *split = share_inside(sharing, copy);
-        return sharing->shared > shared ? split : statement;
+        return rejoined(sharing, share_inside(sharing, copy));
     }
     copy->body = share_in(sharing, copy->body);
     // After a `try`, the latest failure can be read, and another `try` might replace it.
@@ -156,15 +170,11 @@ static void share_in_handler(Rewriting *rewriting, Reader reader, const Function
     Optimised *optimised = rewriting->optimised;
     Function copy = *handler;
     copy.scope = scope_copy(rewriting->program->arena, handler->scope);
-    Sharing sharing = {.builder = {.program = rewriting->program, .scope = &copy.scope}};
+    Sharing sharing = {.builder = {.program = rewriting->program, .scope = &copy.scope}, .optimised = optimised, .subject = rewriting->roles.items[reader.node].node};
     copy.body = share_in(&sharing, handler->body);
-    uint32_t subject = rewriting->roles.items[reader.node].node;
-    if (sharing.obstacle)
-        remark(optimised, OPTIMISATION_REDUNDANCY, false, subject, "it has a costly expression twice, but %s",
-               sharing.obstacle);
     if (!sharing.shared) return;
     bool allowed = !optimised->plan.disabled[OPTIMISATION_REDUNDANCY];
-    remark(optimised, OPTIMISATION_REDUNDANCY, allowed, subject, "%s",
+    remark(optimised, OPTIMISATION_REDUNDANCY, allowed, sharing.subject, "%s",
            allowed ? "a costly expression that it has twice is evaluated once"
                    : "switched off, so it evaluates a costly expression twice");
     if (allowed) rewriting_set_handler(rewriting, reader, arena_copy(rewriting->program->arena, &copy, sizeof copy));

@@ -73,9 +73,10 @@ static bool is_defined(const Program *program, const char *name) {
 
 const Definition *rewriting_define(Rewriting *rewriting, Definition definition) {
     Program *program = rewriting->program;
-    const char *stem = definition.name;
+    const char *stem = definition.name, *suffix = strstr(stem, "_rewritten_");
+    int length = (int)(suffix ? (size_t)(suffix - stem) : strlen(stem));
     for (uint32_t number = program->definitions.count + 1; is_defined(program, definition.name); number++)
-        definition.name = arena_format(program->arena, "%s_%u", stem, number);
+        definition.name = arena_format(program->arena, "%.*s_rewritten_%u", length, stem, number);
     const Definition *copy = arena_copy(program->arena, &definition, sizeof definition);
     VECTOR_PUSH(program->arena, &program->definitions, copy);
     rewriting->changed = true;
