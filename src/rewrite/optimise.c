@@ -1,6 +1,5 @@
-#include "rewrite/passes.h"
+#include "rewrite/driver.h"
 
-#include "il/river.h"
 #include "runtime/thread.h"
 
 #include <string.h>
@@ -33,37 +32,10 @@ static Plan settled(Plan plan, const Regions *regions) {
     return plan;
 }
 
-static bool verify_after(const char *pass, const Program *program, Error *error) {
-    Diagnostics diagnostics = {.arena = program->arena};
-    return river_verify(program, &diagnostics) ||
-           FAIL(error, "a bug in Hirundo: %s broke the graph: %s", pass, diagnostics.all.items[0].message);
-}
-
-// These change the graph. Each heeds its own switch, so that it can say what it would have done.
-static const struct {
-    const char *name;
-    void (*run)(Rewriting *rewriting);
-} passes[] = {
-    {"state sharing", share_windows},
-};
-
-static bool rewrite(Rewriting *rewriting, Error *error) {
-    // Operators with static rates run from tables of their own, and have their own rewrites (steady.c).
-    if (rewriting->optimised->regions.all.count) return true;
-    for (size_t i = 0; i < COUNT_OF(passes); i++) {
-        passes[i].run(rewriting);
-        if (!rewriting->changed) continue;
-        if (!verify_after(passes[i].name, rewriting->program, error)) return false;
-        rewriting_refresh(rewriting);
-        rewriting->changed = false;
-    }
-    return true;
-}
-
 static bool rewrite_as_before(Rewriting *rewriting, Error *error) {
     Plan *plan = &rewriting->optimised->plan, given = *plan;
     if (plan->rewrites_disabled) memcpy(plan->disabled, plan->rewrites_disabled, sizeof plan->disabled);
-    bool rewritten = rewrite(rewriting, error);
+    bool rewritten = rewrite_graph(rewriting, error);
     memcpy(plan->disabled, given.disabled, sizeof plan->disabled);
     return rewritten;
 }
