@@ -31,7 +31,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(dragonbox REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libpcre2-8 libxxhash jansson libutf8proc zlib)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libpcre2-8 libxxhash jansson libutf8proc zlib libzstd)
 
 include(cmake/embed.cmake)
 # What generated code sees, in dependency order.

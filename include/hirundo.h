@@ -61,6 +61,9 @@ HirundoStatus hirundo_add_source(HirundoJob *job, const char *path);
 void hirundo_set_iterations(HirundoJob *job, uint64_t rounds);
 // Gives SQL's inferred inputs a watermark this far behind, such as "5s". Call it before loading. NULL is none.
 void hirundo_set_lateness(HirundoJob *job, const char *duration);
+// Sets an option such as "encoding", "follow" or "escape_formulas" (see docs/data.md) for every file that it suits.
+// Call it before loading.
+HirundoStatus hirundo_set_file_option(HirundoJob *job, const char *name, const char *value);
 // Sawzall's --table_output, such as "a,b" or "*", and --ignore_undefs. Call them before loading. NULL echoes each emit.
 void hirundo_set_table_output(HirundoJob *job, const char *tables);
 void hirundo_set_ignore_undefined(HirundoJob *job, bool ignores);
@@ -80,8 +83,7 @@ HirundoStatus hirundo_load_sql(HirundoJob *job, const char *text);
 // These give an input or output of the loaded program another path, or "-". A NULL name means the only one.
 HirundoStatus hirundo_bind_input(HirundoJob *job, const char *name, const char *where);
 HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char *where);
-// Gives the loaded program a data file in the way of its language: for SPADE and River, in place of the only input.
-// Sawzall reads any number, in turn.
+// Gives the loaded program a data file in place of its only input. It reads any number, in turn.
 HirundoStatus hirundo_add_file(HirundoJob *job, const char *path);
 // Runs go on past bad rows, and write them here. With NULL, as at first, the first bad row stops a run.
 void hirundo_set_rejects_file(HirundoJob *job, const char *path);

@@ -1,11 +1,15 @@
 #include "api/destinations.h"
 
+#include "io/paths.h"
 #include "support/files.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { LINKS_MAX = 40 };
 
 bool is_standard_output(const char *path) { return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0; }
 
@@ -23,6 +27,31 @@ static bool is_same_file(const char *destination, const char *path, int standard
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+// Where writing would create a file, through any links that lead nowhere yet.
+static const char *final_target(Arena *arena, const char *path) {
+    char target[PATH_MAX];
+    ssize_t length = 0;
+    for (int links = 0; links < LINKS_MAX && (length = readlink(path, target, sizeof target)) > 0; links++)
+        path = arena_format(arena, "%s%.*s", *target == '/' ? "" : path_folder(arena, path), (int)length, target);
+    return path;
+}
+
+// A file that a pattern matches only once it is there would be read by a followed, resumed or repeated run.
+static bool is_among(Arena *arena, const char *destination, const char *pattern) {
+    StringList paths = {0};
+    path_expand(arena, pattern, &paths, &(Error){0});
+    FOR_EACH(path, paths)
+        if (is_same_file(destination, *path, STDIN_FILENO)) return true;
+    return strcmp(destination, "-") != 0 && !is_address(destination) &&
+           (pattern_would_match(pattern, destination) ||
+            pattern_would_match(pattern, final_target(arena, destination)));
+}
+
+static const char *describe_input(Arena *arena, const EndpointSettings *settings, const char *path) {
+    return path_is_pattern(path) ? arena_format(arena, "matched by %s, the input \"%s\"", path, settings->name)
+                                 : arena_format(arena, "the input \"%s\"", settings->name);
+}
+
 // What the job reads from the destination, in words; or NULL.
 static const char *find_reader(Arena *arena, const HirundoJob *handle, const Program *program, const char *path) {
     if (is_same_file(path, handle->recipe.file.path, STDIN_FILENO)) return "the program";
@@ -30,10 +59,10 @@ static const char *find_reader(Arena *arena, const HirundoJob *handle, const Pro
         if (is_same_file(path, source->path, STDIN_FILENO)) return "a part of the program";
     if (is_same_file(path, handle->plan_path, STDIN_FILENO)) return "the plan";
     FOR_EACH(input, program->inputs) {
-        if (is_same_file(path, input->external ? input->external->file : input->settings.path, STDIN_FILENO))
-            return arena_format(arena, "the input \"%s\"", input->settings.name);
+        const char *own = input->external ? input->external->file : input->settings.path;
+        if (own && is_among(arena, path, own)) return describe_input(arena, &input->settings, own);
         FOR_EACH(later, input->settings.later_paths)
-            if (is_same_file(path, *later, STDIN_FILENO)) return "an input";
+            if (is_among(arena, path, *later)) return describe_input(arena, &input->settings, *later);
     }
     FOR_EACH(node, program->operators) {
         if (node->kind == OPERATOR_EXTERNAL && is_same_file(path, node->external->file, STDIN_FILENO))

@@ -2,6 +2,7 @@
 #include "api/handle.h"
 
 #include "analysis/checks.h"
+#include "io/options.h"
 #include "support/files.h"
 
 #include <string.h>
@@ -31,6 +32,21 @@ HirundoStatus hirundo_add_source(HirundoJob *job, const char *path) {
 void hirundo_set_iterations(HirundoJob *job, uint64_t rounds) { job->recipe.iterations = rounds; }
 
 void hirundo_set_lateness(HirundoJob *job, const char *duration) { job->recipe.lateness = handle_keep(job, duration); }
+
+HirundoStatus hirundo_set_file_option(HirundoJob *job, const char *name, const char *value) {
+    Suggestion suggestion = {.wanted = name};
+    for (const FileOption *option = file_options; option < file_options + FILE_OPTION_COUNT; option++) {
+        suggestion_offer(&suggestion, option->name);
+        if (strcmp(name, option->name) != 0) continue;
+        survey_set_options(job->recipe.survey, &job->recipe.file_options);
+        return file_option_set(option, &job->recipe.file_options, handle_keep(job, value))
+                   ? HIRUNDO_OK
+                   : handle_refuse(job, "%s takes %s", name, option->wanted);
+    }
+    if (suggestion.best)
+        return handle_refuse(job, "files have no option \"%s\"; did you mean \"%s\"?", name, suggestion.best);
+    return handle_refuse(job, "files have no option \"%s\" that can be set outside the program", name);
+}
 
 void hirundo_set_table_output(HirundoJob *job, const char *tables) {
     job->recipe.sawzall.table_output = handle_keep(job, tables);
@@ -136,16 +152,13 @@ HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char 
 }
 
 HirundoStatus hirundo_add_file(HirundoJob *job, const char *path) {
-    if (job->loaded && job->recipe.inputs.count > 0 && *path && recipe_takes_several_files(&job->recipe)) {
-        const char *kept = handle_keep(job, path);
+    if (job->loaded && job->loaded->inputs.count == 1 && job->recipe.inputs.count > 0 && *path) {
+        const char *first = job->recipe.inputs.items[job->recipe.inputs.count - 1].path, *kept = handle_keep(job, path);
+        if (path_is_address(first) || path_is_address(path))
+            return handle_refuse(job, "the program has one input, which cannot read both %s and %s", first, path);
         VECTOR_PUSH(&job->arena, &job->recipe.later_files, kept);
         return HIRUNDO_OK;
     }
-    if (job->loaded && job->loaded->inputs.count == 1 && job->recipe.inputs.count > 0)
-        return handle_refuse(job,
-                             "the program has one input, so it cannot read both %s and %s; to read several files "
-                             "in turn, pipe them to the file \"-\"",
-                             job->recipe.inputs.items[job->recipe.inputs.count - 1].path, path);
     return hirundo_bind_input(job, NULL, path);
 }
 

@@ -23,11 +23,23 @@ static HirundoStatus sample_at(HirundoJob *job, const char *name, const char *wh
     return HIRUNDO_OK;
 }
 
-// What loading has to know.
-static void announce(HirundoJob *job, const Argument *argument) {
+// setting := name ["=" value]
+static HirundoStatus set_file_option(HirundoJob *job, const char *setting) {
+    size_t length = strcspn(setting, "=");
+    char *name = strndup(setting, length);
+    if (!name) abort();
+    HirundoStatus status = hirundo_set_file_option(job, name, setting[length] ? setting + length + 1 : "true");
+    free(name);
+    return status;
+}
+
+// What loading has to know. Of several files, the first is sampled.
+static HirundoStatus announce(HirundoJob *job, const Argument *argument, bool *has_file) {
     if (argument->name == OPTION_PARAMETER) hirundo_add_parameter(job, argument->text);
     if (argument->name == OPTION_INPUT) bind_place(job, sample_at, argument->text);
-    if (argument->name == OPTION_FILE) sample_at(job, NULL, argument->text);
+    if (argument->name == OPTION_FILE && !*has_file) sample_at(job, NULL, argument->text);
+    *has_file |= argument->name == OPTION_FILE || argument->name == OPTION_INPUT;
+    return argument->name == OPTION_WITH ? set_file_option(job, argument->text) : HIRUNDO_OK;
 }
 
 static HirundoStatus choose_engine(HirundoJob *job, const char *name) {
@@ -75,11 +87,11 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
     hirundo_set_ignore_undefined(job, find_argument(arguments, OPTION_IGNORE_UNDEFS) != NULL);
     const Argument *iterations = find_argument(arguments, OPTION_ITERATIONS);
     hirundo_set_iterations(job, iterations ? iterations->number : 0);
-    bool sources = command != &sql_command && hirundo_takes_sources(arguments->program);
+    if (find_argument(arguments, OPTION_FOLLOW)) hirundo_set_file_option(job, "follow", "start");
+    bool has_file = false, sources = command != &sql_command && hirundo_takes_sources(arguments->program);
     for (const Argument *argument = arguments->items; argument < arguments->items + arguments->count; argument++) {
-        if (!sources || argument->name != OPTION_FILE)
-            announce(job, argument);
-        else if (hirundo_add_source(job, argument->text) != HIRUNDO_OK)
+        bool is_source = sources && argument->name == OPTION_FILE;
+        if ((is_source ? hirundo_add_source(job, argument->text) : announce(job, argument, &has_file)) != HIRUNDO_OK)
             return HIRUNDO_REFUSED;
     }
     HirundoStatus status = (command == &sql_command ? hirundo_load_sql : hirundo_load_file)(job, arguments->program);

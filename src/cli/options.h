@@ -19,6 +19,8 @@ enum {
 typedef enum OptionName {
     OPTION_INPUT,
     OPTION_OUTPUT,
+    OPTION_WITH,
+    OPTION_FOLLOW,
     OPTION_PARAMETER,
     OPTION_LATENESS,
     OPTION_TABLE_OUTPUT,

@@ -32,7 +32,8 @@ bool writes_plainly(const EndpointSettings *settings) {
     bool known = is_delimited(settings) ? strchr(CSV_SEPARATORS, csv_output_separator(settings)) != NULL
                                         : settings->format == FORMAT_JSON_LINES ||
                                               (settings->format == FORMAT_LINES && !settings->changes);
-    return known && holds_plain_values(settings, settings->row, &(uint32_t){0});
+    return known && settings->file.escape_formulas != SWITCH_ON &&
+           holds_plain_values(settings, settings->row, &(uint32_t){0});
 }
 
 typedef struct Writing {

@@ -1,6 +1,7 @@
 // Reads the options of inputs, outputs and external operators.
 #include "il/parser.h"
 
+#include "io/options.h"
 #include "support/files.h"
 
 #include <math.h>
@@ -175,14 +176,41 @@ static void parse_value(Parser *parser, Option option, Endpoint *endpoint, Exter
     }
 }
 
+static bool suits(const FileOption *option, unsigned owner) {
+    return owner != OF_OPERATOR && option->suits[owner == OF_INPUT ? DIRECTION_IN : DIRECTION_OUT];
+}
+
+// False if no such option comes next.
+static bool parse_file_option(Parser *parser, unsigned owner, FileOptions *file) {
+    const Token *name = parser->cursor.at;
+    for (const FileOption *option = file_options; option < file_options + FILE_OPTION_COUNT; option++) {
+        if (!suits(option, owner) || !parser_accept(parser, option->name)) continue;
+        if (file_option_get(option, file)) parser_fault(parser, name->span, "\"%s\" is given twice", option->name);
+        parser_expect(parser, "=");
+        const Token *token = parser->cursor.at;
+        const char *value = !file_option_is_switch(option) ? parse_string(parser)
+                            : parse_flag(parser)           ? "true"
+                                                           : "false";
+        if (!file_option_set(option, file, value))
+            parser_fault(parser, token->span, "%s takes %s", option->name, option->wanted);
+        return true;
+    }
+    return false;
+}
+
 static Option parse_option_name(Parser *parser, unsigned owner) {
-    const char *names[OPTION_COUNT];
-    Option offered[OPTION_COUNT + 1];
+    const char *names[OPTION_COUNT + FILE_OPTION_COUNT];
+    Option offered[OPTION_COUNT + FILE_OPTION_COUNT + 1];
     size_t count = 0;
     for (Option option = 0; option < OPTION_COUNT; option++) {
         if (!(options[option].owners & owner)) continue;
         offered[count] = option;
         names[count++] = options[option].name;
+    }
+    for (const FileOption *option = file_options; option < file_options + FILE_OPTION_COUNT; option++) {
+        if (!suits(option, owner)) continue;
+        offered[count] = OPTION_COUNT;
+        names[count++] = option->name;
     }
     offered[count] = OPTION_COUNT;
     const char *wanted = owner == OF_INPUT    ? "an option of an input"
@@ -200,6 +228,7 @@ static const External *parse_options(Parser *parser, unsigned owner, Endpoint *e
     parser_expect(parser, "with");
     parser_expect(parser, "(");
     for (bool first = true; parser_next_item(parser, &first, ")");) {
+        if (parse_file_option(parser, owner, &endpoint->settings.file)) continue;
         const Token *name = parser->cursor.at;
         Option option = parse_option_name(parser, owner);
         if (given >> option & 1) parser_fault(parser, name->span, "\"%s\" is given twice", name->text.bytes);

@@ -1,6 +1,7 @@
 // Prints the operators in their order, with the inputs, outputs and queue declarations that they need.
 #include "il/printer.h"
 
+#include "io/options.h"
 #include "support/secrets.h"
 
 #include "il/spelling.h"
@@ -149,6 +150,13 @@ static void put_endpoint_options(Printer *printer, const void *item) {
     put_string_option(printer, &count, "delimiter", settings->separator ? (char[]){settings->separator, '\0'} : NULL);
     put_string_option(printer, &count, "timezone", settings->timezone);
     put_string_option(printer, &count, "time_format", settings->time_format);
+    for (const FileOption *option = file_options; option < file_options + FILE_OPTION_COUNT; option++) {
+        const char *value = file_option_get(option, &settings->file);
+        if (file_option_is_switch(option))
+            put_flag_option(printer, &count, option->name, value, value && *value == 't');
+        else
+            put_string_option(printer, &count, option->name, value);
+    }
     if (settings->skip) {
         put_option(printer, &count, "skip");
         buffer_format(printer->out, "%u", settings->skip);

@@ -29,8 +29,6 @@ static const struct {
 static bool fail_with(const Connector *connector, Direction direction, int cause, Error *error) {
     const char *why = cause == EPIPE ? "its reader has closed it (broken pipe)" : strerror(cause);
     if (cause == EISDIR) why = "it is a folder, not a file";
-    if (cause == ENOENT && direction == DIRECTION_IN && strpbrk(connector->label, "*?["))
-        why = "no file has that name, and glob patterns are not supported";
     return FAIL(error, "cannot %s %s: %s", direction == DIRECTION_IN ? "read" : "write", connector->label, why);
 }
 
@@ -42,7 +40,7 @@ static int open_descriptor(Connector *connector, const char *path, Direction dir
         return standard_streams[i].descriptor;
     }
     // O_NONBLOCK lets a named pipe open before it has a writer.
-    int flags = direction == DIRECTION_IN ? O_RDONLY | O_NONBLOCK : O_WRONLY | O_CREAT | O_TRUNC;
+    int flags = direction == DIRECTION_IN ? O_RDONLY | O_NONBLOCK : O_WRONLY | O_CREAT;
     return open(path, flags | O_CLOEXEC | O_NOCTTY, 0666);
 }
 

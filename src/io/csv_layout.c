@@ -1,5 +1,5 @@
-// Settles a CSV input's separator, header and columns. Only the first row is consulted, so the answer is the same
-// however the bytes arrive, and a live input's first row never waits for a second.
+// Settles a CSV input's separator, header and columns. Only one row is consulted, so the answer is the same however the
+// bytes arrive, and a live input's first row, if it is sound, never waits for a second.
 #include "io/csv.h"
 
 #include "runtime/time_style.h"
@@ -15,9 +15,10 @@ enum { CELLS_MAX = 1 << 20, NAME_BYTES_MAX = 1 << 10 };
 
 // The first row as one separator divides it, and how well that suits the declared fields.
 typedef struct Reading {
-    char separator;
+    Notation notation;
     VECTOR(Cell) cells;
     uint32_t cell_count;
+    bool spaced; // Its cells were trimmed.
     size_t length;
     uint32_t *named;      // For each field, the column that spells its name, or COLUMN_NONE.
     uint32_t matches;     // Fields that have such a column.
@@ -31,6 +32,14 @@ static Text trimmed(Text text) {
     while (text.length && (text.bytes[0] == ' ' || text.bytes[0] == '\t')) text = text_after(text, 1);
     while (text.length && (text.bytes[text.length - 1] == ' ' || text.bytes[text.length - 1] == '\t')) text.length--;
     return text;
+}
+
+bool is_utf8(Text text) {
+    for (utf8proc_ssize_t length = 0; text.length; text = text_after(text, (size_t)length)) {
+        length = utf8proc_iterate((const uint8_t *)text.bytes, (utf8proc_ssize_t)text.length, &(utf8proc_int32_t){0});
+        if (length < 0) return false;
+    }
+    return true;
 }
 
 static bool equal_in_any_case(Text left, Text right) {
@@ -101,7 +110,8 @@ static void try_as_data(Reading *reading, const EndpointSettings *settings, Aren
         const Type *type = settings->row->fields[i].type;
         if (declared_column(settings, i) >= reading->cells.count) continue;
         Cell cell = reading->cells.items[declared_column(settings, i)];
-        if (cell.flaw || !cell_convert(&context, type, cell, reading->separator, arena_zeroed(arena, type->size)))
+        if (reading->notation.null_text && text_is(cell.text, reading->notation.null_text)) cell.text.length = 0;
+        if (cell.flaw || !cell_convert(&context, type, cell, &reading->notation, arena_zeroed(arena, type->size)))
             continue;
         reading->converted++;
         reading->mixed +=
@@ -110,11 +120,22 @@ static void try_as_data(Reading *reading, const EndpointSettings *settings, Aren
     context_free(&context);
 }
 
+bool csv_row_is_spaced(Text row, char separator) {
+    Notation notation = {.separator = separator, .trims = separator != ' '};
+    bool spaced = false;
+    while (notation.trims && !cell_take(&row, &notation).last && (spaced = row.length && row.bytes[0] == ' ')) continue;
+    return spaced;
+}
+
 static Reading read_with(const EndpointSettings *settings, Arena *arena, Text row, char separator) {
-    Reading reading = {.separator = separator, .named = ARENA_ARRAY(arena, uint32_t, settings->row->count)};
+    Reading reading = {.notation = notation_of(&settings->file, separator),
+                       .named = ARENA_ARRAY(arena, uint32_t, settings->row->count)};
+    Notation cutting = {.separator = separator,
+                        .trims = reading.notation.trims || (!settings->file.trim && csv_row_is_spaced(row, separator))};
+    reading.spaced = cutting.trims;
     Text rest = row;
     for (Cell cell = {0}; !cell.last; reading.cell_count++) {
-        cell = cell_take(&rest, separator);
+        cell = cell_take(&rest, &cutting);
         cell.text = cell_text(arena, cell);
         cell.doubled = false;
         if (reading.cells.count < CELLS_MAX) VECTOR_PUSH(arena, &reading.cells, cell);
@@ -145,9 +166,40 @@ static Reading best_reading(const EndpointSettings *settings, Arena *arena, Text
 }
 
 Framing csv_first_framing(const EndpointSettings *settings, Format format) {
-    if (settings->separator) return (Framing){.separators = {settings->separator}, .blanks = BLANKS_ARE_SKIPPED};
-    if (format == FORMAT_TSV) return (Framing){.separators = "\t", .blanks = BLANKS_ARE_SKIPPED};
-    return (Framing){.separators = CSV_SEPARATORS, .blanks = BLANKS_ARE_SKIPPED};
+    Framing framing = {.blanks = BLANKS_ARE_SKIPPED, .padded = notation_of(&settings->file, settings->separator).trims};
+    if (settings->separator)
+        framing.separators[0] = settings->separator;
+    else
+        stpcpy(framing.separators, format == FORMAT_TSV ? "\t" : CSV_SEPARATORS);
+    return framing;
+}
+
+static uint32_t count_filled(const Reading *reading) {
+    uint32_t filled = 0;
+    FOR_EACH(cell, reading->cells) filled += trimmed(cell->text).length > 0;
+    return filled;
+}
+
+// A first row is doubted only on good grounds, since that makes a live input wait for more.
+static RowRole role_of(const Reading *reading, const EndpointSettings *settings, bool first) {
+    uint32_t count = settings->row->count;
+    if (reading->matches == count) return ROLE_HEADER;
+    if (first && settings->header == HEADER_PRESENT) return ROLE_DOUBTFUL;
+    if (!reading->fits || reading->converted < count)
+        return first && reading->matches * 2 >= count ? ROLE_DATA : ROLE_DOUBTFUL;
+    if (count > 1 && cells_resemble_title(reading->cells.items, reading->cells.count)) return ROLE_DOUBTFUL;
+    return first || 2 * count_filled(reading) > reading->cell_count ? ROLE_DATA : ROLE_DOUBTFUL;
+}
+
+RowRole csv_role(const Layout *layout, Text row, bool first) {
+    const EndpointSettings *settings = layout->settings;
+    if (settings->header == HEADER_ABSENT || settings->columns) return ROLE_DATA;
+    Arena arena = {0};
+    Framing framing = csv_first_framing(settings, layout->format);
+    Reading reading = best_reading(settings, &arena, row, framing.separators);
+    RowRole role = role_of(&reading, settings, first);
+    arena_free(&arena);
+    return role;
 }
 
 bool csv_is_header(const EndpointSettings *settings, Text line) {
@@ -183,6 +235,10 @@ static bool check_header(const Reading *reading, const EndpointSettings *setting
     for (uint32_t i = 0; i < settings->row->count; i++) {
         if (reading->named[i] != COLUMN_NONE) continue;
         const char *near = near_name(reading, settings->row, i, arena);
+        FOR_EACH(cell, reading->cells) {
+            if (!is_utf8(cell->text))
+                return FAIL(error, "the header has no column \"%s\", and " NOT_UTF8, settings->row->fields[i].name);
+        }
         return FAIL(error, "the header has no column \"%s\"%s\n    hint: %s", settings->row->fields[i].name,
                     near ? arena_format(arena, ", though it has \"%s\"", near) : "",
                     settings->header == HEADER_PRESENT
@@ -192,20 +248,6 @@ static bool check_header(const Reading *reading, const EndpointSettings *setting
     return true;
 }
 
-static bool check_line_ends(const Reading *reading, Error *error) {
-    FOR_EACH(cell, reading->cells) {
-        // With such line ends, all of the input is its first row.
-        if (!reading->fits && !cell->quoted && memchr(cell->text.bytes, '\r', cell->text.length))
-            return FAIL(error, CARRIAGE_RETURN_ADVICE);
-    }
-    return true;
-}
-
-static bool can_parse(const Type *type) {
-    if (type->kind == TYPE_OPTIONAL) return can_parse(type->element);
-    return type_is_scalar(type) || ((type->kind == TYPE_LIST || type->kind == TYPE_ARRAY) && can_parse(type->element));
-}
-
 static int compare_picks(const void *left, const void *right) {
     const Pick *first = left, *second = right;
     if (first->column != second->column) return first->column < second->column ? -1 : 1;
@@ -213,22 +255,18 @@ static int compare_picks(const void *left, const void *right) {
 }
 
 // `named` is NULL for the declared columns.
-static bool pick_columns(Layout *layout, Arena *arena, const uint32_t *named, Error *error) {
+static void pick_columns(Layout *layout, Arena *arena, const uint32_t *named) {
     const EndpointSettings *settings = layout->settings;
     uint32_t *columns = ARENA_ARRAY(arena, uint32_t, settings->row->count);
     Pick *picks = ARENA_ARRAY(arena, Pick, settings->row->count);
     for (uint32_t i = 0; i < settings->row->count; i++) {
         const Field *field = &settings->row->fields[i];
         columns[i] = named ? named[i] : declared_column(settings, i);
-        if (!field_is_used(settings, i)) continue;
-        if (!can_parse(field->type))
-            return FAIL(error, "\"%s\" cannot be read from a CSV column; JSON Lines can hold it", field->name);
-        picks[layout->pick_count++] = (Pick){columns[i], field};
+        if (field_is_used(settings, i)) picks[layout->pick_count++] = (Pick){columns[i], field};
     }
     qsort(picks, layout->pick_count, sizeof *picks, compare_picks);
     layout->columns = columns;
     layout->picks = picks;
-    return true;
 }
 
 static void count_columns(Layout *layout, const Reading *reading, bool header) {
@@ -236,15 +274,29 @@ static void count_columns(Layout *layout, const Reading *reading, bool header) {
     uint32_t declared = declared_column_count(settings);
     layout->column_count = header || reading->fits ? reading->cell_count : declared;
     layout->columns_needed = settings->columns && !header ? declared : 0;
-    layout->separator = layout->framing.separators[0] = reading->separator;
-    layout->framing.blanks = layout->column_count == 1 ? BLANKS_ARE_ROWS : BLANKS_ARE_SKIPPED;
+    layout->headed = header;
+    layout->notation = reading->notation;
+    layout->notation.trims |= header && reading->spaced;
+    Blanks blanks = settings->file.skip_empty_rows == SWITCH_ON ? BLANKS_MAY_HAVE_SEPARATORS : BLANKS_ARE_SKIPPED;
+    layout->framing =
+        (Framing){.separators = {reading->notation.separator},
+                  .blanks = layout->column_count == 1 && blanks == BLANKS_ARE_SKIPPED ? BLANKS_ARE_ROWS : blanks,
+                  .padded = layout->notation.trims};
+}
+
+static void warn_of_new_columns(const Layout *layout, const Reading *reading, Arena *arena) {
+    bool *named = ARENA_ARRAY(arena, bool, reading->cells.count);
+    for (uint32_t i = 0; i < layout->settings->row->count; i++) named[reading->named[i]] = true;
+    for (uint32_t i = 0; i < reading->cells.count; i++) {
+        Text name = trimmed(reading->cells.items[i].text);
+        if (!named[i] && name.length) layout_warn_of_column(layout, arena, name);
+    }
 }
 
 static bool settle_with(Layout *layout, Arena *arena, Arena *scratch, Text row, size_t *header_length, Error *error) {
     const EndpointSettings *settings = layout->settings;
     Framing framing = csv_first_framing(settings, layout->format);
     Reading reading = best_reading(settings, scratch, row, framing.separators);
-    if (!check_line_ends(&reading, error)) return false;
     bool header = settings->header == HEADER_PRESENT;
     if (settings->header == HEADER_AUTOMATIC && settings->row->count)
         header = reading.matches == settings->row->count || resembles_header(&reading, settings->row, scratch);
@@ -258,7 +310,9 @@ static bool settle_with(Layout *layout, Arena *arena, Arena *scratch, Text row, 
     if (!header && row.length && cells_resemble_title(reading.cells.items, reading.cells.count))
         layout->title = arena_text(arena, (Text){row.bytes, reading.length});
     count_columns(layout, &reading, header);
-    return pick_columns(layout, arena, by_name ? reading.named : NULL, error);
+    pick_columns(layout, arena, by_name ? reading.named : NULL);
+    if (by_name && settings->inferred) warn_of_new_columns(layout, &reading, scratch);
+    return true;
 }
 
 bool csv_settle(Layout *layout, Arena *arena, Text first_row, size_t *header_length, Error *error) {

@@ -1,8 +1,11 @@
 // The table of formats, what each can hold, and the simplest of them: lines.
 #include "io/formats.h"
 
+#include "io/compression.h"
 #include "io/connector.h"
+#include "io/filter.h"
 #include "io/open.h"
+#include "runtime/scalar_text.h"
 #include "runtime/scalars.h"
 #include "runtime/time_text.h"
 #include "runtime/zone.h"
@@ -55,27 +58,40 @@ const Codec *format_codec(Format format) {
     return &codecs[format];
 }
 
-static const struct {
-    const char *extension;
-    Format format;
-    const char *compression;
-} extensions[] = {
-    {".csv", FORMAT_CSV, NULL},           {".tsv", FORMAT_TSV, NULL},         {".jsonl", FORMAT_JSON_LINES, NULL},
-    {".ndjson", FORMAT_JSON_LINES, NULL}, {".json", FORMAT_JSON_LINES, NULL}, {".gz", FORMAT_AUTOMATIC, "gzip"},
-    {".zst", FORMAT_AUTOMATIC, "zstd"},
-};
-
-// The index of the path's extension, or -1.
-static int find_extension(const char *path) {
-    const char *dot = path && !path_is_address(path) ? strrchr(path, '.') : NULL;
-    for (int i = 0; dot && i < (int)COUNT_OF(extensions); i++)
-        if (text_equal_folded(text_of(dot), text_of(extensions[i].extension))) return i;
-    return -1;
+Format format_settle(const EndpointSettings *settings) {
+    static const struct {
+        const char *extension;
+        Format format;
+    } extensions[] = {{".csv", FORMAT_CSV},
+                      {".tsv", FORMAT_TSV},
+                      {".jsonl", FORMAT_JSON_LINES},
+                      {".ndjson", FORMAT_JSON_LINES},
+                      {".json", FORMAT_JSON_LINES}};
+    if (settings->format != FORMAT_AUTOMATIC || !settings->path || path_is_address(settings->path))
+        return settings->format;
+    Text path = path_without_compression(settings->path);
+    for (size_t i = 0; i < COUNT_OF(extensions); i++) {
+        Text extension = text_of(extensions[i].extension);
+        if (path.length >= extension.length &&
+            text_equal_folded(text_after(path, path.length - extension.length), extension))
+            return extensions[i].format;
+    }
+    return FORMAT_AUTOMATIC;
 }
 
-Format format_settle(const EndpointSettings *settings) {
-    int found = find_extension(settings->path);
-    return settings->format == FORMAT_AUTOMATIC && found >= 0 ? extensions[found].format : settings->format;
+void layout_warn(const Layout *layout, Oddity oddity, const char *text) {
+    if (layout->oddities && !(atomic_load(layout->oddities) & oddity) &&
+        !(atomic_fetch_or(layout->oddities, oddity) & oddity))
+        attendant_warn(layout->settings->attendant, "%s: %s", layout->label, text);
+}
+
+void layout_warn_of_column(const Layout *layout, Arena *arena, Text name) {
+    layout_warn(
+        layout, ODDITY_NEW_COLUMN,
+        arena_format(
+            arena,
+            "%s is left out, since the columns were inferred from rows that lack it; DESCRIBE prints a declaration to add it to",
+            text_excerpt(arena, name)));
 }
 
 typedef VECTOR(const Type *) TypeList;
@@ -108,6 +124,15 @@ const char *format_obstacle(Arena *arena, Format format, const Type *row) {
     return NULL;
 }
 
+static const char *file_options_obstacle(Arena *arena, const EndpointSettings *settings, Format format) {
+    const FileOptions *file = &settings->file;
+    if (file->encoding && format == FORMAT_RAW) return "the raw format has no encoding";
+    if (file->follow && settings->first) return "a table is read whole before any stream, so it cannot be followed";
+    if (settings->path && path_is_address(settings->path) && (file->encoding || file->compression > COMPRESSION_NONE))
+        return "encoding and compression are for files and pipes";
+    return file->encoding ? encoding_obstacle(arena, file->encoding) : NULL;
+}
+
 const char *settings_obstacle(Arena *arena, const EndpointSettings *settings, Direction direction) {
     Format format = format_settle(settings);
     if (settings->separator && (strchr("\"\r\n", settings->separator) || settings->separator & 0x80))
@@ -119,14 +144,12 @@ const char *settings_obstacle(Arena *arena, const EndpointSettings *settings, Di
     if (settings->time_format && direction == DIRECTION_IN && time_scan_obstacle(text_of(settings->time_format)))
         return arena_format(arena, "a time cannot be read with %%%c",
                             time_scan_obstacle(text_of(settings->time_format)));
+    const char *obstacle = file_options_obstacle(arena, settings, format);
+    if (obstacle) return obstacle;
     return settings->timezone ? zone_fault(arena, text_of(settings->timezone)) : NULL;
 }
 
 bool format_check(const EndpointSettings *settings, Format format, const char *verb, Error *error) {
-    int found = find_extension(settings->path);
-    if (found >= 0 && extensions[found].compression)
-        return FAIL(error, "cannot %s %s: %s compression is not supported; pipe the data through %s instead", verb,
-                    settings->path, extensions[found].compression, extensions[found].compression);
     Arena arena = {0};
     const char *obstacle = settings->row ? format_obstacle(&arena, format, settings->row) : NULL;
     bool reads = strcmp(verb, "read") == 0;

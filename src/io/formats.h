@@ -3,12 +3,17 @@
 #define IO_FORMATS_H
 
 #include "io/framing.h"
-#include "runtime/endpoint.h"
+#include "io/notation.h"
+
+#include <stdatomic.h>
 
 // What an output of changes calls its column of + and -.
 #define CHANGE_COLUMN "op"
 
-#define CARRIAGE_RETURN_ADVICE "lines end with a carriage return alone; convert them with tr '\\r' '\\n'"
+#define ROW_BYTES_MAX ((size_t)256 << 20)
+#define ROW_TOO_LONG "a row is longer than the limit of 256 MiB"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 // A field of the row, and the CSV column that it comes from.
 typedef struct Pick {
@@ -21,9 +26,13 @@ typedef struct Layout {
     const EndpointSettings *settings;
     Format format;
     Framing framing;
+    Notation notation;
+    const char *label;
+    atomic_uint *oddities; // Those that have been warned of, or NULL to warn of none.
 
     // CSV and TSV.
-    char separator;
+    bool headed;
+    bool at_total; // Its rows end the file, and begin with one that looks like a total.
     uint32_t column_count;
     uint32_t columns_needed; // If not zero, a row may have any number of columns from this one up.
     const uint32_t *columns; // For each field.
@@ -31,6 +40,13 @@ typedef struct Layout {
     uint32_t pick_count;
     Text title; // The first row, if it looks more like a title than like data.
 } Layout;
+
+// What is worth one warning for each input, since the rows may not be what the user expects.
+typedef enum Oddity { ODDITY_TITLE = 1, ODDITY_EMPTY_ROW = 2, ODDITY_NEW_COLUMN = 4 } Oddity;
+// Safe from any thread.
+void layout_warn(const Layout *layout, Oddity oddity, const char *text);
+// Of a column or key that inference did not see.
+void layout_warn_of_column(const Layout *layout, Arena *arena, Text name);
 
 typedef struct Codec {
     const char *name;
@@ -41,7 +57,7 @@ typedef struct Codec {
 
 // Of any format but FORMAT_AUTOMATIC.
 const Codec *format_codec(Format format);
-// Refuses a path that names a compressed file, and rows that the format cannot hold. `verb` is "read" or "write".
+// Refuses unsound options, and rows that the format cannot hold. `verb` is "read" or "write".
 bool format_check(const EndpointSettings *settings, Format format, const char *verb, Error *error);
 
 bool csv_decode(const Layout *layout, Context *context, Text *rest, void *row);
@@ -57,7 +73,10 @@ size_t raw_row_size(const EndpointSettings *settings);
 
 bool holds_one_text(const Type *row);
 // Reads the whole of a JSON value that has been checked.
-bool json_convert(Context *context, const Type *type, Text text, void *value);
+bool json_convert(const Layout *layout, Context *context, const Type *type, Text text, void *value);
+// The same, of any text.
+bool json_parse(const Notation *notation, Context *context, const Type *type, Text text, void *value);
+void json_write(Context *context, const Type *type, const void *value, Buffer *out);
 
 // Takes the first line off `*rest`, and gives it without its line end.
 Text take_line(Text *rest);

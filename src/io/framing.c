@@ -36,6 +36,11 @@ ALWAYS_INLINE uint64_t row_ends(const Framing *framing, Scan *scan, const char *
     if (!framing->separators[0]) return line_feeds;
     uint64_t quotes = mask_of(bytes, '"') & valid, borders = line_feeds, inside, strays;
     for (const char *separator = framing->separators; *separator; separator++) borders |= mask_of(bytes, *separator);
+    if (UNLIKELY(framing->padded)) {
+        // Adding a bit at the start of a run of spaces clears the run.
+        uint64_t spaces = mask_of(bytes, ' '), starts = (borders << 1 | !scan->mid_field) & spaces;
+        borders |= ~(spaces + starts) & spaces;
+    }
     do {
         inside = running_parity(quotes) ^ (0 - (uint64_t)scan->quoted);
         strays = quotes & inside & ~((borders | quotes) << 1 | !scan->mid_field);
@@ -61,8 +66,11 @@ static void scan_unquoted(const Framing *framing, Scan *scan, const char *bytes,
     if (end == scan->scanned) return;
     const char *line_feed = memrchr(bytes + scan->scanned, '\n', end - scan->scanned);
     if (line_feed) scan->whole = (size_t)(line_feed - bytes) + 1;
-    char last = bytes[end - 1];
-    scan->mid_field = last != '\n' && !memchr(framing->separators, last, strlen(framing->separators));
+    size_t filled = end;
+    while (framing->padded && filled > scan->scanned && bytes[filled - 1] == ' ') filled--;
+    if (filled > scan->scanned)
+        scan->mid_field =
+            bytes[filled - 1] != '\n' && !memchr(framing->separators, bytes[filled - 1], strlen(framing->separators));
     scan->scanned = end;
 }
 
@@ -89,6 +97,8 @@ void scan_all(const Framing *framing, Scan *scan, const char *bytes, size_t end)
 ALWAYS_INLINE size_t blank_length(const Framing *framing, const char *bytes, size_t length) {
     if (framing->blanks == BLANKS_ARE_ROWS) return 0;
     size_t at = 0;
+    if (UNLIKELY(framing->blanks == BLANKS_MAY_HAVE_SEPARATORS))
+        while (at < length && (bytes[at] == ' ' || bytes[at] == framing->separators[0])) at++;
     while (at < length && (bytes[at] == ' ' || bytes[at] == '\t') && !strchr(framing->separators, bytes[at])) at++;
     if (at < length && bytes[at] == '\r') at++;
     return at < length && bytes[at] == '\n' ? at + 1 : 0;

@@ -5,12 +5,13 @@
 
 #include "support/text.h"
 
-typedef enum Blanks { BLANKS_ARE_ROWS, BLANKS_ARE_SKIPPED } Blanks;
+typedef enum Blanks { BLANKS_ARE_ROWS, BLANKS_ARE_SKIPPED, BLANKS_MAY_HAVE_SEPARATORS } Blanks;
 
 typedef struct Framing {
     size_t row_size;    // Of binary rows. Zero for text, whose rows end with a line feed outside quotes.
     char separators[5]; // A quote opens at the start of a row or after one of these. With none, quotes are ordinary.
-    Blanks blanks;      // A blank line holds at most spaces and tabs, and no separator.
+    Blanks blanks;      // A blank line holds at most spaces and tabs, and as a rule no separator.
+    bool padded;        // Spaces may stand before an opening quote.
 } Framing;
 
 // Offsets are into the bytes being scanned.

@@ -3,7 +3,10 @@
 
 #include "io/formats.h"
 #include "io/open.h"
+#include "io/options.h"
+#include "io/paths.h"
 #include "io/shapes.h"
+#include "io/stream.h"
 #include "support/clock.h"
 #include "support/memory.h"
 
@@ -13,13 +16,13 @@
 #include <string.h>
 
 // A live input's sample is what has come this long after its first row.
-enum { SAMPLE_BYTES = 1 << 20, PATIENCE_MICROSECONDS = 200000, POLL_MILLISECONDS = 20 };
+enum { SAMPLE_BYTES = 1 << 20, PATIENCE_MICROSECONDS = 200000, POLL_MILLISECONDS = 20, FILES_SAMPLED_MAX = 1000 };
 
 typedef struct Sample {
     const char *path;
     Connector connector;
     bool open;
-    Buffer bytes;
+    Buffer bytes, stored; // After the stream's filters, and before them.
     bool ended;
 } Sample;
 
@@ -36,6 +39,7 @@ struct Survey {
     pthread_mutex_t lock;
     Arena arena;
     const Attendant *attendant;
+    const FileOptions *options; // Or NULL.
     VECTOR(Redirection) redirections;
     VECTOR(Sample *) samples;
     VECTOR(Answer) answers;
@@ -58,6 +62,7 @@ void survey_free(Survey *survey) {
     FOR_EACH(sample, survey->samples) {
         close_sample(*sample);
         buffer_free(&(*sample)->bytes);
+        buffer_free(&(*sample)->stored);
     }
     pthread_mutex_destroy(&survey->lock);
     arena_free(&survey->arena);
@@ -67,6 +72,8 @@ void survey_free(Survey *survey) {
 void survey_redirect(Survey *survey, const char *name, const char *path) {
     VECTOR_PUSH(&survey->arena, &survey->redirections, (Redirection){name, path});
 }
+
+void survey_set_options(Survey *survey, const FileOptions *options) { survey->options = options; }
 
 static bool same_string(const char *left, const char *right) {
     return left && right ? strcmp(left, right) == 0 : left == right;
@@ -86,32 +93,55 @@ static const char *redirected_path(Survey *survey, const EndpointSettings *setti
     return path;
 }
 
-static bool read_more(Sample *sample, Error *error) {
+static bool read_more(Sample *sample, Stream *stream, Error *error) {
     Buffer *bytes = &sample->bytes;
     size_t wanted = bytes->length < SAMPLE_BYTES ? SAMPLE_BYTES - bytes->length : bytes->length;
-    Arrival arrival = connector_read(&sample->connector, wanted, bytes, error);
+    Arrival arrival = stream_read(stream, wanted, bytes, error);
     sample->ended = arrival == ARRIVAL_END;
-    if (arrival == ARRIVAL_BYTES && sample->connector.datagrams && bytes->bytes[bytes->length - 1] != '\n')
-        buffer_append_byte(bytes, '\n');
     if (arrival == ARRIVAL_NOTHING_YET)
-        poll(&(struct pollfd){.fd = sample->connector.descriptor, .events = POLLIN}, 1, POLL_MILLISECONDS);
+        poll(&(struct pollfd){.fd = stream->connector.descriptor, .events = POLLIN}, 1, POLL_MILLISECONDS);
     return arrival != ARRIVAL_FAILED;
 }
 
-static bool fill_sample(const Survey *survey, Sample *sample, const EndpointSettings *settings, Error *error) {
+// A fault after the first row is left for the run to meet, which first gives the rows before it.
+static bool fill_sample(const Survey *survey, Sample *sample, Stream *stream, const EndpointSettings *settings,
+                        Error *error) {
     int64_t deadline = INT64_MAX;
     for (bool has_row = false; !sample->ended && !interrupt_is_raised(survey->attendant->interrupt);) {
         size_t before = sample->bytes.length;
-        if (!read_more(sample, error)) return false;
+        if (!read_more(sample, stream, error)) return has_row;
         if (!has_row && sample->bytes.length > before && sample_has_row(settings, buffer_text(&sample->bytes))) {
             has_row = true;
             if (sample->connector.live) deadline = clock_microseconds() + PATIENCE_MICROSECONDS;
         }
         if (has_row && (sample->bytes.length >= SAMPLE_BYTES || clock_microseconds() >= deadline)) break;
-        if (sample->bytes.length > TEXT_BYTES_MAX)
-            return FAIL(error, "cannot read %s: a row is longer than 1 GiB", sample->connector.label);
+        if (sample->bytes.length > ROW_BYTES_MAX)
+            return FAIL(error, "cannot read %s: " ROW_TOO_LONG, sample->connector.label);
+    }
+    // Filters may give more than was asked for, by amounts that depend on how their bytes arrived.
+    if (sample->bytes.length > SAMPLE_BYTES && sample_has_row(settings, (Text){sample->bytes.bytes, SAMPLE_BYTES})) {
+        sample->bytes.length = SAMPLE_BYTES;
+        sample->ended = false;
     }
     return true;
+}
+
+// What can be read only once stays open.
+static bool read_sample(const Survey *survey, Sample *sample, const EndpointSettings *settings, Error *error) {
+    sample->open = connector_open(&sample->connector, sample->path, DIRECTION_IN, error);
+    if (!sample->open) return false;
+    bool once = sample->connector.live || sample->connector.borrowed;
+    Stream stream;
+    stream_start(&stream, &sample->connector, settings, sample->path);
+    stream.recording = once ? &sample->stored : NULL;
+    bool taken = fill_sample(survey, sample, &stream, settings, error);
+    sample->connector = stream.connector;
+    stream_free(&stream);
+    if (!taken || !once) close_sample(sample);
+    if (taken) return true;
+    buffer_free(&sample->bytes);
+    buffer_free(&sample->stored);
+    return false;
 }
 
 static Sample *find_sample(const Survey *survey, const char *path) {
@@ -125,40 +155,74 @@ static const Sample *take_sample(Survey *survey, const EndpointSettings *setting
     if (sample) return sample;
     sample = ARENA_NEW(&survey->arena, Sample);
     sample->path = settings->path;
-    sample->open = connector_open(&sample->connector, sample->path, DIRECTION_IN, error);
-    bool taken = sample->open && fill_sample(survey, sample, settings, error);
-    if (!taken || !(sample->connector.live || sample->connector.borrowed)) close_sample(sample);
-    if (taken)
-        VECTOR_PUSH(&survey->arena, &survey->samples, sample);
-    else
-        buffer_free(&sample->bytes);
-    return taken ? sample : NULL;
+    if (!read_sample(survey, sample, settings, error)) return NULL;
+    VECTOR_PUSH(&survey->arena, &survey->samples, sample);
+    return sample;
+}
+
+static bool infer_from(Survey *survey, Answer *answer, const Sample *sample, Error *error) {
+    Text bytes = buffer_text(&sample->bytes);
+    // The writer of a followed file may be in the middle of a row.
+    bool ended =
+        sample->ended && !(answer->asked.file.follow && bytes.length && sample_has_row(&answer->settled, bytes));
+    answer->row = sample_infer(&survey->arena, &answer->settled, bytes, ended, error);
+    return answer->row || FAIL(error, "cannot infer the columns of %s: %s", sample->connector.label, error->message);
+}
+
+// The sample of a pattern begins with its first file that is not empty, and goes on in the next ones. A file that
+// cannot be read is left for the run to meet.
+static bool infer_from_pattern(Survey *survey, Answer *answer, Error *error) {
+    StringList paths = {0};
+    if (!path_expand(&survey->arena, answer->asked.path, &paths, error)) return false;
+    if (paths.count == 0) return FAIL(error, "cannot read %s: no file matches that pattern", answer->asked.path);
+    Sample all = {.connector.label = answer->asked.path, .ended = true};
+    bool readable = true;
+    for (uint32_t i = 0; i < paths.count && i < FILES_SAMPLED_MAX && all.ended && all.bytes.length < SAMPLE_BYTES;
+         i++) {
+        Sample one = {.path = paths.items[i]};
+        EndpointSettings own = answer->asked;
+        own.path = one.path;
+        own.format = format_settle(&own);
+        if (path_is_live(one.path)) continue;
+        readable = read_sample(survey, &one, &own, error);
+        if (!readable) break;
+        if (all.bytes.length == 0) answer->settled.format = own.format;
+        sample_join(&answer->settled, &all.bytes, buffer_text(&one.bytes), one.ended);
+        all.ended = one.ended;
+        buffer_free(&one.bytes);
+    }
+    bool inferred = (readable || all.bytes.length) && infer_from(survey, answer, &all, error);
+    buffer_free(&all.bytes);
+    return inferred;
+}
+
+static bool infer(Survey *survey, Answer *answer, Error *error) {
+    if (path_is_pattern(answer->asked.path)) return infer_from_pattern(survey, answer, error);
+    const Sample *sample = take_sample(survey, &answer->settled, error);
+    return sample && infer_from(survey, answer, sample, error);
 }
 
 static bool same_question(const EndpointSettings *left, const EndpointSettings *right) {
     return same_string(left->path, right->path) && left->format == right->format && left->header == right->header &&
            left->separator == right->separator && left->skip == right->skip &&
-           same_string(left->time_format, right->time_format);
+           same_string(left->time_format, right->time_format) && file_options_equal(&left->file, &right->file);
 }
 
 static const Answer *find_answer(Survey *survey, EndpointSettings asked, Error *error) {
     asked.path = redirected_path(survey, &asked);
+    if (survey->options) file_options_apply(&asked.file, survey->options, DIRECTION_IN);
     FOR_EACH(answer, survey->answers)
         if (same_question(&answer->asked, &asked)) return answer;
     asked.path = keep(survey, asked.path);
     asked.time_format = keep(survey, asked.time_format);
     asked.attendant = survey->attendant;
+    asked.file.encoding = keep(survey, asked.file.encoding);
+    asked.file.null_text = keep(survey, asked.file.null_text);
     Answer answer = {.asked = asked, .settled = asked};
     answer.settled.row = NULL;
     answer.settled.format = format_settle(&asked);
     if (!format_check(&answer.settled, answer.settled.format, "read", error)) return NULL;
-    const Sample *sample = take_sample(survey, &answer.settled, error);
-    if (!sample) return NULL;
-    answer.row = sample_infer(&survey->arena, &answer.settled, buffer_text(&sample->bytes), sample->ended, error);
-    if (!answer.row) {
-        error_format(error, "cannot infer the columns of %s: %s", sample->connector.label, error->message);
-        return NULL;
-    }
+    if (!infer(survey, &answer, error)) return NULL;
     VECTOR_PUSH(&survey->arena, &survey->answers, answer);
     return &survey->answers.items[survey->answers.count - 1];
 }
@@ -173,6 +237,7 @@ const Shape *survey_columns(Survey *survey, EndpointSettings *settings, Error *e
         settings->separator = answer->settled.separator;
         settings->skip = answer->settled.skip;
         settings->columns = answer->settled.columns;
+        settings->file = answer->settled.file;
         settings->inferred = true;
     }
     pthread_mutex_unlock(&survey->lock);
@@ -185,7 +250,7 @@ bool survey_release(Survey *survey, const char *path, Connector *connector) {
     bool held = sample && sample->open;
     if (held) {
         *connector = sample->connector;
-        connector->unread = buffer_text(&sample->bytes);
+        connector->unread = buffer_text(&sample->stored);
         connector->ended = sample->ended;
         sample->open = false;
     }

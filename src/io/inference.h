@@ -34,6 +34,8 @@ Survey *survey_create(const Attendant *attendant);
 void survey_free(Survey *survey);
 // From now on the input of this name, or with NULL the only one, is sampled at `path`. Both strings outlive the survey.
 void survey_redirect(Survey *survey, const char *name, const char *path);
+// These options, which outlive the survey, count for every input.
+void survey_set_options(Survey *survey, const FileOptions *options);
 
 // Gives the row's shape, a record that lasts as long as the survey, or NULL. `settings` has all but `row`, and gains
 // what the sample has settled: the format, the header, the separator. Safe from any thread.

@@ -12,6 +12,8 @@ enum { DEPTH_MAX = 500, FIELDS_ON_STACK = 64, EXCERPT_BYTES = 40 };
 // A line end follows the line, and stops every loop that looks for something else.
 typedef struct Parser {
     Context *context;
+    const Notation *notation;
+    const Layout *layout; // Or NULL.
     const char *line, *at, *end;
     unsigned depth;
     bool malformed;   // The fault is in the syntax, not in a value.
@@ -107,12 +109,11 @@ static bool mismatch(Parser *parser, const Type *type) {
 // A scalar of any kind converts as its text does, so "12" is a number and 12 is a text.
 static bool read_scalar(Parser *parser, const Type *type, void *value) {
     Text text = {parser->at, 0};
-    if (accept_byte(parser, '"')) {
-        if (!read_string(parser, type != NULL, &text)) return false;
-    } else {
-        if (!accept_word(parser, "true") && !accept_word(parser, "false") && !pass_number(parser)) return false;
-        text.length = (size_t)(parser->at - text.bytes);
-    }
+    if (accept_byte(parser, '"'))
+        return read_string(parser, type != NULL, &text) &&
+               (!type || notation_parse(parser->notation, parser->context, type, text, value));
+    if (!accept_word(parser, "true") && !accept_word(parser, "false") && !pass_number(parser)) return false;
+    text.length = (size_t)(parser->at - text.bytes);
     return !type || value_parse(parser->context, type, text, value);
 }
 
@@ -137,13 +138,15 @@ static bool read_field(Parser *parser, Target *target, Text key) {
         const Field *field = &record->fields[i];
         if (!text_is(key, field->name)) continue;
         target->next = i + 1;
-        if (target->used && !target->used[i]) break;
+        if (target->used && !target->used[i]) return read_value(parser, NULL, NULL);
         if (target->seen[i]) context_fail(parser->context, "the object has it twice");
         if (target->seen[i] || !read_value(parser, field->type, (char *)target->value + field->offset))
             return within(parser, field->name);
         target->seen[i] = true;
         return true;
     }
+    if (parser->layout && parser->layout->settings->inferred)
+        layout_warn_of_column(parser->layout, parser->context->arena, key);
     return read_value(parser, NULL, NULL);
 }
 
@@ -227,35 +230,54 @@ static bool suits(const Type *type, char first) {
     return first != 'n' && type_is_scalar(type);
 }
 
+static bool accept_null_text(Parser *parser) {
+    const char *word = parser->notation->null_text, *start = parser->at;
+    if (word && accept_byte(parser, '"') && accept_word(parser, word) && accept_byte(parser, '"')) return true;
+    parser->at = start;
+    return false;
+}
+
 // value := "null" | "{" members | "[" items | string | number | "true" | "false"
 static bool read_value(Parser *parser, const Type *type, void *value) {
     skip_spaces(parser);
     char first = *parser->at;
     if (first == 'n' && (!type || type->kind == TYPE_OPTIONAL) && accept_word(parser, "null")) return true;
+    if (type && type->kind == TYPE_OPTIONAL && accept_null_text(parser)) return true;
     for (; type && type->kind == TYPE_OPTIONAL; type = type->element) optional_set_present(type, value);
     if (type && type->kind == TYPE_TEXT && (first == '{' || first == '[')) return read_as_text(parser, value);
     if (type && !suits(type, first)) return mismatch(parser, type);
     return first == '{' || first == '[' ? read_nested(parser, type, value) : read_scalar(parser, type, value);
 }
 
-bool json_convert(Context *context, const Type *type, Text text, void *value) {
-    return read_value(
-        &(Parser){.context = context, .line = text.bytes, .at = text.bytes, .end = text.bytes + text.length}, type,
-        value);
+static Parser parser_of(const Notation *notation, const Layout *layout, Context *context, Text text) {
+    return (Parser){context, notation, layout, .line = text.bytes, .at = text.bytes, .end = text.bytes + text.length};
+}
+
+static bool read_end(Parser *parser) {
+    skip_spaces(parser);
+    return parser->at == parser->end || malformed(parser, "the end of the line");
+}
+
+bool json_convert(const Layout *layout, Context *context, const Type *type, Text text, void *value) {
+    Parser parser = parser_of(&layout->notation, layout, context, text);
+    return read_value(&parser, type, value);
+}
+
+bool json_parse(const Notation *notation, Context *context, const Type *type, Text text, void *value) {
+    char *line = memcpy(arena_allocate(context->arena, text.length + 1), text.length ? text.bytes : "", text.length);
+    line[text.length] = '\n';
+    Notation inner = {.date_order = notation->date_order};
+    Parser parser = parser_of(&inner, NULL, context, (Text){line, text.length});
+    return read_value(&parser, type, value) && read_end(&parser);
 }
 
 bool json_decode(const Layout *layout, Context *context, Text *rest, void *row) {
-    Text line = take_line(rest);
-    Parser parser = {.context = context, .line = line.bytes, .at = line.bytes, .end = line.bytes + line.length};
-    if (accept(&parser, '['))
-        return context_fail(context, "expected a JSON object, and found an array; jq -c '.[]' makes JSON Lines of one");
+    Parser parser = parser_of(&layout->notation, layout, context, take_line(rest));
     if (!accept(&parser, '{'))
         return context_fail(context, "expected a JSON object; JSON Lines holds one whole object on each line");
     if (!read_record(&parser, layout->settings->row, layout->settings->used, row)) {
         if (parser.malformed || !parser.path) return false;
         return context_fail_format(context, "column \"%s\": %s", parser.path, context->reason);
     }
-    skip_spaces(&parser);
-    if (parser.at < parser.end && parser.at[-1] == '\r') return context_fail(context, CARRIAGE_RETURN_ADVICE);
-    return parser.at == parser.end || malformed(&parser, "the end of the line");
+    return read_end(&parser);
 }

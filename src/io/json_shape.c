@@ -82,22 +82,30 @@ static Sighting walk_word(Walk *walk) {
     return text_is(word, "true") || text_is(word, "false") ? SEEN_BOOL : sight_number(word);
 }
 
+static unsigned walk_string(Walk *walk) {
+    Text text = take_string(walk);
+    const char *null_text = walk->settings->file.null_text;
+    return null_text && text_is(text, null_text) ? 0 : sight_time(walk->settings, text);
+}
+
 static void walk_value(Walk *walk, Place *place, uint32_t depth) {
-    Sighting sighting = take_mark(walk, '{')   ? walk_members(walk, place, depth)
+    unsigned sighting = take_mark(walk, '{')   ? walk_members(walk, place, depth)
                         : take_mark(walk, '[') ? walk_items(walk, place, depth)
-                        : take_mark(walk, '"') ? sight_time(walk->settings, take_string(walk))
+                        : take_mark(walk, '"') ? walk_string(walk)
                                                : walk_word(walk);
     place->sightings |= sighting;
 }
 
-static Shape shape_of(Arena *arena, const Place *place) {
+// Adds to `*evidence` that of the places which are not text.
+static Shape shape_of(Arena *arena, const Place *place, unsigned *evidence) {
     Shape shape = {.name = arena_string(arena, place->name), .kind = shape_kind_of(place->sightings)};
     if (shape.kind == SHAPE_RECORD && place->members.count == 0) shape.kind = SHAPE_TEXT;
+    if (shape.kind != SHAPE_TEXT) *evidence |= place->sightings;
     if (shape.kind != SHAPE_RECORD && shape.kind != SHAPE_LIST) return shape;
     shape.count = shape.kind == SHAPE_LIST ? 1 : place->members.count;
     Shape *parts = ARENA_ARRAY(arena, Shape, shape.count);
     for (uint32_t i = 0; i < shape.count; i++)
-        parts[i] = shape_of(arena, shape.kind == SHAPE_LIST ? place->items : place->members.items[i]);
+        parts[i] = shape_of(arena, shape.kind == SHAPE_LIST ? place->items : place->members.items[i], evidence);
     shape.parts = parts;
     return shape;
 }
@@ -117,7 +125,7 @@ static const char *walk_rows(Walk *walk, Place *root, Text rows) {
     return reason;
 }
 
-const Shape *json_infer(Arena *arena, const EndpointSettings *settings, Text rows, Error *error) {
+const Shape *json_infer(Arena *arena, EndpointSettings *settings, Text rows, Error *error) {
     static const Shape only = {.name = "column0", .kind = SHAPE_TEXT};
     Arena scratch = {0};
     Buffer lines = {0};
@@ -132,8 +140,11 @@ const Shape *json_infer(Arena *arena, const EndpointSettings *settings, Text row
     } else if (reason && !root.sightings) {
         error_format(error, "%s", reason);
     } else {
+        unsigned evidence = 0;
         row = ARENA_NEW(arena, Shape);
-        *row = root.members.count ? shape_of(arena, &root) : (Shape){.kind = SHAPE_RECORD, .parts = &only, .count = 1};
+        *row = root.members.count ? shape_of(arena, &root, &evidence)
+                                  : (Shape){.kind = SHAPE_RECORD, .parts = &only, .count = 1};
+        settle_date_order(settings, evidence);
     }
     buffer_free(&lines);
     arena_free(&scratch);

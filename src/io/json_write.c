@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-static void write_value(Context *context, const Type *type, const void *value, Buffer *out);
-
 // Puts what the value prints as in a string.
 static void write_quoted(Context *context, const Type *type, const void *value, Buffer *out) {
     context->scratch.length = 0;
@@ -19,7 +17,7 @@ static void write_members(Context *context, const Type *record, const char *valu
         if (!first) buffer_append_byte(out, ',');
         json_string_write(text_of(field->name), out);
         buffer_append_byte(out, ':');
-        write_value(context, field->type, value + field->offset, out);
+        json_write(context, field->type, value + field->offset, out);
     }
 }
 
@@ -27,7 +25,7 @@ static void write_items(Context *context, const Type *element, const char *items
     buffer_append_byte(out, '[');
     for (size_t i = 0; i < count; i++) {
         if (i) buffer_append_byte(out, ',');
-        write_value(context, element, items + i * element->size, out);
+        json_write(context, element, items + i * element->size, out);
     }
     buffer_append_byte(out, ']');
 }
@@ -41,7 +39,7 @@ static void write_map(Context *context, const Type *type, const Map *map, Buffer
         if (written++) buffer_append_byte(out, ',');
         write_quoted(context, type->key, entry + parts[1].offset, out);
         buffer_append_byte(out, ':');
-        write_value(context, type->element, entry + parts[2].offset, out);
+        json_write(context, type->element, entry + parts[2].offset, out);
     }
     buffer_append_byte(out, '}');
 }
@@ -52,13 +50,13 @@ static bool needs_quotes(const Type *type, const void *value) {
     return !isfinite(type->size == sizeof(float) ? (double)*(const float *)value : *(const double *)value);
 }
 
-static void write_value(Context *context, const Type *type, const void *value, Buffer *out) {
+void json_write(Context *context, const Type *type, const void *value, Buffer *out) {
     switch (type->kind) {
     case TYPE_TEXT:
     case TYPE_BYTES: json_string_write(*(const Text *)value, out); break;
     case TYPE_OPTIONAL:
         if (optional_is_present(type, value))
-            write_value(context, type->element, value, out);
+            json_write(context, type->element, value, out);
         else
             buffer_append(out, text_of("null"));
         break;

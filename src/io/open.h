@@ -6,6 +6,8 @@
 #include "runtime/commit.h"
 #include "runtime/foreign.h"
 
+typedef struct Framing Framing; // See framing.h.
+
 // The format that the settings name, else the one of the path's extension, else FORMAT_AUTOMATIC: an input's content
 // then decides, and an output is CSV.
 Format format_settle(const EndpointSettings *settings);
@@ -22,6 +24,9 @@ Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, E
 Source *source_open_ticks(const EndpointSettings *settings);
 // An input whose rows come from the user's C code.
 Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpecification *specification, Error *error);
+// Settles the format of `settings`, checks them, and gives the sink what does not depend on where its bytes go: its
+// settings, encoder, times and header. `framing`, all zeros, learns how its rows end. All four outlive the sink.
+bool sink_prepare(Sink *sink, EndpointSettings *settings, Framing *framing, Buffer *header, Error *error);
 // Creates or empties the file.
 Sink *sink_open(const EndpointSettings *settings, Error *error);
 // What such a sink has as its `encode`. It needs only the settings and the times.

@@ -5,13 +5,23 @@
 
 #include "io/formats.h"
 
-typedef enum OpeningStep { OPENING_MARK, OPENING_TITLE, OPENING_FORMAT, OPENING_COLUMNS, OPENING_DONE } OpeningStep;
+typedef enum OpeningStep {
+    OPENING_MARK,
+    OPENING_TITLE,
+    OPENING_FORMAT,
+    OPENING_COLUMNS,
+    OPENING_SEARCH,
+    OPENING_DONE
+} OpeningStep;
 
 // Start with all zeros.
 typedef struct Opening {
     OpeningStep step;
     Scan scan;
     size_t start; // Where the rows begin, once it is done; after a failure, where the fault is.
+    // While the header is looked for below the first row: the `start` to go back to, and that row.
+    size_t first_start, first_row, first_length;
+    uint32_t rows_searched;
 } Opening;
 
 // Goes as far as the input so far allows. `layout` starts with its settings and the format that they give.

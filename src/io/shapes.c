@@ -33,7 +33,22 @@ Sighting sight_number(Text text) {
     return isfinite(number) ? SEEN_FLOAT : SEEN_NON_FINITE;
 }
 
-Sighting sight_time(const EndpointSettings *settings, Text text) {
+static unsigned sight_dating(Text text) {
+    Dating dating = dating_read(text);
+    bool day_first = dating.fits[DATE_ORDER_DAY_FIRST], month_first = dating.fits[DATE_ORDER_MONTH_FIRST];
+    if (!dating.fits[DATE_ORDER_AUTOMATIC] && !day_first && !month_first) return SEEN_TEXT;
+    return (dating.has_clock ? SEEN_TIME : SEEN_DATE) | (day_first == month_first ? 0
+                                                         : day_first              ? SEEN_DAY_FIRST
+                                                                                  : SEEN_MONTH_FIRST);
+}
+
+void settle_date_order(EndpointSettings *settings, unsigned sightings) {
+    bool day_first = sightings & SEEN_DAY_FIRST, month_first = sightings & SEEN_MONTH_FIRST;
+    if (!settings->file.date_order && day_first != month_first)
+        settings->file.date_order = day_first ? DATE_ORDER_DAY_FIRST : DATE_ORDER_MONTH_FIRST;
+}
+
+unsigned sight_time(const EndpointSettings *settings, Text text) {
     int64_t time = 0;
     if (settings->time_format) {
         Text format = text_of(settings->time_format), date = time_format_date(format);
@@ -42,7 +57,7 @@ Sighting sight_time(const EndpointSettings *settings, Text text) {
     }
     size_t date_length = strlen("2024-03-01");
     if (text.length < date_length || (text.bytes[4] != '-' && text.bytes[8] != 'T') || time_read(text, &time))
-        return SEEN_TEXT;
+        return sight_dating(text);
     return text.length == date_length ? SEEN_DATE : SEEN_TIME;
 }
 
@@ -62,7 +77,7 @@ ShapeKind shape_kind_of(unsigned sightings) {
         {SEEN_ARRAY, SHAPE_LIST},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
-        if (!(sightings & ~kinds[i].held)) return kinds[i].kind;
+        if (!(sightings & ~(kinds[i].held | SEEN_EVIDENCE))) return kinds[i].kind;
     return SHAPE_TEXT;
 }
 
@@ -77,6 +92,11 @@ static Text after_lines(Text text, uint32_t lines) {
     return text;
 }
 
+Text whole_lines(Text sample, bool ended) {
+    while (!ended && sample.length && sample.bytes[sample.length - 1] != '\n') sample.length--;
+    return sample;
+}
+
 bool sample_has_row(const EndpointSettings *settings, Text sample) {
     size_t start = 0;
     if (!find_content(sample, &start, &(Error){0})) return true;
@@ -88,6 +108,27 @@ bool sample_has_row(const EndpointSettings *settings, Text sample) {
     Scan scan = scan_from(0);
     scan_rows(&framing, &scan, rows.bytes, rows.length, wanted);
     return scan.rows == wanted;
+}
+
+void sample_join(const EndpointSettings *settings, Buffer *samples, Text sample, bool ended) {
+    size_t start = 0;
+    if (sample.length == 0) return;
+    find_content(sample, &start, &(Error){0});
+    Text own = text_after(sample, start), rows = after_lines(own, settings->skip), header = {0};
+    Format format = format_of_sample(settings, rows);
+    if ((format == FORMAT_CSV || format == FORMAT_TSV) && settings->header != HEADER_ABSENT) header = take_line(&rows);
+    if (header.length && ended) {
+        Layout layout = {.settings = settings, .notation.separator = settings->separator, .headed = true};
+        for (size_t i = 0; i < header.length && !layout.notation.separator; i++)
+            if (strchr(CSV_SEPARATORS, header.bytes[i])) layout.notation.separator = header.bytes[i];
+        size_t total = csv_total_length(&layout, rows);
+        rows.length -= total;
+        own.length -= total;
+    }
+    Text first = after_lines(buffer_text(samples), settings->skip);
+    if (samples->length && header.bytes && (!first.length || !text_equal(take_line(&first), header))) return;
+    buffer_append(samples, samples->length ? rows : own);
+    if (ended && samples->length && samples->bytes[samples->length - 1] != '\n') buffer_append_byte(samples, '\n');
 }
 
 const Shape *sample_infer(Arena *arena, EndpointSettings *settings, Text sample, bool ended, Error *error) {
@@ -104,6 +145,5 @@ const Shape *sample_infer(Arena *arena, EndpointSettings *settings, Text sample,
     settings->format = format_of_sample(settings, rows);
     if (settings->format == FORMAT_LINES) return &lines;
     if (settings->format != FORMAT_JSON_LINES) return csv_infer(arena, settings, rows, ended, error);
-    while (!ended && rows.length && rows.bytes[rows.length - 1] != '\n') rows.length--;
-    return json_infer(arena, settings, rows, error);
+    return json_infer(arena, settings, whole_lines(rows, ended), error);
 }

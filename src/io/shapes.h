@@ -10,6 +10,8 @@ enum { INFERRED_COLUMNS_MAX = 10000 };
 
 // Whether the beginning of an input holds a whole row, besides any header.
 bool sample_has_row(const EndpointSettings *settings, Text sample);
+// Adds another file's sample to those before it, without its header; or not at all, if the header differs.
+void sample_join(const EndpointSettings *settings, Buffer *samples, Text sample, bool ended);
 // Fills in the settings that were left open. A message does not name the input.
 const Shape *sample_infer(Arena *arena, EndpointSettings *settings, Text sample, bool ended, Error *error);
 
@@ -26,15 +28,27 @@ typedef enum Sighting {
     SEEN_TEXT = 1 << 8,
     SEEN_OBJECT = 1 << 9,
     SEEN_ARRAY = 1 << 10,
-    SEEN_THOUSANDS = 1 << 11, // 12.500, which is a float unless the input has decimal commas.
+
+    // Evidence of how the input is spelt, beside the above.
+    SEEN_DAY_FIRST = 1 << 11,
+    SEEN_MONTH_FIRST = 1 << 12,
+    SEEN_DECIMAL_COMMA = 1 << 13,
+    SEEN_DECIMAL_POINT = 1 << 14,
+    SEEN_GROUPS_AND_POINT = 1 << 15, // 1,234.5
+    SEEN_EVIDENCE = SEEN_DAY_FIRST | SEEN_MONTH_FIRST | SEEN_DECIMAL_COMMA | SEEN_DECIMAL_POINT | SEEN_GROUPS_AND_POINT,
 } Sighting;
 
 Sighting sight_number(Text text);
-Sighting sight_time(const EndpointSettings *settings, Text text);
+unsigned sight_time(const EndpointSettings *settings, Text text);
+// Sets the order of dates, if it is open and all the evidence agrees.
+void settle_date_order(EndpointSettings *settings, unsigned sightings);
 ShapeKind shape_kind_of(unsigned sightings);
+
+// Without an unfinished last line, unless the sample has ended.
+Text whole_lines(Text sample, bool ended);
 
 // These take whole rows, and are as sample_infer.
 const Shape *csv_infer(Arena *arena, EndpointSettings *settings, Text rows, bool ended, Error *error);
-const Shape *json_infer(Arena *arena, const EndpointSettings *settings, Text rows, Error *error);
+const Shape *json_infer(Arena *arena, EndpointSettings *settings, Text rows, Error *error);
 
 #endif

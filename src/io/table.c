@@ -60,7 +60,7 @@ static size_t show_character(Text *rest, Buffer *out) {
 
 // Takes a cell into the table's `cell`, as it is shown, and gives its width.
 static size_t take_cell(TableWriter *table, Text *rest) {
-    Cell cell = cell_take(rest, ',');
+    Cell cell = cell_take(rest, &(Notation){.separator = ','});
     Text text = cell.text.length || cell.quoted ? cell.text : text_of("NULL");
     size_t width = 0;
     for (table->cell.length = 0; text.length; width += show_character(&text, &table->cell))

@@ -7,6 +7,7 @@
 #include "frontend/streamit/streamit.h"
 #include "il/river.h"
 #include "io/network/address.h"
+#include "io/options.h"
 #include "rewrite/lowering.h"
 
 #include <string.h>
@@ -38,9 +39,7 @@ static Program *lower_streamit(Arena *arena, const Recipe *recipe, Diagnostics *
 
 static Program *lower_sawzall(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
     if (recipe->parameters.count > 0) diagnose_error(diagnostics, (Span){0}, "a Sawzall program takes no parameters");
-    Program *program = sawzall_lower(arena, &recipe->file, &recipe->sawzall, diagnostics);
-    FOR_EACH(input, program->inputs) input->settings.later_paths = recipe->later_files;
-    return program;
+    return sawzall_lower(arena, &recipe->file, &recipe->sawzall, diagnostics);
 }
 
 static Program *lower_river(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
@@ -100,8 +99,6 @@ static bool limit_rounds(Program *program, uint64_t iterations) {
     return limited;
 }
 
-bool recipe_takes_several_files(const Recipe *recipe) { return language_of(recipe)->lower == lower_sawzall; }
-
 static void bind_endpoints(Endpoint *endpoints, BindingList bindings) {
     FOR_EACH(binding, bindings) {
         endpoints[binding->endpoint].settings.path = binding->path;
@@ -117,6 +114,22 @@ static bool finish_lowering(Program *program, Diagnostics *diagnostics) {
     watch_for_deadlocks(program, diagnostics);
     return (program->operators.count == written || river_verify(program, diagnostics)) &&
            check_annotation_claims(program, diagnostics);
+}
+
+static bool is_file(const Endpoint *endpoint) {
+    const char *path = endpoint->settings.path;
+    return !endpoint->external && !path_is_address(path) && strcmp(path, TICKS_PATH) != 0 &&
+           strcmp(path, BLANK_PATH) != 0;
+}
+
+static void apply_file_options(Program *program, const Recipe *recipe) {
+    FOR_EACH(input, program->inputs) {
+        input->settings.later_paths = recipe->later_files;
+        uint8_t own = input->settings.file.follow;
+        if (is_file(input)) file_options_apply(&input->settings.file, &recipe->file_options, DIRECTION_IN);
+        if (own || input->settings.first) input->settings.file.follow = own;
+    }
+    FOR_EACH(output, program->outputs) file_options_apply(&output->settings.file, &recipe->file_options, DIRECTION_OUT);
 }
 
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {
@@ -138,6 +151,7 @@ Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostic
     FOR_EACH(input, program->inputs) input->settings.attendant = recipe->attendant;
     FOR_EACH(output, program->outputs) output->settings.attendant = recipe->attendant;
     FOR_EACH(input, program->inputs) input->settings.shed_after = recipe->shed_after;
+    apply_file_options(program, recipe);
     mark_used_columns(program);
     return program;
 }

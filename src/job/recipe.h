@@ -23,7 +23,8 @@ typedef struct Recipe {
     const char *lateness; // For SQL's inferred inputs, or NULL.
     double shed_after;    // As in EndpointSettings.
     SawzallOptions sawzall;
-    StringList later_files;      // Sawzall's inputs after the first.
+    StringList later_files;      // Those of the only input, after the first.
+    FileOptions file_options;    // For every input and output that they suit.
     Survey *survey;              // Infers columns, and holds what it has read of live inputs.
     const Attendant *attendant;  // For every input and output; or NULL.
     BindingList inputs, outputs; // The later of two for one endpoint wins.
@@ -34,9 +35,6 @@ bool language_is_known(const char *path, Error *error);
 
 // Whether the extension names a language whose programs may be several files.
 bool language_has_further_sources(const char *path);
-
-// Whether its one input can be several files.
-bool recipe_takes_several_files(const Recipe *recipe);
 
 // Lowers, verifies and binds a program in a known language. NULL if it has faults. The recipe outlives it.
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics);

@@ -11,7 +11,8 @@
 static bool input_may_be_live(const Endpoint *input) {
     const char *path = input->settings.path;
     if (input->external || !path) return input->external != NULL;
-    return strcmp(path, "-") == 0 || path_is_address(path) || (access(path, F_OK) == 0 && path_is_live(path));
+    return input->settings.file.follow || strcmp(path, "-") == 0 || path_is_address(path) ||
+           (access(path, F_OK) == 0 && path_is_live(path));
 }
 
 static void remark_on_batching(Optimised *optimised, uint32_t node, const Endpoint *input) {

@@ -95,7 +95,7 @@ static uint64_t line_of(Commit *commit, const Block *block, uint32_t input, uint
     uint32_t missing = tick < shed->lines_before.count ? shed->lines_before.items[tick] : 0;
     if (!source->textual) return position->passed + missing + tick + 1;
     count_lines_to(position, &block->chunks[input], offset);
-    return source->lines_skipped + position->passed + missing + 1;
+    return position->passed + missing + 1;
 }
 
 static void pass_block(Commit *commit, const Block *block) {
@@ -116,6 +116,7 @@ typedef struct BadRow {
     const Source *source;
     uint64_t line;
     Text text;                   // Without its line end.
+    bool among_files;            // Its input is several, or follows one through rotation.
     const MessagePlace *message; // Or NULL.
 } BadRow;
 
@@ -134,19 +135,23 @@ static void describe_place(BadRow row, Buffer *out) {
 }
 
 static BadRow locate_reject(Commit *commit, const Block *block, const Reject *reject) {
-    const Source *source = commit->surroundings.sources[reject->input];
     const Chunk *chunk = &block->chunks[reject->input];
+    const Source *input = commit->surroundings.sources[reject->input], *source = chunk_source(chunk, input);
     size_t start = source->methods->find_row(source, chunk, reject->start, 0);
     Text text = {chunk->bytes.bytes + start, reject->end - start};
     if (source->textual && text.length && text.bytes[text.length - 1] == '\n') text.length--;
     if (source->textual && text.length && text.bytes[text.length - 1] == '\r') text.length--;
     return (BadRow){source, line_of(commit, block, reject->input, reject->tick, start), text,
-                    message_of(chunk, reject->tick)};
+                    strcmp(source->label, input->label) != 0, message_of(chunk, reject->tick)};
 }
 
 static void write_reject(BadRow row, const char *reason, Buffer *out) {
     buffer_append(out, text_of("{\"input\":"));
     json_string_write(text_of(row.source->settings->name), out);
+    if (row.among_files) {
+        buffer_append(out, text_of(",\"file\":"));
+        json_string_write(text_of(row.source->label), out);
+    }
     buffer_format(out, ",\"line\":%" PRIu64, row.line);
     bool partitioned = row.message && row.message->partition >= 0;
     if (partitioned) buffer_format(out, ",\"partition\":%" PRId64, row.message->partition);
@@ -272,8 +277,8 @@ static void describe_tick(Commit *commit, const Block *block, uint32_t tick, Buf
     if (block->kind == BLOCK_END || block->ends_early) buffer_append(out, text_of(", at the end of input"));
     const char *lead = ", on the row at";
     for (uint32_t i = 0; block->kind == BLOCK_ROWS && i < commit->surroundings.input_count; i++) {
-        const Source *source = commit->surroundings.sources[i];
         const Chunk *chunk = &block->chunks[i];
+        const Source *source = chunk_source(chunk, commit->surroundings.sources[i]);
         if (chunk->ends_time) buffer_format(out, ", at the end of %s", source->label);
         size_t offset = chunk->bytes.length ? source->methods->find_row(source, chunk, 0, tick) : 0;
         if (offset == chunk->bytes.length) continue;
@@ -297,6 +302,9 @@ static bool fail_on_failure(Commit *commit, const Block *block, Error *error) {
 
 bool commit_block(Commit *commit, Block *block, Error *error) {
     if (!commit->begun && !write_headers(commit, error)) return false;
+    for (uint32_t i = 0; i < commit->surroundings.input_count; i++)
+        if (block->chunks[i].bytes.length && block->chunks[i].numbered)
+            commit->positions[i].passed = block->chunks[i].lines_before;
     bool diverted = commit->surroundings.rejects != NULL;
     rejects_settle(block, commit->surroundings.sources, commit->surroundings.input_count, diverted);
     bool refused = !diverted && block->rejects.count && block->rejects.items[0].tick <= block->failure.tick;

@@ -5,6 +5,7 @@
 #include "runtime/attendant.h"
 #include "runtime/batch.h"
 #include "runtime/context.h"
+#include "runtime/file_options.h"
 #include "runtime/foreign.h"
 #include "support/error.h"
 #include "support/vector.h"
@@ -43,6 +44,7 @@ typedef struct EndpointSettings {
     const char *time_format; // For strptime or strftime; NULL for ISO 8601.
     Format format;
     Header header;
+    FileOptions file;
     char separator;             // Of CSV. Zero: an input's is detected, and an output's is the comma.
     bool nulls;                 // In CSV an empty field without quotes is NULL, even where a text is not optional.
     SettingList client;         // For a broker, if the path is its address. Both may still hold ${NAME}, and secrets.
@@ -54,7 +56,7 @@ typedef struct EndpointSettings {
     uint32_t skip;           // Lines to pass over before the header or the first row.
     const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
     const bool *used;        // For each field, whether the program reads it; NULL means all.
-    StringList later_paths;  // Of lines: files to read after `path`. Only a binding gives them.
+    StringList later_paths;  // Files to read after `path`. Only a binding gives them.
     double initial_delay;    // Seconds to wait before the first row.
     double rows_per_second;  // A limit, unless zero.
     double idle_timeout;     // Seconds after which a quiet partition no longer holds time back; zero for never.
@@ -89,10 +91,16 @@ typedef struct Shed {
     IndexList lines_before; // For each row that is left. It lies in the block's arena.
 } Shed;
 
+typedef struct Source Source;
+
 // Whole rows of one input, in its own format, less any byte-order mark and header. In the text formats every row
 // ends with a line feed, even the input's last. A chunk stays under 2 GiB.
 typedef struct Chunk {
     Buffer bytes;
+    // These three hold only while it has bytes, and a source that has no use for them leaves them zero.
+    const Source *part; // Stands in for the source, where each file has its own label and dialect. It lasts as long.
+    bool numbered;      // The count of lines starts anew, with so many before the chunk.
+    uint64_t lines_before;
     // If `held_back`: a partition of its timed input had nothing more to give, and has shown no time above this.
     bool held_back;
     int64_t horizon;
@@ -111,6 +119,7 @@ typedef struct Dialect {
     Format format;
     char separator;
     bool blank_is_row;
+    bool doubts_points;      // But a number with three places after a point is for `convert`.
     uint32_t column_count;   // In every good row.
     const uint32_t *columns; // For each used field, its column.
 } Dialect;
@@ -127,7 +136,6 @@ typedef struct EventTime {
     const void *function;
 } EventTime;
 
-typedef struct Source Source;
 typedef struct SourceMethods SourceMethods; // See feed.h.
 
 struct Source {
@@ -143,14 +151,18 @@ struct Source {
     TimeStyle times;
 
     // For the feed and the commit.
-    const char *label;      // What messages call it: its path, as a rule.
-    bool live;              // Rows come when they come, so other inputs do not wait for them.
-    bool textual;           // Places in it are lines; otherwise they are row numbers.
-    uint64_t lines_skipped; // Before the first chunk. Settled with the dialect.
+    const char *label; // What messages call it: its path, as a rule.
+    bool live;         // Rows come when they come, so other inputs do not wait for them.
+    bool textual;      // Places in it are lines; otherwise they are row numbers.
     EventTime event_time;
     // Bytes as they are stored, over all its files: those read so far, and all of them. A size of zero is unknown.
     uint64_t stored_read, stored_size;
 };
+
+// What describes the chunk's rows, and converts them.
+static inline const Source *chunk_source(const Chunk *chunk, const Source *source) {
+    return chunk->bytes.length && chunk->part ? chunk->part : source;
+}
 
 typedef struct Sink Sink;
 

@@ -135,6 +135,17 @@ static uint32_t find_part(const JsonPart *parts, uint32_t first, uint32_t end, u
     return PART_NONE;
 }
 
+// Of a key that no part has. Only the row itself has fields that are not parts.
+static bool is_news(JsonFinder *finder, Text key, bool nested) {
+    const Type *row = finder->inferred;
+    for (uint32_t tried = 0; !nested && tried < row->count; tried++) {
+        if (++finder->likely_field >= row->count) finder->likely_field = 0;
+        if (text_is(key, row->fields[finder->likely_field].name)) return false;
+    }
+    finder->inferred = NULL;
+    return true;
+}
+
 static const char *parse_object(Parse *parse, const char *at, uint32_t first, uint32_t end);
 
 static const char *parse_member(Parse *parse, const char *at, uint32_t part) {
@@ -169,6 +180,7 @@ static const char *parse_object(Parse *parse, const char *at, uint32_t first, ui
         if (!at || escaped) return NULL;
         uint32_t part = find_part(parts, first, end, likely, key);
         if (part != PART_NONE) likely = parts[part].after;
+        if (part == PART_NONE && parse->finder->inferred && is_news(parse->finder, key, first > 0)) return NULL;
         at = parse_member(parse, at, part);
         if (!at) return NULL;
         at = pass_spaces(at);
@@ -254,6 +266,7 @@ void json_finder_start(JsonFinder *finder, const EndpointSettings *settings, Tex
     memset(&finder->parts, 0, sizeof finder->parts);
     memset(&finder->steps, 0, sizeof finder->steps);
     add_parts(finder, settings->row, settings->used);
+    finder->inferred = settings->inferred ? settings->row : NULL;
     finder->text = text;
     finder->count = 0;
     finder->stride = 2 * finder->parts.count + 1;

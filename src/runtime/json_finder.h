@@ -50,6 +50,9 @@ struct JsonFinder {
     Text text;
     VECTOR(JsonPart) parts;
     VECTOR(JsonStep) steps;
+    // The row's type, if it was inferred, until the chunk has shown a key that it lacks. `decode` warns of that.
+    const Type *inferred;
+    uint32_t likely_field;
     uint8_t *found; // For each part, how the pattern has it.
 
     uint32_t count; // The window's lines.

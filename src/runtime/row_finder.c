@@ -15,7 +15,7 @@ void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chun
         ColumnReader readers[COLUMN_READERS_MAX];
         finder->column_reader = readers[column_readers_available(readers) - 1];
     }
-    finder->source = source;
+    finder->source = source = chunk_source(chunk, source);
     finder->text = buffer_text(&chunk->bytes);
     finder->offset = finder->lines = finder->counted_bytes = finder->next = finder->count = 0;
     // The dialect may still be changing while chunks are empty.
@@ -56,7 +56,10 @@ static bool is_regular(const RowFinder *finder, const uint32_t *positions, Scan 
     Text window = {finder->text.bytes + finder->offset, positions[scan.count] - finder->offset + 1};
     if (scan.special && memchr(window.bytes, '"', window.length)) return false;
     bool regular = columns > 1 || dialect->blank_is_row;
-    for (size_t row = 1; row <= scan.line_feeds; row++) regular &= finder->text.bytes[positions[row * columns]] == '\n';
+    // A shorter row may hold nothing but separators.
+    size_t least = dialect->blank_is_row ? 0 : columns + scan.special;
+    for (const uint32_t *row = positions, *end = row + scan.line_feeds * columns; row < end; row += columns)
+        regular &= (finder->text.bytes[row[columns]] == '\n') & (row[columns] - row[0] > least);
     return regular;
 }
 
@@ -123,7 +126,7 @@ static PlainRows take_rows(RowFinder *finder, const uint32_t *positions) {
     Walk walk = {finder->text.bytes, positions + finder->next, positions + finder->count, (uint32_t)finder->offset - 1};
     uint32_t opening = walk.before;
     for (; dialect->format == FORMAT_CSV && take_row(&walk, columns, row); row += stride, count++) {
-        if (columns == 1 && row[1] == row[0] + 1 && !dialect->blank_is_row) break;
+        if (row[stride - 2] - opening == columns && !dialect->blank_is_row) break; // Blank, or only separators.
         row[stride - 1] = opening;
         opening = walk.before;
     }
@@ -195,6 +198,11 @@ const int64_t *row_finder_read_column(RowFinder *finder, Context *context, uint3
     ColumnText column = {rows->bytes, rows->bounds + rows->slots[part], rows->stride, rows->count,
                          type,        &finder->source->times,           context,      NO_RECENT_MINUTE};
     finder->column_reader(&column, values);
+    for (uint32_t row = 0; finder->source->dialect.doubts_points && row < rows->count; row++) {
+        Text text = plain_field(rows->bytes, rows->bounds + (size_t)row * rows->stride, rows->slots[part]);
+        if (text.length > 4 && !plain_is_escaped(text) && text.bytes[text.length - 4] == '.')
+            values[row] = PLAIN_UNREAD;
+    }
     return values;
 }
 

@@ -8,12 +8,21 @@
 
 enum { RECORDING_STEP_BYTES = 256 << 10 };
 
+// Rows that came from one file.
+typedef struct Stretch {
+    const Source *part;
+    size_t start, end; // Its first row, and the one after its last.
+    bool numbered;     // As in its first chunk.
+    uint64_t lines_before;
+} Stretch;
+
 typedef struct Recording {
     Source source;
     Source *original;
     EndpointSettings unpaced;
     Buffer bytes;
-    Buffer starts;    // A size_t for each row.
+    Buffer starts; // A size_t for each row.
+    Buffer stretches;
     bool whole;       // It is a table that other inputs meet, so part of it would be another workload.
     size_t next, end; // The rows that the present replay has yet to give.
     int64_t deadline; // Of that replay.
@@ -34,11 +43,19 @@ static size_t row_start(const Recording *recording, size_t row) {
     return row == 0 ? 0 : row < row_count(recording) ? starts[row] : recording->bytes.length;
 }
 
+// The one that holds the next row, which exists.
+static const Stretch *next_stretch(const Recording *recording) {
+    const Stretch *stretch = (const void *)recording->stretches.bytes;
+    while (stretch->end <= recording->next) stretch++;
+    return stretch;
+}
+
 static bool replay_offer(Source *source, Demand demand, Offer *offer, Error *error) {
     (void)error;
     Recording *recording = (Recording *)source;
     recording->ended_early |= recording->next < recording->end && clock_microseconds() >= recording->deadline;
     size_t left = demand.closing || recording->ended_early ? 0 : recording->end - recording->next;
+    if (left && next_stretch(recording)->end < recording->end) left = next_stretch(recording)->end - recording->next;
     size_t most = left < demand.rows ? left : demand.rows, fitting = most > 0;
     size_t limit = row_start(recording, recording->next) + demand.bytes;
     while (fitting < most) {
@@ -55,6 +72,10 @@ static bool replay_offer(Source *source, Demand demand, Offer *offer, Error *err
 static void replay_take(Source *source, size_t rows, Chunk *chunk) {
     Recording *recording = (Recording *)source;
     size_t start = row_start(recording, recording->next);
+    const Stretch *stretch = next_stretch(recording);
+    chunk->part = stretch->part;
+    chunk->numbered = stretch->numbered && recording->next == stretch->start;
+    chunk->lines_before = stretch->lines_before;
     recording->next += rows;
     buffer_append(&chunk->bytes, (Text){recording->bytes.bytes + start, row_start(recording, recording->next) - start});
 }
@@ -86,6 +107,16 @@ static bool open_inputs(Sample *sample, const Job *job, Error *error) {
     return true;
 }
 
+static void note_stretch(Recording *recording, const Chunk *chunk) {
+    Buffer *all = &recording->stretches;
+    Stretch *last = all->length ? (Stretch *)(void *)(all->bytes + all->length) - 1 : NULL;
+    Stretch stretch = {chunk->part, last ? last->end : 0, row_count(recording), chunk->numbered, chunk->lines_before};
+    if (last && last->part == chunk->part)
+        last->end = stretch.end;
+    else
+        buffer_append(all, (Text){(const char *)&stretch, sizeof stretch});
+}
+
 // Gives the memory that it took.
 static size_t record_chunk(Recording *recording, const Chunk *chunk) {
     const Source *source = recording->original;
@@ -96,6 +127,7 @@ static size_t record_chunk(Recording *recording, const Chunk *chunk) {
         buffer_append(&recording->starts, (Text){(const char *)&start, sizeof start});
     }
     buffer_append(&recording->bytes, buffer_text(&chunk->bytes));
+    if (length) note_stretch(recording, chunk);
     return length + recording->starts.length - indexed;
 }
 
@@ -160,6 +192,7 @@ void sample_free(Sample *sample) {
         source_close(recording->original);
         buffer_free(&recording->bytes);
         buffer_free(&recording->starts);
+        buffer_free(&recording->stretches);
     }
     free(sample->sources);
     free(sample);

@@ -168,8 +168,8 @@ static void what_cannot_be_opened_says_why(void **state) {
     const char *const refusals[][2] = {
         {"src", "it is a folder"},
         {"absent.csv", "cannot read absent.csv: No such file"},
-        {"absent/*.csv", "glob patterns are not supported"},
-        {"absent.csv.gz", "gzip"},
+        {"absent/*.csv", "no file matches that pattern"},
+        {"absent.csv.gz", "No such file"},
         {"other://topic", "other:// is not supported"},
         {"tcp://127.0.0.1", "HOST:PORT"},
         {"udp://127.0.0.1:65536", "HOST:PORT"},

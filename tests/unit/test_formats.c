@@ -33,9 +33,9 @@ static void separators_and_headers(void **state) {
           {"name,1.5\n", "{name:\"name\",price:1.5}\n"}, {"a;b,1.5\n", "{name:\"a;b\",price:1.5}\n"},
           {"\nname,prise\na,1\n", "failed: 2: error: the header has no column \"price\", though it has \"prise\""},
           {"name,cost\na,1\n", "the header has no column \"price\"\n    hint"},
-          {"name,price,price\n", "two columns named \"price\""}, {"name,price\ra,1\r", "carriage return"},
+          {"name,price,price\n", "two columns named \"price\""}, {"name,price\ra,1\r", "{name:\"a\",price:1.0}\n"},
           {"a,1,2\n", "bad: expected 2 columns, and found 3\n"}, {"a,\n", "bad: column \"price\""},
-          {"a;1\nb;1.234,5\n", "bad: column \"price\": \"1.234,5\""}, {"\"a\"b,1\n", "text follows its closing quote"},
+          {"a;1\nb;1.234,5\n", "price:1234.5"}, {"\"a\"b,1\n", "text follows its closing quote"},
           {"a,1\n\"b,2\nc,3\n", "never closed"}, {"\x1F\x8B\x08", "gzip"}, {"\x28\xB5\x2F\xFD", "zstd"},
           {"\xFF\xFE"
            "a",
@@ -119,7 +119,7 @@ static void json_values(void **state) {
           {"{\"l\":[{}]}", "column \"l.t\": the object has no such key"},
           {"{\"l\":[{\"t\":\"\\ud83d\"}]}", "surrogate"},
           {"{\"l\":[],\"a\":[true,true,true]}", "expected 2 items, and found 3"},
-          {"l,a,m\n", "\"l\" cannot be read from a CSV column"});
+          {"l,a,m\n[{}],,\n", "column \"l\": the object has no such key"});
     arena_free(&arena);
 }
 

@@ -168,8 +168,8 @@ static uint32_t compare_chunk(RowFinder *finder, const Source *source, const Chu
             const uint32_t *bounds = rows.bounds + i * rows.stride;
             assert_int_equal(row_finder_offset_of(finder, bounds), offset);
             void *parts = arena_zeroed(&arena, type->size);
-            bool read =
-                read_parts(&(Parts){source, &context, rows, bounds, rows.slots}, type, source->settings->used, parts);
+            bool read = read_parts(&(Parts){finder->source, &context, rows, bounds, rows.slots}, type,
+                                   source->settings->used, parts);
             assert_int_equal(source->decode(source, &context, chunk, &offset, fields),
                              read ? DECODED_ROW : DECODED_BAD);
             assert_true(!read || value_compare(type, parts, fields) == 0);

@@ -4,6 +4,7 @@
 #include "il/spelling.h"
 #include "io/network/address.h"
 #include "io/open.h"
+#include "io/options.h"
 #include "runtime/number_text.h"
 #include "support/files.h"
 
@@ -67,6 +68,56 @@ static void apply_flag(const Site *site, const Flag *flag, Span span, EndpointSe
         settings->paced = false;
 }
 
+// SPADE writes decimal_mark as decimalMark.
+static const char *camel_case(Arena *arena, const char *name) {
+    char *spelling = arena_string(arena, text_of(name)), *out = spelling;
+    for (; *name; name++) *out++ = (char)(*name == '_' ? *++name - 'a' + 'A' : *name);
+    *out = '\0';
+    return spelling;
+}
+
+// A switch is on when it is named alone. False if the entry names no such option.
+static bool apply_file_option(const Site *site, Entry entry, Suggestion *suggestion, FileOptions *file) {
+    for (const FileOption *option = file_options; option < file_options + FILE_OPTION_COUNT; option++) {
+        if (!option->suits[site->outputs.count ? DIRECTION_IN : DIRECTION_OUT]) continue;
+        const char *name = camel_case(site->arena, option->name);
+        suggestion_offer(suggestion, name);
+        if (entry.name ? strcasecmp(entry.name->text, name) != 0 : !entry_is_flag(&entry, name)) continue;
+        const Token *token = entry.value->token;
+        bool is_word = token_is(token, "true") || token_is(token, "false");
+        const char *value = !entry.name ? (file_option_is_switch(option) ? "true" : "")
+                            : is_word   ? token->text
+                                        : constant_string(site->diagnostics, entry.value, name);
+        if (value && !file_option_set(option, file, value))
+            diagnose_error(site->diagnostics, entry.value->span, "%s takes %s", name, option->wanted);
+        return true;
+    }
+    return false;
+}
+
+static bool apply_layout_option(const Site *site, Entry entry, Suggestion *suggestion, EndpointSettings *settings) {
+    suggestion_offer(suggestion, "timeFormat");
+    suggestion_offer(suggestion, "delimiter");
+    suggestion_offer(suggestion, "skip");
+    if (!entry.name) return false;
+    const char *name = entry.name->text;
+    int64_t lines = 0;
+    if (strcasecmp(name, "timeFormat") == 0) {
+        settings->time_format = constant_string(site->diagnostics, entry.value, name);
+    } else if (strcasecmp(name, "delimiter") == 0) {
+        const char *text = constant_string(site->diagnostics, entry.value, name);
+        if (text && strlen(text) != 1)
+            diagnose_error(site->diagnostics, entry.value->span, "a delimiter is one ASCII character");
+        if (text) settings->separator = *text;
+    } else if (strcasecmp(name, "skip") == 0 && site->outputs.count) {
+        constant_integer(site->diagnostics, entry.value, name, 0, INT32_MAX, &lines);
+        settings->skip = (uint32_t)lines;
+    } else {
+        return false;
+    }
+    return true;
+}
+
 static void apply_option(const Site *site, Entry option, EndpointSettings *settings) {
     const Token *word = option.name ? option.name : option.value->token;
     Suggestion suggestion = {.wanted = word->text};
@@ -76,6 +127,9 @@ static void apply_option(const Site *site, Entry option, EndpointSettings *setti
         apply_flag(site, flag, word->span, settings);
         return;
     }
+    if (apply_file_option(site, option, &suggestion, &settings->file) ||
+        apply_layout_option(site, option, &suggestion, settings))
+        return;
     const char *const names[] = {"initDelay=", "throttledRate="};
     double *const values[] = {&settings->initial_delay, &settings->rows_per_second};
     for (size_t i = 0; i < COUNT_OF(names) && site->outputs.count; i++) {

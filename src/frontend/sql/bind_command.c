@@ -1,6 +1,8 @@
 // A program's commands, and the outputs that they make.
 #include "frontend/sql/bind.h"
 
+#include "io/options.h"
+
 #include "runtime/zone.h"
 
 #include <string.h>
@@ -29,6 +31,9 @@ static void add_output(Binder *binder, Table table, EndpointSettings settings, b
     settings.name = binder->output_names.items[binder->output_names.count - 1];
     settings.timezone = binder->scalars.timezone;
     settings.first = false;
+    FileOptions declared = settings.file;
+    settings.file = (FileOptions){0};
+    file_options_apply(&settings.file, &declared, DIRECTION_OUT);
     settings.nulls = true;
     if (!settings.path) settings.path = "-";
     if (settings.header == HEADER_AUTOMATIC && settings.format != FORMAT_LINES) settings.header = HEADER_PRESENT;

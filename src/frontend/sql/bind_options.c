@@ -2,6 +2,7 @@
 #include "frontend/sql/bind.h"
 
 #include "io/network/address.h"
+#include "io/options.h"
 #include "support/environment.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ typedef struct Setting {
     Binder *binder;
     Input *input;
     Name *op;
-    Span span; // Of the value.
+    Span span;           // Of the value.
     const char *written; // The value, with any ${NAME} still in it.
 } Setting;
 
@@ -141,6 +142,14 @@ static bool bind_option(const Setting *setting, const Option *option) {
         if (wanted) fault(binder, setting->span, "%s takes %s", option->name.text, wanted);
         return value && !wanted;
     }
+    for (const FileOption *other = file_options; other < file_options + FILE_OPTION_COUNT; other++) {
+        suggestion_offer(&suggestion, other->name);
+        if (!same_name(option->name.text, other->name)) continue;
+        const char *value = option_text(binder, option);
+        bool taken = value && file_option_set(other, &setting->input->settings.file, value);
+        if (value && !taken) fault(binder, setting->span, "%s takes %s", other->name, other->wanted);
+        return taken;
+    }
     fault(binder, option->name.span, "the option %s is not supported", option->name.text);
     diagnose_suggestion(binder->diagnostics, &suggestion);
     if (!suggestion.best)
@@ -150,7 +159,8 @@ static bool bind_option(const Setting *setting, const Option *option) {
 
 bool bind_options(Binder *binder, OptionList options, Input *input, Name *op) {
     bool sound = true;
-    FOR_EACH(option, options) sound &= bind_option(&(Setting){binder, input, op, option->value->span, option->value->text}, option);
+    FOR_EACH(option, options)
+        sound &= bind_option(&(Setting){binder, input, op, option->value->span, option->value->text}, option);
     input->settings.timezone = binder->scalars.timezone;
     input->settings.nulls = true;
     return sound && bind_connector(binder, input);

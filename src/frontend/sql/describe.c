@@ -1,6 +1,8 @@
 // DESCRIBE prints a declaration that can be pasted into a program and corrected.
 #include "frontend/sql/bind.h"
 
+#include "io/options.h"
+
 #include "support/secrets.h"
 
 #include <string.h>
@@ -40,6 +42,18 @@ static bool has_invented_name(Arena *arena, const Input *input) {
     return false;
 }
 
+// Those that the sample has settled, as a declaration will not.
+static const char *settled_options(Arena *arena, const From *from, const Input *input) {
+    const char *options = "";
+    for (const FileOption *option = file_options; option < file_options + FILE_OPTION_COUNT; option++) {
+        const char *value = file_option_get(option, &input->settings.file);
+        FOR_EACH(given, from->options)
+            if (same_name(given->name.text, option->name)) value = NULL;
+        if (value) options = arena_format(arena, "%s, %s = %s", options, option->name, quoted(arena, value, '\''));
+    }
+    return options;
+}
+
 static const char *closing_line(Arena *arena, const From *from, const Input *input) {
     if (!input || !input->settings.path) return ");";
     const char *options = "";
@@ -47,6 +61,7 @@ static const char *closing_line(Arena *arena, const From *from, const Input *inp
     FOR_EACH(option, from->options)
         if (!by_position || !(same_name(option->name.text, "header") || same_name(option->name.text, "skip")))
             options = arena_format(arena, "%s%s", options, spelt_option(arena, option));
+    options = arena_format(arena, "%s%s", options, settled_options(arena, from, input));
     if (by_position) options = arena_format(arena, "%s, header = false, skip = %u", options, input->settings.skip + 1);
     const char *path = quoted(arena, input->settings.path, '\'');
     return redacted(arena, text_of(arena_format(arena, ") WITH (path = %s%s);", path, options)));

@@ -86,6 +86,7 @@ static Flow add_source(Lowering *lowering, const Input *input) {
     endpoint.settings.row = stored_row(lowering, input);
     if (!endpoint.settings.path) endpoint.settings.path = "-";
     if (has_partitions(lowering, input)) endpoint.settings.idle_timeout = (double)input->idle / MICROSECONDS_PER_SECOND;
+    endpoint.settings.file.escape_formulas = SWITCH_AUTOMATIC; // It is for what is inserted.
     endpoint.settings.never_shed = input->op != NULL;
     if (input->watermarked) endpoint.time_of = time_of_stored_row(lowering, input, endpoint.settings.row);
     Flow flow = {.queue = program_add_queue(program, input->settings.name, endpoint.settings.row)};

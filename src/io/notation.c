@@ -1,0 +1,73 @@
+#include "io/notation.h"
+
+#include "runtime/builtins.h"
+#include "runtime/scalar_text.h"
+#include "runtime/scalars.h"
+#include "runtime/text_cursor.h"
+
+#include <string.h>
+
+Notation notation_of(const FileOptions *options, char separator) {
+    return (Notation){.separator = separator,
+                      .decimal_mark = "\0.,"[options->decimal_mark],
+                      .date_order = options->date_order,
+                      .trims = options->trim == SWITCH_ON && separator != ' ',
+                      .null_text = options->null_text};
+}
+
+static bool parse_bool(Text text, bool *value) {
+    static const char *const words[] = {"no", "yes", "n", "y", "f", "t", "off", "on"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (!text_equal_folded(text, text_of(words[i]))) continue;
+        *value = i % 2;
+        return true;
+    }
+    return false;
+}
+
+static bool parse_numeral(const Notation *notation, Context *context, const Type *type, Text text, void *value) {
+    Numeral numeral = numeral_read(context->arena, text, notation->decimal_mark);
+    // Between semicolons a comma is the decimal mark, though hardly in a whole number.
+    if (numeral.ambiguous && notation->separator == ';' && !type_is_integer(type) &&
+        memchr(text.bytes, ',', text.length))
+        numeral = numeral_read(context->arena, text, ',');
+    if (numeral.ambiguous)
+        return context_fail_format(
+            context, "%s may have a thousands separator; the option decimal_mark, \".\" or \",\", settles that",
+            text_excerpt(context->arena, text));
+    // After a failure the text is tried as it stands, so that the reason quotes what the file holds.
+    if (numeral.plain.length && value_parse(context, type, numeral.plain, value)) return true;
+    return value_parse(context, type, text, value) &&
+           (!numeral.plain.length || value_parse(context, type, numeral.plain, value));
+}
+
+static bool parse_dating(const Notation *notation, Context *context, Text text, int64_t *time) {
+    if (context->times && context->times->format.length) return false;
+    Dating dating = dating_read(text);
+    uint8_t order = dating.fits[DATE_ORDER_AUTOMATIC] ? DATE_ORDER_AUTOMATIC : notation->date_order;
+    if (!dating.fits[order] && order == DATE_ORDER_AUTOMATIC) {
+        order = dating.fits[DATE_ORDER_DAY_FIRST] ? DATE_ORDER_DAY_FIRST : DATE_ORDER_MONTH_FIRST;
+        if (dating.fits[DATE_ORDER_MONTH_FIRST] && dating.times[DATE_ORDER_MONTH_FIRST] != dating.times[order])
+            return context_fail_format(
+                context,
+                "%s may have the day or the month first; the option date_order, \"dmy\" or \"mdy\", settles that",
+                text_excerpt(context->arena, text));
+    }
+    if (!dating.fits[order] && (dating.fits[DATE_ORDER_DAY_FIRST] || dating.fits[DATE_ORDER_MONTH_FIRST]))
+        return context_fail_format(context, "%s does not have the %s first, as date_order says",
+                                   text_excerpt(context->arena, text), order == DATE_ORDER_DAY_FIRST ? "day" : "month");
+    if (!dating.fits[order]) return false;
+    *time = dating.times[order];
+    return dating.zoned || !context->times || !context->times->zone.length ||
+           builtin_from_local(context, *time, context->times->zone, time);
+}
+
+bool notation_parse(const Notation *notation, Context *context, const Type *type, Text text, void *value) {
+    Text bare = without_spaces(text);
+    bool doubtful = type_is_number(type) && notation_doubts_points(notation) && bare.length > strlen(".500") &&
+                    bare.bytes[bare.length - strlen(".500")] == '.';
+    if (!doubtful && value_parse(context, type, text, value)) return true;
+    if (type_is_number(type)) return parse_numeral(notation, context, type, bare, value);
+    if (type->kind == TYPE_TIME) return parse_dating(notation, context, bare, value);
+    return type->kind == TYPE_BOOL && parse_bool(bare, value);
+}
