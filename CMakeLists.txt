@@ -31,7 +31,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(dragonbox REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libpcre2-8 libxxhash jansson libutf8proc zlib libzstd)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET libpcre2-8 sqlite3>=3.35 libxxhash jansson libutf8proc zlib libzstd)
 
 include(cmake/embed.cmake)
 # What generated code sees, in dependency order.
@@ -43,6 +43,7 @@ embed_text(module_header src/support/text.h src/support/arena.h src/support/buff
            src/runtime/chains.h src/runtime/direct_index.h)
 embed_text(wide_header src/runtime/wide_vectors.h)
 embed_text(rewrite_watch src/rewrite/watch.river)
+embed_text(page_style src/tune/page.css)
 embed_text(udop_header include/hirundo_udop.h)
 # The front-ends' libraries (see src/il/snippet.h).
 file(GLOB libraries CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} src/frontend/*/*.river)

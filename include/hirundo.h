@@ -127,6 +127,9 @@ void hirundo_set_checkpoint_folder(HirundoJob *job, const char *path);
 void hirundo_set_checkpoint_interval(HirundoJob *job, uint64_t milliseconds);
 // Makes the end of input suspend a run too.
 void hirundo_set_suspend(HirundoJob *job, bool suspends);
+// Whether tuning reads and adds to the history, and whether runs and views take the plan that it remembers when nothing
+// else has chosen one. At first they do.
+void hirundo_set_history(HirundoJob *job, bool used);
 
 // ---- Running
 
@@ -215,13 +218,52 @@ void hirundo_tuner_set_exhaustive(HirundoTuner *tuner, bool exhaustive);
 void hirundo_tuner_set_plan_file(HirundoTuner *tuner, const char *path);
 void hirundo_tuner_set_emit_folder(HirundoTuner *tuner, const char *path);
 
-// Times plans on a sample of the job's inputs, and ranks them. It never writes to the program's outputs.
+typedef enum HirundoObjective { HIRUNDO_OBJECTIVE_THROUGHPUT = 0, HIRUNDO_OBJECTIVE_CPU_TIME = 1 } HirundoObjective;
+
+void hirundo_tuner_set_objective(HirundoTuner *tuner, HirundoObjective objective);
+// Plans that keep 99 rows in 100 within this latency, and a trial within this memory, go ahead of all that do not.
+// Zero, as at first, is no limit.
+void hirundo_tuner_set_latency_limit(HirundoTuner *tuner, uint64_t microseconds);
+void hirundo_tuner_set_memory_limit(HirundoTuner *tuner, size_t bytes);
+
+// Later versions may add fields at the end. The texts last until the return.
+typedef struct HirundoTuningProgress {
+    bool ended;                     // This is the last call, and says no more.
+    const char *activity;           // Such as "searching".
+    double seconds, budget_seconds; // The second is zero for an exhaustive search.
+    uint64_t trials;
+    const char *best_plan; // On one line; NULL until there is one.
+    double best_gain;      // Over the default plan.
+} HirundoTuningProgress;
+
+// Called after each trial and at each new activity, on the thread that called the library.
+typedef void (*HirundoTuningListener)(void *data, const HirundoTuningProgress *progress);
+// Either may be NULL.
+void hirundo_tuner_set_listener(HirundoTuner *tuner, HirundoTuningListener listener, void *data);
+
+// Times plans on a sample of the job's inputs, and ranks them. It never writes to the program's outputs. Each trial is
+// a forked child of this process.
 HirundoStatus hirundo_tune(HirundoTuner *tuner);
 
-typedef enum HirundoReportFormat { HIRUNDO_REPORT_TEXT = 0, HIRUNDO_REPORT_JSON = 1 } HirundoReportFormat;
+typedef enum HirundoReportFormat {
+    HIRUNDO_REPORT_TEXT = 0,
+    HIRUNDO_REPORT_JSON = 1,
+    HIRUNDO_REPORT_HTML = 2,
+} HirundoReportFormat;
 
 // The latest ranking, or NULL if there is none. It lasts until the next call on the tuner.
 const char *hirundo_tuner_report(HirundoTuner *tuner, HirundoReportFormat format);
+
+// ---- The history of tuning
+//
+// These need no program: the job lends them its listener, and keeps `*text` as it does for hirundo_describe.
+
+HirundoStatus hirundo_history_list(HirundoJob *job, bool json, const char **text);
+// `run` is a number from that list, or a program's file for its latest run, or NULL for the latest of all.
+HirundoStatus hirundo_history_show(HirundoJob *job, const char *run, HirundoReportFormat format, const char **text);
+// Keeps only so many of the latest runs of each program.
+HirundoStatus hirundo_history_prune(HirundoJob *job, uint32_t kept);
+HirundoStatus hirundo_history_forget(HirundoJob *job, uint64_t run);
 
 #ifdef __cplusplus
 }

@@ -1,4 +1,5 @@
 // Views of a program, which write nothing to its outputs.
+#include "api/history.h"
 #include "api/measuring.h"
 #include "il/river.h"
 #include "rewrite/variants.h"
@@ -33,7 +34,7 @@ static HirundoStatus describe_planned(HirundoJob *handle, HirundoView view) {
     if ((size_t)view >= COUNT_OF(planned_views)) return handle_refuse(handle, "there is no view %d", (int)view);
     Job *job = NULL;
     HirundoStatus status = handle_make_job(handle, &job);
-    if (status == HIRUNDO_OK) status = handle_plan_job(handle, job);
+    if (status == HIRUNDO_OK) status = handle_plan_run(handle, job);
     Measuring measuring = {.explanation.optimised = status == HIRUNDO_OK ? job->optimised : NULL};
     if (status == HIRUNDO_OK && handle->measures) status = measuring_run(&measuring, handle, job);
     if (status == HIRUNDO_OK) planned_views[view](&measuring.explanation, &handle->description);

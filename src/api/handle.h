@@ -28,7 +28,7 @@ struct HirundoJob {
     bool suspends;
 
     HirundoEngine engine;
-    bool as_written;
+    bool as_written, ignores_history;
     Plan own_plan;          // The program's @Plan, else the default.
     const Plan *saved_plan; // Or NULL.
     Plan overrides;

@@ -1,6 +1,7 @@
 // One run. Whatever can fail without harm comes first (checks, compiling, opening the inputs), so that an output is
 // emptied only when rows are about to flow.
 #include "api/destinations.h"
+#include "api/history.h"
 #include "api/monitor.h"
 #include "api/resume.h"
 #include "io/open.h"
@@ -176,7 +177,7 @@ HirundoStatus hirundo_run(HirundoJob *job) {
     Checkpoints *checkpoints = NULL;
     bool planned = native || job->overrides.variant || job->overrides.choice_count;
     if (status == HIRUNDO_OK && planned)
-        status = saves ? resume_plan_job(job, running, &checkpoints) : handle_plan_job(job, running);
+        status = saves ? resume_plan_job(job, running, &checkpoints) : handle_plan_run(job, running);
     if (status == HIRUNDO_OK) status = run_and_report(job, running, native, checkpoints, started);
     checkpoints_free(checkpoints);
     job_free(running);

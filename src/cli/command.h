@@ -9,15 +9,16 @@ typedef struct Command {
     const char *name;
     CommandSet bit;
     bool takes_files;
+    const char *operands; // For a command that takes no program, what it takes instead; else NULL.
     const char *summary;  // One line.
     const char *details;  // Whole lines.
     const char *examples; // Whole lines.
-    // The job has its program, and every option that is the job's own.
+    // The job has any program that the command takes, and every option that is the job's own.
     HirundoStatus (*perform)(HirundoJob *job, const Arguments *arguments);
 } Command;
 
 extern const Command run_command, sql_command, check_command, lower_command, explain_command, variants_command,
-    tune_command, explore_command;
+    tune_command, explore_command, history_command, report_command;
 // All of them, and then NULL.
 extern const Command *const commands[];
 

@@ -77,6 +77,7 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
     hirundo_set_checkpoint_interval(job, interval ? interval->number : 0);
     hirundo_set_suspend(job, find_argument(arguments, OPTION_SUSPEND) != NULL);
     hirundo_set_as_written(job, find_argument(arguments, OPTION_AS_WRITTEN) != NULL);
+    hirundo_set_history(job, !find_argument(arguments, OPTION_NO_HISTORY));
     hirundo_set_fast_math(job, find_argument(arguments, OPTION_FAST_MATH) != NULL);
     hirundo_set_variant(job, argument_text(arguments, OPTION_VARIANT));
     hirundo_set_threads(job, argument_count(arguments, OPTION_THREADS));

@@ -25,8 +25,8 @@ static void print_option(const Option *option) {
 }
 
 static void print_command(const Command *command) {
-    printf("Usage: hirundo %s PROGRAM%s [OPTION...]\n\n%s\nOptions:\n", command->name,
-           command->takes_files ? " [FILE]" : "", command->details);
+    const char *operands = command->operands ? command->operands : command->takes_files ? "PROGRAM [FILE]" : "PROGRAM";
+    printf("Usage: hirundo %s %s [OPTION...]\n\n%s\nOptions:\n", command->name, operands, command->details);
     for (size_t i = 0; i < OPTION_FILE; i++)
         if (options[i].commands & command->bit) print_option(&options[i]);
     printf("\nExamples:\n%s", command->examples);

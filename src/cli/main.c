@@ -7,12 +7,20 @@
 #include <stdlib.h>
 #include <string.h>
 
-const Command *const commands[] = {&run_command,      &sql_command,     &tune_command,
-                                   &variants_command, &check_command,   &lower_command,
-                                   &explain_command,  &explore_command, NULL};
+const Command *const commands[] = {&run_command,
+                                   &sql_command,
+                                   &tune_command,
+                                   &history_command,
+                                   &report_command,
+                                   &variants_command,
+                                   &check_command,
+                                   &lower_command,
+                                   &explain_command,
+                                   &explore_command,
+                                   NULL};
 
 // Names that are kept for features that this version lacks.
-static const char *const reserved_commands[] = {"build", "history", "report", NULL};
+static const char *const reserved_commands[] = {"build", NULL};
 
 static HirundoStatus refuse_command(const char *name) {
     for (const char *const *reserved = reserved_commands; *reserved; reserved++)
@@ -36,14 +44,14 @@ static HirundoStatus perform(const Command *command, const Arguments *arguments)
         print_help(command);
         return HIRUNDO_OK;
     }
-    if (!arguments->program)
+    if (!arguments->program && !command->operands)
         return console_refuse("`%s` needs a program; see `hirundo %s --help`", command->name, command->name);
     HirundoJob *job = hirundo_job_create(console_listen, NULL);
     if (!job) {
         console_listen(NULL, HIRUNDO_MESSAGE_ERROR, "the process has no file descriptor left");
         return HIRUNDO_FAILED;
     }
-    HirundoStatus status = configure_job(job, command, arguments);
+    HirundoStatus status = command->operands ? HIRUNDO_OK : configure_job(job, command, arguments);
     if (status == HIRUNDO_OK) status = command->perform(job, arguments);
     hirundo_job_free(job);
     return status;

@@ -63,10 +63,21 @@ const Option options[OPTION_FILE] = {
                            "try every variant, however long that takes"},
     [OPTION_SAVE_PLAN] = {NULL, "--save-plan", VALUE_TEXT, FOR_TUNE, "FILE", "save the best plan, for --plan"},
     [OPTION_EMIT] = {NULL, "--emit", VALUE_TEXT, FOR_TUNE, "DIR", "write each ranked plan there as a program"},
+    [OPTION_OBJECTIVE] = {NULL, "--objective", VALUE_TEXT, FOR_TUNE, "NAME",
+                          "throughput (the default), or cpu for the least CPU time"},
+    [OPTION_MAX_LATENCY] = {NULL, "--max-latency", VALUE_DURATION, FOR_TUNE, "TIME",
+                            "put first the plans that pass 99 rows in 100 this quickly"},
+    [OPTION_MAX_MEMORY] = {NULL, "--max-memory", VALUE_SIZE, FOR_TUNE, "SIZE",
+                           "put first the plans that take no more on the sample"},
+    [OPTION_NO_HISTORY] = {NULL, "--no-history", VALUE_NONE, FOR_PLANS | FOR_TUNE, NULL,
+                           "neither use nor add to what tuning has found"},
+    [OPTION_KEEP] = {NULL, "--keep", VALUE_COUNT, FOR_HISTORY, "N", "the runs of each program that `prune` keeps (1)"},
+    [OPTION_PAGE] = {"-o", "--output", VALUE_TEXT, FOR_REPORT, "FILE", "write the page there, not to stdout"},
     [OPTION_DOT] = {NULL, "--dot", VALUE_NONE, FOR_EXPLAIN, NULL, "print the graph for Graphviz"},
     [OPTION_SCHEDULES] = {NULL, "--schedules", VALUE_COUNT, FOR_EXPLORE, "N", "the most schedules to try (100000)"},
-    [OPTION_JSON] = {NULL, "--json", VALUE_NONE, FOR_EXPLAIN | FOR_TUNE | FOR_EXPLORE, NULL, "print JSON"},
-    [OPTION_HELP] = {"-h", "--help", VALUE_NONE, FOR_ALL, NULL, "show this help"},
+    [OPTION_JSON] = {NULL, "--json", VALUE_NONE, FOR_EXPLAIN | FOR_TUNE | FOR_EXPLORE | FOR_HISTORY, NULL,
+                     "print JSON"},
+    [OPTION_HELP] = {"-h", "--help", VALUE_NONE, FOR_ALL | FOR_HISTORY | FOR_REPORT, NULL, "show this help"},
 };
 
 // Names that are kept for features that this version lacks.
@@ -144,11 +155,20 @@ static HirundoStatus parse_value(const char *spelling, Argument *argument) {
     return console_refuse("%s takes %s, not \"%s\"", spelling, numeric_kinds[option->kind].example, text);
 }
 
+// Of two with one spelling, the command's own. OPTION_FILE if there is none.
+static OptionName find_option(const Command *command, const char *word) {
+    OptionName found = OPTION_FILE;
+    for (OptionName name = 0; name < OPTION_FILE; name++) {
+        bool spelt = spells(word, options[name].brief) || spells(word, options[name].full);
+        if (spelt && (found == OPTION_FILE || options[name].commands & command->bit)) found = name;
+    }
+    return found;
+}
+
 // Moves `*words` on to the option's value, if that is a word of its own.
 static HirundoStatus parse_option(const Command *command, char ***words, Argument *argument) {
     const char *word = **words;
-    OptionName name = 0;
-    while (name < OPTION_FILE && !spells(word, options[name].brief) && !spells(word, options[name].full)) name++;
+    OptionName name = find_option(command, word);
     if (name == OPTION_FILE) return refuse_option(command, word);
     const char *spelling = spells(word, options[name].brief) ? options[name].brief : options[name].full;
     if (!(options[name].commands & command->bit))

@@ -13,7 +13,9 @@ enum {
     FOR_VARIANTS = 16,
     FOR_TUNE = 32,
     FOR_EXPLORE = 64,
-    FOR_ALL = 127
+    FOR_ALL = 127, // That take a program.
+    FOR_HISTORY = 128,
+    FOR_REPORT = 256,
 };
 
 typedef enum OptionName {
@@ -51,6 +53,12 @@ typedef enum OptionName {
     OPTION_EXHAUSTIVE,
     OPTION_SAVE_PLAN,
     OPTION_EMIT,
+    OPTION_OBJECTIVE,
+    OPTION_MAX_LATENCY,
+    OPTION_MAX_MEMORY,
+    OPTION_NO_HISTORY,
+    OPTION_KEEP,
+    OPTION_PAGE,
     OPTION_DOT,
     OPTION_SCHEDULES,
     OPTION_JSON,

@@ -61,22 +61,27 @@ static void print_progress(FILE *line, const HirundoProgress *progress) {
     fputs(" shed", line);
 }
 
+static bool is_in_background(void) {
+    pid_t foreground = tcgetpgrp(STDERR_FILENO);
+    return foreground > 0 && foreground != getpgrp();
+}
+
 // A line that wrapped could not be erased.
-static void draw(const HirundoProgress *progress) {
-    char text[LINE_BYTES] = "";
-    FILE *line = fmemopen(text, sizeof text, "w");
-    if (!line) return;
-    print_progress(line, progress);
-    fclose(line);
+void progress_show(const char *text) {
+    if (is_in_background()) return;
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
     fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : LINE_BYTES - 1, text);
     drawn = true;
 }
 
-static bool is_in_background(void) {
-    pid_t foreground = tcgetpgrp(STDERR_FILENO);
-    return foreground > 0 && foreground != getpgrp();
+static void draw(const HirundoProgress *progress) {
+    char text[LINE_BYTES] = "";
+    FILE *line = fmemopen(text, sizeof text, "w");
+    if (!line) return;
+    print_progress(line, progress);
+    fclose(line);
+    progress_show(text);
 }
 
 static void listen_to_progress(void *data, const HirundoProgress *progress) {
@@ -85,12 +90,15 @@ static void listen_to_progress(void *data, const HirundoProgress *progress) {
     withdrawn |= progress->event == HIRUNDO_PROGRESS_RESULTS && results_may_show();
     if (withdrawn)
         progress_erase();
-    else if (progress->rows_read && progress->seconds >= PATIENCE_SECONDS && !is_in_background())
+    else if (progress->rows_read && progress->seconds >= PATIENCE_SECONDS)
         draw(progress);
 }
 
-void progress_follow(HirundoJob *job) {
+bool progress_is_wanted(void) {
     const char *terminal = getenv("TERM");
-    if (isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0))
-        hirundo_set_progress_listener(job, listen_to_progress, NULL);
+    return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+void progress_follow(HirundoJob *job) {
+    if (progress_is_wanted()) hirundo_set_progress_listener(job, listen_to_progress, NULL);
 }

@@ -6,6 +6,9 @@
 
 // Has the job's runs draw it, if stderr is a terminal.
 void progress_follow(HirundoJob *job);
+// For a command that words the line itself: whether stderr can take one, and the line.
+bool progress_is_wanted(void);
+void progress_show(const char *text);
 // Call before writing anything else to stderr.
 void progress_erase(void);
 

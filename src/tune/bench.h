@@ -1,22 +1,25 @@
-// The bench enters candidates, compiles them several at once, and times them one at a time. Compiling and timing
-// never overlap.
+// All that the search needs of the world: what a plan comes to, what it costs, and the time. tune/rig.h is the real
+// bench; a table of costs will do as well.
 #ifndef TUNE_BENCH_H
 #define TUNE_BENCH_H
 
-#include "tune/tune.h"
+#include "tune/candidate.h"
 
-// The time, on clock_microseconds, when this share of the budget is gone.
-int64_t bench_deadline(const Tuning *tuning, double share);
-bool bench_is_interrupted(const Tuning *tuning);
+typedef struct Bench Bench;
 
-// Enters the plan, with the user's choices laid over it, or finds the candidate that is the same plan. Sets `*is_new`
-// to tell which. NULL if the plan does not fit the program.
-Candidate *bench_enter(Tuning *tuning, Plan plan, bool *is_new, Error *error);
-// Makes each ready to be timed, or gives it a flaw.
-void bench_prepare(Tuning *tuning, CandidateList candidates);
-// Runs one trial of a prepared candidate, and notes its rate or its flaw.
-void bench_time(Tuning *tuning, Candidate *candidate);
-// Frees the compiled code of each.
-void bench_release(CandidateList candidates);
+struct Bench {
+    uint32_t processors; // So many compiles take as long as one.
+    // Lays the user's choices over the plan, and outlines it. False if it does not fit the program.
+    bool (*outline)(Bench *bench, Plan plan, Outline *outline, Error *error);
+    // Makes each ready to be timed, or gives it a fault. Any others need not stay ready.
+    void (*prepare)(Bench *bench, CandidateList candidates);
+    // One attempt at a trial. The error is set unless it was done or cut short.
+    Trial (*measure)(Bench *bench, Candidate *candidate, Error *error);
+    int64_t (*clock)(Bench *bench); // In microseconds.
+    bool (*is_interrupted)(Bench *bench);
+};
+
+// Attempts at a trial or a compile: the first, and three more.
+enum { ATTEMPTS_MAX = 4 };
 
 #endif

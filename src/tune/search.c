@@ -1,199 +1,306 @@
 #include "tune/search.h"
 
-#include "rewrite/variants.h"
-#include "runtime/thread.h"
-#include "support/clock.h"
-#include "tune/bench.h"
+#include "tune/heat.h"
+#include "tune/moves.h"
+#include "tune/ranking.h"
 
+#include <math.h>
 #include <string.h>
 
-enum {
-    WAVE_MAX = 16,        // Candidates that are loaded at once.
-    CANDIDATES_MAX = 256, // Beyond these, the best first trial is the luckiest rather than the fastest.
-    BLOCK_BYTES_LEAST = 16 << 10,
-    BLOCK_BYTES_MOST = 4 << 20,
-};
+#define PROMISE_OF_HINT 1000.0
+#define PROMISE_OF_MERGER 8.0
+#define PROMISE_OF_GOOD_MOVE 1.0
+#define PROMISE_OF_SECOND_CHANCE 0.04
+#define PROMISE_LEAST 0.02
+// What is left of a move's promise after each loss.
+#define LOSS_DISCOUNT 0.25
+// A plan that was this far behind in its one trial may just have been unlucky.
+#define UNLUCKY_LEAD (-0.25)
+// A lead of this much over a familiar run's winner shows that things have changed.
+#define SURPRISING_LEAD 0.1
 
-typedef struct Proposal {
-    const char *label;
-    size_t block_bytes; // Zero for the default.
-} Proposal;
+enum { TRIALS_FOR_A_MOVE = 2, CHANCE_TURNS = 2, CHANCE_TURNS_TO_FILL = 8 };
+
+typedef struct Lesson {
+    const char *move;
+    uint32_t losses; // In a row.
+} Lesson;
 
 typedef struct Search {
-    Tuning *tuning;
-    Arena *arena;
-    const Program *program;
-    OperatorBlocks blocks;
-    int64_t deadline, compile_time;
-    VECTOR(Proposal) pending; // The last is tried first.
-    CandidateList wave;       // Entered, and to be compiled together and then timed.
-    uint32_t wave_compiles;
-    StringList labels; // Of the timed candidates, up to the ranking's length.
+    Contest *contest;
+    const SearchSettings *settings;
+    Space space;
+    int64_t deadline;
+    MoveList moves;
+    const Candidate *origin; // The leader that the moves are from.
+    uint32_t chance_turns;   // Since then.
+    uint64_t seed;
+    VECTOR(Lesson) lessons;
+    const Candidate *remembered; // A familiar run's winner, for as long as it holds its own.
 } Search;
 
-static bool lacks_candidates(const Search *search) { return search->labels.count < search->tuning->settings.top; }
+// The challengers of the next heat.
+typedef struct Lineup {
+    MoveList moves;
+    CandidateList candidates;
+    uint32_t compiles;
+    uint32_t labels_lacking, plans_lacking; // To fill the ranking.
+} Lineup;
 
-static void note_label(Search *search, const Candidate *candidate) {
-    if (candidate->rates.count == 0 || !lacks_candidates(search)) return;
-    FOR_EACH(label, search->labels) {
-        if (strcmp(*label, candidate->plan.variant) == 0) return;
+static Lesson *find_lesson(const Search *search, const char *move) {
+    FOR_EACH(lesson, search->lessons) {
+        if (move && strcmp(lesson->move, move) == 0) return lesson;
     }
-    VECTOR_PUSH(search->arena, &search->labels, candidate->plan.variant);
+    return NULL;
 }
 
-static bool has_time_for(const Search *search, int64_t microseconds) {
-    if (bench_is_interrupted(search->tuning)) return false;
-    return search->tuning->settings.exhaustive || lacks_candidates(search) ||
-           clock_microseconds() + microseconds < search->deadline;
+static double promise_of(const Search *search, const Move *move) {
+    const Lesson *lesson = find_lesson(search, move->name);
+    if (!lesson) return move->promise;
+    return lesson->losses ? move->promise * pow(LOSS_DISCOUNT, lesson->losses) : PROMISE_OF_GOOD_MOVE;
 }
 
-static void finish_wave(Search *search) {
-    int64_t started = clock_microseconds();
-    bench_prepare(search->tuning, search->wave);
-    if (search->wave_compiles > 0) search->compile_time = clock_microseconds() - started;
-    FOR_EACH(each, search->wave) {
-        if (has_time_for(search, 0)) bench_time(search->tuning, *each);
-        note_label(search, *each);
-    }
-    bench_release(search->wave);
-    search->wave.count = search->wave_compiles = 0;
-}
-
-static bool needs_compiling(const Search *search, const Candidate *candidate) {
-    FOR_EACH(other, search->tuning->candidates) {
-        if ((*other)->code == candidate->code && (*other)->rates.count > 0) return false;
-    }
-    FOR_EACH(other, search->wave) {
-        if ((*other)->code == candidate->code) return false;
+static bool adds_compile(const Search *search, const Lineup *lineup, const Candidate *candidate) {
+    if (!candidate || contest_has_compiled(search->contest, candidate)) return false;
+    FOR_EACH(other, lineup->candidates) {
+        if ((*other)->outline.code == candidate->outline.code) return false;
     }
     return true;
 }
 
-// Adds it to the wave, unless it is known or there is no time to compile it. True if the wave is then full.
-static bool enter(Search *search, Proposal proposal) {
-    Plan plan = {.variant = proposal.label, .block_bytes = proposal.block_bytes};
-    bool is_new = false;
+// In microseconds. Until a move is entered, it is taken to need no compile; nor does one that fills an idle processor.
+static double cost_of(const Search *search, const Lineup *lineup, const Move *move) {
+    const Contest *contest = search->contest;
+    bool waits = adds_compile(search, lineup, move->candidate) && lineup->compiles % search->space.processors == 0;
+    return 1 + TRIALS_FOR_A_MOVE * contest->trial_seconds * 1e6 + (waits ? (double)contest->compile_time : 0);
+}
+
+static bool fills_ranking(const Lineup *lineup, const Move *move) {
+    return lineup->candidates.count < (move->kind == MOVE_WIDTHS ? lineup->labels_lacking : lineup->plans_lacking);
+}
+
+static bool has_time_for(const Search *search, const Lineup *lineup, const Move *move) {
+    const Contest *contest = search->contest;
+    uint32_t compiles = lineup->compiles + adds_compile(search, lineup, move->candidate);
+    uint32_t waits = (compiles + search->space.processors - 1) / search->space.processors;
+    double trials = (lineup->candidates.count + 2) * contest->trial_seconds * 1e6;
+    return contest_clock(contest) + waits * contest->compile_time + (int64_t)trials < search->deadline;
+}
+
+// Takes the moves of these kinds, as bits, and any that the ranking needs.
+static Move *best_move(const Search *search, const Lineup *lineup, unsigned kinds) {
+    Move *best = NULL;
+    double best_worth = 0;
+    FOR_EACH(move, search->moves) {
+        double promise = move->promise > 0 ? promise_of(search, move) : 0,
+               worth = promise / cost_of(search, lineup, move);
+        if (worth <= best_worth) continue;
+        bool wanted = kinds >> move->kind & 1 && promise >= PROMISE_LEAST && has_time_for(search, lineup, move);
+        if (!wanted && !fills_ranking(lineup, move)) continue;
+        best = move;
+        best_worth = worth;
+    }
+    return best;
+}
+
+static bool may_race(const Search *search, const Candidate *candidate) {
+    const Contest *contest = search->contest;
+    if (candidate->fault || candidate == contest->leader) return false;
+    if (!candidate->placed) return candidate->trials.count < 2 * ATTEMPTS_MAX;
+    return candidate->trials.count == 1 && candidate->lead.size > UNLUCKY_LEAD && candidate != contest->as_written;
+}
+
+static void enter(Search *search, Move *move) {
+    Error misfit;
+    move->candidate = contest_enter(search->contest, move->plan, &misfit);
+    if (!move->candidate) move->candidate = contest_enter(search->contest, move_loosened(move), &misfit);
+    // A plan that has raced gets its second chance from `learn`, or else none.
+    if (!move->candidate || move->candidate->placed) move->promise = 0;
+}
+
+static void count_lacking(const Search *search, Lineup *lineup) {
+    uint32_t top = search->settings->top;
+    CandidateList ranking = ranking_of(search->contest, search->contest->candidates, top);
+    lineup->labels_lacking = lineup->plans_lacking = top - ranking.count;
+    FOR_EACH(each, ranking) {
+        bool repeated = false;
+        for (Candidate **earlier = ranking.items; earlier < each; earlier++)
+            repeated |= strcmp((*earlier)->outline.plan.variant, (*each)->outline.plan.variant) == 0;
+        lineup->labels_lacking += repeated;
+    }
+}
+
+static Lineup line_up(Search *search, unsigned kinds) {
+    Lineup lineup = {0};
+    count_lacking(search, &lineup);
+    for (Move *move; lineup.candidates.count < HEAT_CHALLENGERS_MAX && !contest_is_interrupted(search->contest) &&
+                     (move = best_move(search, &lineup, kinds));) {
+        if (!move->candidate) {
+            enter(search, move); // Now that its cost is known, another may be better.
+            continue;
+        }
+        move->promise = 0;
+        if (!may_race(search, move->candidate) || candidates_include(lineup.candidates, move->candidate)) continue;
+        if (move->name && move->candidate->placed) continue;
+        lineup.compiles += adds_compile(search, &lineup, move->candidate);
+        VECTOR_PUSH(search->space.arena, &lineup.candidates, move->candidate);
+        VECTOR_PUSH(search->space.arena, &lineup.moves, *move);
+    }
+    return lineup;
+}
+
+static bool did_well(const Search *search, const Candidate *candidate) {
+    const Contest *contest = search->contest;
+    if (candidate->fault || contest_excess(contest, candidate) > contest_excess(contest, contest->leader)) return false;
+    return candidate == contest->leader || candidate->lead.size > contest_margin(contest) + candidate->lead.error;
+}
+
+// `origin` led when the move was made.
+static void learn(Search *search, const Candidate *origin, const Move *move) {
+    Candidate *candidate = move->candidate;
+    Arena *arena = search->space.arena;
+    if (may_race(search, candidate))
+        VECTOR_PUSH(arena, &search->moves,
+                    (Move){.kind = MOVE_SIZES, .promise = PROMISE_OF_SECOND_CHANCE, .candidate = candidate});
+    if (!move->name || !candidate->placed) return;
+    const Outline *leader = &search->contest->leader->outline;
+    Outline carried = candidate->outline;
+    carried.plan = outline_merged(arena, &origin->outline, &candidate->outline, leader).plan;
+    if (!candidate->fault) moves_on_new_knobs(&search->space, &carried, leader, &search->moves);
+    if (!find_lesson(search, move->name)) VECTOR_PUSH(arena, &search->lessons, (Lesson){.move = move->name});
+    Lesson *lesson = find_lesson(search, move->name);
+    lesson->losses = did_well(search, candidate) ? 0 : lesson->losses + 1;
+}
+
+// Gains in different places mostly add up, so all that did well in one heat are tried as one.
+static void merge_gains(Search *search, const Candidate *origin, CandidateList raced) {
+    Outline merged = search->contest->leader->outline;
+    FOR_EACH(each, raced) {
+        if (did_well(search, *each))
+            merged = outline_merged(search->space.arena, &origin->outline, &merged, &(*each)->outline);
+    }
+    VECTOR_PUSH(search->space.arena, &search->moves,
+                (Move){.kind = MOVE_CHOICE, .plan = merged.plan, .promise = PROMISE_OF_MERGER});
+}
+
+static void follow_leader(Search *search) {
+    const Candidate *leader = search->contest->leader, *remembered = search->remembered;
+    if (search->origin == leader) return;
+    uint32_t kept = 0;
+    FOR_EACH(move, search->moves) {
+        if (move->kind == MOVE_HINT) search->moves.items[kept++] = *move;
+    }
+    search->moves.count = kept;
+    search->origin = leader;
+    search->chance_turns = 0;
+    moves_from(&search->space, &leader->outline, &search->moves);
+    if (!remembered || leader == remembered) return;
+    double lead = candidate_standing(leader).size - candidate_standing(remembered).size;
+    if (lead > SURPRISING_LEAD + leader->lead.error || contest_excess(search->contest, remembered) > 0)
+        search->remembered = NULL;
+}
+
+// False if there was nobody to race.
+static bool hold_heat(Search *search, unsigned kinds) {
+    if (search->contest->leader->fault) return false; // Not even the program as written runs any more.
+    Lineup lineup = line_up(search, kinds);
+    if (lineup.candidates.count == 0) return false;
+    heat_run(search->contest, lineup.candidates, search->deadline);
+    const Candidate *origin = search->origin;
+    follow_leader(search);
+    FOR_EACH(move, lineup.moves) learn(search, origin, move);
+    merge_gains(search, origin, lineup.candidates);
+    return true;
+}
+
+static void add_hint(Search *search, Plan plan) {
+    Move hint = {.kind = MOVE_HINT, .plan = plan, .promise = PROMISE_OF_HINT};
+    VECTOR_PUSH(search->space.arena, &search->moves, hint);
+}
+
+// Fused operators are timed as one, and a filter's tests are not counted singly, so where there are choices that
+// depend on those, the default plan runs once without fusion. Filters with static rates would then not run in bulk.
+static const Profile *take_profile(Search *search) {
+    Contest *contest = search->contest;
+    const Outline *standard = &contest->by_default->outline;
+    if (standard->knobs.count == 0 || standard->has_rates ||
+        contest_clock(contest) + 2 * contest->compile_time >= search->deadline)
+        return contest->by_default->profile;
     Error error;
-    Candidate *candidate = bench_enter(search->tuning, plan, &is_new, &error);
-    if (!is_new) return false;
-    bool compiles = needs_compiling(search, candidate);
-    if (compiles && !has_time_for(search, search->compile_time)) return false;
-    VECTOR_PUSH(search->arena, &search->wave, candidate);
-    search->wave_compiles += compiles;
-    return search->wave_compiles >= processor_count() || search->wave.count >= WAVE_MAX;
-}
-
-// Proposes `widths` with those from `first` up to `end` changed, as far as the depth and their obstacles allow.
-static void propose(Search *search, const uint32_t *widths, uint32_t first, uint32_t end, uint32_t width,
-                    size_t block_bytes) {
-    uint32_t depth = search->tuning->settings.depth;
-    uint32_t *changed = ARENA_ARRAY(search->arena, uint32_t, search->blocks.count);
-    bool differs = !widths;
-    for (uint32_t i = 0; i < search->blocks.count; i++) {
-        uint32_t wanted = !widths || (i >= first && i < end) ? width : widths[i];
-        changed[i] = search->blocks.items[i].obstacle || wanted < 1 ? 1 : wanted < depth ? wanted : depth;
-        differs = differs || changed[i] != widths[i];
+    Candidate *unfused = contest_enter(contest, (Plan){.disabled[OPTIMISATION_FUSION] = true}, &error);
+    if (unfused && !unfused->profile) {
+        contest_prepare(contest, (CandidateList){&unfused, 1, 1});
+        contest_try(contest, unfused, &error);
     }
-    Proposal proposal = {variant_label(search->arena, search->blocks, changed), block_bytes};
-    if (differs) VECTOR_PUSH(search->arena, &search->pending, proposal);
+    return unfused && unfused->profile ? unfused->profile : contest->by_default->profile;
 }
 
-static void propose_uniform_widths(Search *search) {
-    uint32_t threads = search->tuning->settings.fixed.threads;
-    if (threads == 0) threads = processor_count();
-    const uint32_t widths[] = {search->tuning->settings.depth, 1, threads / 2, threads + 1, threads * 2, threads};
-    for (size_t i = 0; i < COUNT_OF(widths); i++) propose(search, NULL, 0, 0, widths[i], 0);
+static void race_hints(Search *search) {
+    const Prediction *prediction = &search->settings->prediction;
+    FOR_EACH(plan, prediction->plans) add_hint(search, *plan);
+    if (search->space.profile) add_hint(search, (Plan){.profile = search->space.profile});
+    if (prediction->familiar && !search->settings->exhaustive)
+        search->remembered = contest_enter(search->contest, prediction->plans.items[0], &(Error){0});
+    follow_leader(search);
+    while (hold_heat(search, 1U << MOVE_HINT)) continue;
+    const Candidate *remembered = search->remembered;
+    if (remembered &&
+        (!candidate_is_sound(remembered) || remembered->lead.size < -SURPRISING_LEAD - remembered->lead.error))
+        search->remembered = NULL;
 }
 
-static void propose_block_sizes(Search *search, const Plan *plan) {
-    const size_t sizes[] = {plan->block_bytes / 4, plan->block_bytes * 4, plan->block_bytes / 2, plan->block_bytes * 2};
-    for (size_t i = 0; i < COUNT_OF(sizes) && !search->tuning->settings.fixed.block_bytes; i++)
-        if (sizes[i] >= BLOCK_BYTES_LEAST && sizes[i] <= BLOCK_BYTES_MOST)
-            VECTOR_PUSH(search->arena, &search->pending, (Proposal){plan->variant, sizes[i]});
+typedef struct Parade {
+    Search *search;
+    CandidateList waiting;
+} Parade;
+
+static void race_waiting(Parade *parade) {
+    if (parade->waiting.count > 0) heat_run(parade->search->contest, parade->waiting, INT64_MAX);
+    parade->waiting.count = 0;
 }
 
-// Changing a run of equal widths together keeps it fused, so those moves are tried before the single ones.
-static void propose_widths(Search *search, const Plan *plan) {
-    uint32_t count = search->blocks.count, widest = 2;
-    uint32_t *widths = ARENA_ARRAY(search->arena, uint32_t, count);
-    Error error;
-    if (!variant_parse(search->program, search->blocks, plan->variant, widths, &error)) return;
-    for (uint32_t i = 0; i < count; i++) widest = widths[i] > widest ? widths[i] : widest;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint32_t moves[] = {widths[i] - 1, widths[i] + 1, widths[i] > 1 ? 1 : widest};
-        for (size_t j = 0; j < COUNT_OF(moves); j++) propose(search, widths, i, i + 1, moves[j], plan->block_bytes);
-    }
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && widths[end] == widths[first]) end++;
-        uint32_t width = widths[first];
-        const uint32_t moves[] = {width - 1, width + 1, width * 2, width > 1 ? 1 : widest};
-        for (size_t j = 0; j < COUNT_OF(moves); j++) propose(search, widths, first, end, moves[j], plan->block_bytes);
-    }
+static bool race_variant(const uint32_t *widths, void *data) {
+    Parade *parade = data;
+    Contest *contest = parade->search->contest;
+    Plan plan = {.variant = variant_label(contest->arena, contest->by_default->outline.blocks, widths)};
+    Candidate *candidate = contest_enter(contest, plan, &(Error){0});
+    if (candidate && !candidate->placed) VECTOR_PUSH(contest->arena, &parade->waiting, candidate);
+    if (parade->waiting.count == 2 * HEAT_CHALLENGERS_MAX) race_waiting(parade);
+    return !contest_is_interrupted(contest);
 }
 
-static void expand(Search *search, Candidate *candidate) {
-    candidate->expanded = true;
-    propose_widths(search, &candidate->plan);
-    propose_block_sizes(search, &candidate->plan);
+static void race_all_variants(Search *search) {
+    Parade parade = {.search = search};
+    variants_each(search->contest->by_default->outline.blocks, search->settings->depth, race_variant, &parade);
+    race_waiting(&parade);
+    follow_leader(search);
 }
 
-// A new leader's neighbours go ahead of all that is pending; another's wait until nothing is.
-static void expand_best(Search *search) {
-    Candidate *best = NULL;
-    FOR_EACH(each, search->tuning->candidates) {
-        bool eligible = (*each)->rates.count > 0 && !(*each)->flaw && (search->pending.count > 0 || !(*each)->expanded);
-        if (eligible && (!best || candidate_rate(*each) > candidate_rate(best))) best = *each;
-    }
-    if (best && !best->expanded) expand(search, best);
+static bool take_a_chance(Search *search) {
+    Lineup lineup = {0};
+    count_lacking(search, &lineup);
+    if (search->chance_turns++ >=
+        (lineup.labels_lacking ? CHANCE_TURNS_TO_FILL + search->settings->top / 2 : CHANCE_TURNS))
+        return false;
+    uint32_t known = search->contest->candidates.count, first = search->moves.count;
+    moves_by_chance(&search->space, &search->origin->outline, HEAT_CHALLENGERS_MAX, &search->seed, &search->moves);
+    for (uint32_t i = first; i < search->moves.count; i++) enter(search, &search->moves.items[i]);
+    return search->contest->candidates.count > known;
 }
 
-static void try_pending_wave(Search *search) {
-    while (search->pending.count > 0 && has_time_for(search, 0))
-        if (enter(search, search->pending.items[--search->pending.count])) break;
-    finish_wave(search);
-}
-
-static bool has_unexpanded(const Search *search) {
-    FOR_EACH(each, search->tuning->candidates) {
-        if ((*each)->rates.count > 0 && !(*each)->flaw && !(*each)->expanded) return true;
-    }
-    return false;
-}
-
-static void climb(Search *search) {
-    expand(search, search->tuning->by_default);
-    propose_uniform_widths(search);
-    while (has_time_for(search, 0) && (search->pending.count > 0 || has_unexpanded(search)) &&
-           (search->tuning->candidates.count < CANDIDATES_MAX || lacks_candidates(search))) {
-        try_pending_wave(search);
-        expand_best(search);
-    }
-}
-
-static bool try_variant(const uint32_t *widths, void *data) {
-    Search *search = data;
-    if (enter(search, (Proposal){.label = variant_label(search->arena, search->blocks, widths)})) finish_wave(search);
-    return !bench_is_interrupted(search->tuning);
-}
-
-static void exhaust(Search *search) {
-    variants_each(search->blocks, search->tuning->settings.depth, try_variant, search);
-    finish_wave(search);
-    CandidateList leaders = candidates_rank(search->arena, search->tuning->candidates, search->tuning->settings.top);
-    FOR_EACH(leader, leaders) propose_block_sizes(search, &(*leader)->plan);
-    while (search->pending.count > 0 && has_time_for(search, 0)) try_pending_wave(search);
-}
-
-void search_plans(Tuning *tuning, const Program *program, int64_t deadline, int64_t compile_time) {
-    Search search = {.tuning = tuning,
-                     .arena = &tuning->arena,
-                     .program = program,
-                     .blocks = operator_blocks(program, &tuning->settings.fixed),
-                     .deadline = deadline,
-                     .compile_time = compile_time};
-    FOR_EACH(each, tuning->candidates) note_label(&search, *each);
-    if (tuning->settings.exhaustive)
-        exhaust(&search);
-    else
-        climb(&search);
+SearchEnd search_run(Contest *contest, const SearchSettings *settings) {
+    heat_run_first(contest);
+    Search search = {.contest = contest,
+                     .settings = settings,
+                     .space = {contest->arena, settings->depth, contest->bench->processors, NULL},
+                     .deadline = settings->exhaustive ? INT64_MAX : settings->deadline};
+    search.space.profile = take_profile(&search);
+    race_hints(&search);
+    if (settings->exhaustive) race_all_variants(&search);
+    while (search.remembered && hold_heat(&search, 1U << MOVE_CHOICE | 1U << MOVE_STATE)) continue;
+    if (search.remembered) hold_heat(&search, ~0U);
+    if (search.remembered) return SEARCH_CONFIRMED;
+    while (!contest_is_interrupted(contest) && (hold_heat(&search, ~0U) || take_a_chance(&search))) continue;
+    search.deadline = INT64_MAX;
+    return contest_is_interrupted(contest) || best_move(&search, &(Lineup){0}, ~0U) ? SEARCH_STOPPED : SEARCH_FINISHED;
 }

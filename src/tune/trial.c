@@ -67,6 +67,7 @@ static bool measure(const Job *job, const Course *course, const Surroundings *ou
                      .memory = peak_memory() - memory,
                      .rows_read = tally->rows_read};
     trial->outcome = sample_ended_early(course->sample) ? OUTCOME_CUT_SHORT : done ? OUTCOME_DONE : OUTCOME_FAILED;
+    trial->whole = trial->outcome == OUTCOME_DONE;
     return done;
 }
 

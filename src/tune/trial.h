@@ -40,6 +40,7 @@ typedef struct Trial {
     uint64_t memory; // Bytes that it added to the peak of its process.
     uint64_t rows_read;
     uint64_t digest; // Of the hash of each output in turn, and of the rejects.
+    bool whole;      // It got through the sample, so the digest holds whatever became of the timing.
 } Trial;
 
 // In this process. A trial that was interrupted means nothing.

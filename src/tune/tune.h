@@ -1,42 +1,48 @@
-// Finds a program's fastest plan by measuring: cut a sample, time the program as written and the default plan, search
-// the variants, then time the best of them again and again in turn. docs/commands.md tells it at more length.
+// Finds a program's best plan by measuring: record a sample, fit a trial's length to the budget, search, and hold the
+// final. docs/tuning.md tells it at more length.
 #ifndef TUNE_TUNE_H
 #define TUNE_TUNE_H
 
-#include "tune/candidate.h"
-#include "tune/trial.h"
+#include "tune/rig.h"
+#include "tune/search.h"
+
+typedef enum Phase { PHASE_SAMPLING, PHASE_COMPILING, PHASE_SEARCHING, PHASE_RANKING } Phase;
+
+typedef struct Tuning Tuning;
 
 typedef struct TuneSettings {
     const Recipe *recipe;
     Plan fixed; // The user's choices, which hold for every candidate. It has no variant.
-    uint32_t depth, top;
-    int64_t budget; // Microseconds.
+    Goal goal;
+    Subject subject; // It has the depth and the budget. Its shape is filled in.
+    PastRunList past;
+    uint32_t top;
     bool exhaustive, skips_bad_rows;
     Interrupt *interrupt;
+    void (*observe)(void *data, const Tuning *tuning); // At each new phase and after each trial, unless NULL.
+    void *observer;
 } TuneSettings;
 
-// Start with the settings, and zeros.
-typedef struct Tuning {
+// Start with the settings, and zeros; then leave it where it is.
+struct Tuning {
     TuneSettings settings;
     Arena arena;
-    CandidateList candidates, ranking;
-    Candidate *as_written, *by_default; // These may be one.
-    uint64_t sample_rows, trials;
-    bool repeatable; // Outputs could be compared, so whatever is ranked has been verified.
-    double seconds;
-
-    // While it runs.
+    Rig rig;
+    Contest contest;
+    Phase phase;
     int64_t started;
-    Course course;
-    uint64_t digest; // Of the program as written.
-} Tuning;
+
+    CandidateList ranking;
+    SearchEnd search_end;
+    bool predicted, interrupted;
+    uint64_t sample_rows;
+    double seconds;
+};
 
 // `job` is the recipe's, with its externals loaded. False if there is no ranking.
 bool tuning_run(Tuning *tuning, const Job *job, Error *error);
+// The part of that which needs only an open contest, on any bench, with `started` by its clock. Sets the ranking.
+void tuning_search(Tuning *tuning);
 void tuning_free(Tuning *tuning);
-
-// The ranking, as a table and as JSON.
-void tuning_print(const Tuning *tuning, Buffer *out);
-void tuning_print_json(const Tuning *tuning, Buffer *out);
 
 #endif
