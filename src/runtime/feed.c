@@ -15,7 +15,11 @@
 
 // Keeps a block's chunks and pages within their 32-bit offsets, whatever size was asked for.
 #define BLOCK_BYTES_MAX ((size_t)64 << 20)
+// A program that watches the clock gets it this often; less often, to spare the processor, the longer its inputs are
+// quiet.
 #define IDLE_SECONDS 0.004
+#define IDLE_SECONDS_MAX 0.025
+#define IDLE_SHARE_OF_QUIET 0.05
 // How far an input with a limited rate may catch up after a pause.
 #define BURST_SECONDS 0.02
 // Timed inputs take turns in rounds of this many rows; docs/event-time.md promises the number.
@@ -77,6 +81,7 @@ struct Feed {
     Interrupt *interrupt, *cancel;
     Error fault; // Why there is no `cancel`.
     int64_t started;
+    double active_at;     // When it last gave rows.
     bool holds_ends;      // See feed_release_ends.
     bool timed_first;     // In the latest attempt.
     struct pollfd *waits; // For the interrupt, the cancel and each input.
@@ -330,8 +335,9 @@ static void end_block(Feed *feed, Block *block) {
         sized &= input->source->stored_size > 0 || input->ended;
     }
     if (!sized) block->stored_size = 0;
-    if (!block->waiting_since && block_largest_chunk(block, feed->count))
-        block->waiting_since = feed->started + block->clock;
+    if (!block_largest_chunk(block, feed->count)) return;
+    feed->active_at = (double)block->clock / 1e6;
+    if (!block->waiting_since) block->waiting_since = feed->started + block->clock;
 }
 
 FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error) {
@@ -340,8 +346,9 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
         return FEED_FAILED;
     }
     begin_block(feed, block);
-    double deadline = request.timed ? feed_seconds(feed) + IDLE_SECONDS : HUGE_VAL;
-    if (request.patience > 0) deadline = fmin(deadline, feed_seconds(feed) + request.patience);
+    double now = feed_seconds(feed), tick = fmax((now - feed->active_at) * IDLE_SHARE_OF_QUIET, IDLE_SECONDS);
+    double deadline = request.timed ? now + fmin(tick, IDLE_SECONDS_MAX) : HUGE_VAL;
+    if (request.patience > 0) deadline = fmin(deadline, now + request.patience);
     Demand demand = {.bytes = request.bytes < BLOCK_BYTES_MAX ? request.bytes : BLOCK_BYTES_MAX,
                      .rows = request.rows ? request.rows : SIZE_MAX,
                      .counted = request.rows};
