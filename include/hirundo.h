@@ -186,6 +186,9 @@ typedef enum HirundoView {
     HIRUNDO_VIEW_PLAN_DOT = 5, // For Graphviz.
 } HirundoView;
 
+// Makes the views of the plan first run the program on a sample of its inputs, writing nothing. They then plan by what
+// was measured, and show it.
+void hirundo_set_measuring(HirundoJob *job, bool measures);
 // On success `*text` is the job's, and lasts until the next call of this function or the job's end.
 HirundoStatus hirundo_describe(HirundoJob *job, HirundoView view, const char **text);
 

@@ -69,3 +69,5 @@ void measuring_free(Measuring *measuring) {
     job_free(measuring->planned);
     job_free(measuring->unfused);
 }
+
+void hirundo_set_measuring(HirundoJob *job, bool measures) { job->measures = measures; }

@@ -59,6 +59,7 @@ typedef enum OptionName {
     OPTION_NO_HISTORY,
     OPTION_KEEP,
     OPTION_PAGE,
+    OPTION_MEASURE,
     OPTION_DOT,
     OPTION_SCHEDULES,
     OPTION_JSON,
