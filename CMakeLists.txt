@@ -54,6 +54,7 @@ endforeach()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+include(cmake/brokers.cmake)
 add_library(hirundo_core STATIC ${library_sources} ${embedded_sources})
 target_include_directories(hirundo_core PUBLIC src include)
 set_source_files_properties(src/codegen/toolchain.c PROPERTIES COMPILE_DEFINITIONS HIRUNDO_HOST_CC="${CMAKE_C_COMPILER}")

@@ -70,6 +70,7 @@ static bool open_outputs(Run *run, Error *error) {
     const Program *program = run->job->program;
     run->rejects =
         (EndpointSettings){.name = "rejects", .path = run->handle->rejects_path, .format = FORMAT_JSON_LINES};
+    run->rejects.attendant = &run->handle->attendant;
     run->rejects.checkpointed = outside->checkpoints != NULL;
     run->rejects.resumed = resume_keeps_rejects(run->job, outside->checkpoints, run->rejects.path);
     if (run->rejects.path) outside->rejects = sink_open(&run->rejects, error);
@@ -93,13 +94,27 @@ static bool only_reader_left(const Surroundings *outside) {
     return abandoned;
 }
 
-// The first failure is the one to report.
-static bool close_all(Surroundings *outside, bool done, Error *error) {
+// Without checkpoints, what was read is dealt with only once the outputs have closed.
+static void acknowledge_all(Source *source) {
+    if (!source->methods->acknowledge) return;
+    Buffer position = {0};
+    source->methods->tell(source, &position);
+    source->methods->acknowledge(source, buffer_text(&position));
+    buffer_free(&position);
+}
+
+// The first failure is the one to report. A run that stopped short has read more than it used.
+static bool close_all(Run *run, bool done, Error *error) {
+    Surroundings *outside = &run->surroundings;
+    bool used_all = !outside->checkpoints && !run->tally.stopped && !only_reader_left(outside);
     Error later;
-    for (uint32_t i = 0; i < outside->input_count; i++) source_close(outside->sources[i]);
     for (uint32_t i = 0; i < outside->output_count; i++)
         done = outside->sinks[i]->close(outside->sinks[i], done ? error : &later) && done;
     if (outside->rejects) done = outside->rejects->close(outside->rejects, done ? error : &later) && done;
+    for (uint32_t i = 0; i < outside->input_count; i++) {
+        if (done && used_all) acknowledge_all(outside->sources[i]);
+        source_close(outside->sources[i]);
+    }
     return done;
 }
 
@@ -124,7 +139,7 @@ static HirundoStatus execute(Run *run, bool native) {
     bool done = (!native || compile(run, &error)) && open_inputs(run, &error) &&
                 resume_inputs(run->handle, &run->surroundings, &error) && open_outputs(run, &error) &&
                 (run_monitored(run, &error) || only_reader_left(&run->surroundings));
-    return close_all(&run->surroundings, done, &error) ? HIRUNDO_OK : handle_fail(run->handle, &error);
+    return close_all(run, done, &error) ? HIRUNDO_OK : handle_fail(run->handle, &error);
 }
 
 static void account_for_rows(const HirundoJob *handle, const Tally *tally) {

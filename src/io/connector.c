@@ -1,5 +1,6 @@
 #include "io/connector.h"
 
+#include "io/network/network.h"
 #include "runtime/endpoint.h"
 #include "support/files.h"
 
@@ -46,7 +47,6 @@ static int open_descriptor(Connector *connector, const char *path, Direction dir
 
 bool connector_open(Connector *connector, const char *path, Direction direction, Error *error) {
     *connector = (Connector){.label = path, .descriptor = -1};
-    if (path_is_address(path)) return socket_open(connector, path, direction, error);
     if (direction == DIRECTION_IN && strcmp(path, BLANK_PATH) == 0) {
         *connector = (Connector){
             .label = "the empty record", .descriptor = -1, .borrowed = true, .unread = text_of("\n"), .ended = true};
@@ -83,30 +83,27 @@ Arrival connector_read(Connector *connector, size_t wanted, Buffer *into, Error 
         connector->unread.length = 0;
         return ARRIVAL_BYTES;
     }
-    if (connector->datagrams) wanted = DATAGRAM_BYTES_MAX;
+    if (connector->receiver) return receiver_peek(connector->receiver, into, error);
     char *room = buffer_reserve(into, wanted);
     if (connector->ended) return ARRIVAL_END;
-    if (connector->listening && !socket_accept(connector, error)) return ARRIVAL_FAILED;
-    if (connector->listening || !is_readable(connector)) return ARRIVAL_NOTHING_YET;
+    if (!is_readable(connector)) return ARRIVAL_NOTHING_YET;
     ssize_t got = read(connector->descriptor, room, wanted);
     if (got > 0) {
         into->length += (size_t)got;
         return ARRIVAL_BYTES;
     }
-    if (got == 0) return connector->datagrams ? ARRIVAL_NOTHING_YET : ARRIVAL_END;
+    if (got == 0) return ARRIVAL_END;
     if (errno == EAGAIN || errno == EINTR) return ARRIVAL_NOTHING_YET;
     fail_with(connector, DIRECTION_IN, errno, error);
     return ARRIVAL_FAILED;
 }
 
 bool connector_write(Connector *connector, Text bytes, Error *error) {
-    // A refusal reports that an earlier datagram found no receiver, which UDP allows. This one is still to be sent.
-    while (!descriptor_write(connector->descriptor, bytes))
-        if (!connector->datagrams || errno != ECONNREFUSED) return fail_with(connector, DIRECTION_OUT, errno, error);
-    return true;
+    return descriptor_write(connector->descriptor, bytes) || fail_with(connector, DIRECTION_OUT, errno, error);
 }
 
 bool connector_close(Connector *connector, Error *error) {
+    if (connector->receiver) receiver_close(connector->receiver);
     if (connector->borrowed || close(connector->descriptor) == 0 || errno == EINTR) return true;
     return fail_with(connector, DIRECTION_OUT, errno, error);
 }

@@ -67,8 +67,8 @@ Format format_settle(const EndpointSettings *settings) {
                       {".jsonl", FORMAT_JSON_LINES},
                       {".ndjson", FORMAT_JSON_LINES},
                       {".json", FORMAT_JSON_LINES}};
-    if (settings->format != FORMAT_AUTOMATIC || !settings->path || path_is_address(settings->path))
-        return settings->format;
+    if (settings->format != FORMAT_AUTOMATIC || !settings->path) return settings->format;
+    if (path_is_address(settings->path)) return path_format(settings->path);
     Text path = path_without_compression(settings->path);
     for (size_t i = 0; i < COUNT_OF(extensions); i++) {
         Text extension = text_of(extensions[i].extension);

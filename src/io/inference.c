@@ -2,6 +2,7 @@
 #include "io/inference.h"
 
 #include "io/formats.h"
+#include "io/network/network.h"
 #include "io/open.h"
 #include "io/options.h"
 #include "io/paths.h"
@@ -128,7 +129,9 @@ static bool fill_sample(const Survey *survey, Sample *sample, Stream *stream, co
 
 // What can be read only once stays open.
 static bool read_sample(const Survey *survey, Sample *sample, const EndpointSettings *settings, Error *error) {
-    sample->open = connector_open(&sample->connector, sample->path, DIRECTION_IN, error);
+    sample->open = path_is_address(sample->path)
+                       ? receiver_open(&sample->connector, settings, error)
+                       : connector_open(&sample->connector, sample->path, DIRECTION_IN, error);
     if (!sample->open) return false;
     bool once = sample->connector.live || sample->connector.borrowed;
     Stream stream;

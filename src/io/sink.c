@@ -3,6 +3,7 @@
 #include "io/connector.h"
 #include "io/csv.h"
 #include "io/fingerprint.h"
+#include "io/network/network.h"
 #include "io/open.h"
 #include "io/paths.h"
 #include "io/table.h"
@@ -57,18 +58,6 @@ bool sink_prepare(Sink *sink, EndpointSettings *settings, Framing *framing, Buff
 
 static bool write_table(Sink *sink, Text bytes, Error *error) {
     return table_write(((Writer *)sink)->table, bytes, error);
-}
-
-// Each row is a datagram of its own.
-static bool write_datagrams(Sink *sink, Text bytes, Error *error) {
-    Writer *writer = (Writer *)sink;
-    while (bytes.length) {
-        Scan scan = scan_from(0);
-        scan_rows(&writer->framing, &scan, bytes.bytes, bytes.length, 1);
-        if (!connector_write(&writer->connector, (Text){bytes.bytes, scan.scanned}, error)) return false;
-        bytes = text_after(bytes, scan.scanned);
-    }
-    return true;
 }
 
 static bool write_stream(Sink *sink, Text bytes, Error *error) {
@@ -181,7 +170,7 @@ static bool begin_writing(Writer *writer, Error *error) {
     const EndpointSettings *settings = &writer->settings;
     const Connector *connector = &writer->connector;
     Sink *sink = &writer->sink;
-    sink->write = connector->datagrams && settings->format != FORMAT_TEXT ? write_datagrams : write_stream;
+    sink->write = write_stream;
     sink->close = writer_close;
     sink->mark = writer_mark;
     sink->sync = writer_sync;
@@ -202,6 +191,7 @@ static bool begin_writing(Writer *writer, Error *error) {
 }
 
 Sink *sink_open(const EndpointSettings *settings, Error *error) {
+    if (path_is_address(settings->path)) return sender_open(settings, error);
     Writer *writer = memory_zeroed(1, sizeof *writer);
     writer->settings = *settings;
     if (!sink_prepare(&writer->sink, &writer->settings, &writer->framing, &writer->header, error) ||

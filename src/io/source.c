@@ -1,5 +1,6 @@
 // A source of formatted bytes from files, pipes and the standard input.
 #include "io/file_set.h"
+#include "io/network/network.h"
 #include "io/open.h"
 #include "io/paths.h"
 #include "runtime/time_style.h"
@@ -120,6 +121,12 @@ static bool open_files(FileSet *set, Survey *survey, Error *error) {
     return true;
 }
 
+static Source *open_address(const EndpointSettings *settings, Survey *survey, Error *error) {
+    Connector connector;
+    bool begun = survey && survey_release(survey, settings->path, &connector);
+    return begun || receiver_open(&connector, settings, error) ? receiver_source(connector.receiver, settings) : NULL;
+}
+
 Source *source_open(const EndpointSettings *settings, Error *error) {
     return source_open_surveyed(settings, NULL, error);
 }
@@ -134,6 +141,7 @@ Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, E
                                           .resume = files_resume};
     Format format = format_settle(settings);
     if (!format_check(settings, format, "read", error)) return NULL;
+    if (path_is_address(settings->path)) return open_address(settings, survey, error);
     FileSet *set = memory_zeroed(1, sizeof *set);
     set->settings = settings;
     set->source = (Source){.methods = &methods,

@@ -48,7 +48,6 @@ static Arrival read_stored(Stream *stream, size_t wanted, Buffer *into) {
     stream->bytes_read += bytes.length;
     if (stream->traced) trail_add(&stream->stored, bytes);
     if (stream->recording) buffer_append(stream->recording, bytes);
-    if (stream->connector.datagrams && bytes.bytes[bytes.length - 1] != '\n') buffer_append_byte(into, '\n');
     return arrival;
 }
 
@@ -97,7 +96,7 @@ static Arrival pull(Stream *stream, size_t count, size_t wanted, Buffer *into) {
 
 Arrival stream_read(Stream *stream, size_t wanted, Buffer *into, Error *error) {
     buffer_reserve(into, 0);
-    Arrival arrival = pull(stream, stream->connector.datagrams ? 0 : STREAM_STEPS, wanted, into);
+    Arrival arrival = pull(stream, STREAM_STEPS, wanted, into);
     if (arrival == ARRIVAL_FAILED) *error = stream->fault;
     return arrival;
 }

@@ -1,11 +1,9 @@
-// The feed's stepping, waiting and pacing, and the connectors under it. Sockets reach only this test's own.
+// The feed's stepping, waiting and pacing, and the connectors under it.
 #include "reading.h"
 
 #include "runtime/thread.h"
 
-#include <arpa/inet.h>
 #include <signal.h>
-#include <sys/socket.h>
 
 static const Field number = {.name = "n", .type = &type_i64};
 static const Type numbers = {
@@ -118,70 +116,19 @@ static void rows_are_never_early(void **state) {
     close(file.descriptor);
 }
 
-// A socket on a loopback port that the system chose.
-static int bind_somewhere(int type, unsigned *port) {
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    int descriptor = socket(AF_INET, type, 0);
-    assert_int_equal(bind(descriptor, (struct sockaddr *)&address, sizeof address), 0);
-    assert_int_equal(getsockname(descriptor, (struct sockaddr *)&address, &(socklen_t){sizeof address}), 0);
-    *port = ntohs(address.sin_port);
-    return descriptor;
-}
-
-static void send_rows(const char *address, const char *rows) {
-    Error error;
-    Sink *sink = sink_open(&(EndpointSettings){.path = address, .row = &numbers}, &error);
-    assert_non_null(sink);
-    Buffer page = {0};
-    buffer_append(&page, text_of(rows));
-    assert_true(sink->write(sink, buffer_text(&page), &error) && sink->close(sink, &error));
-    buffer_free(&page);
-}
-
-static void sockets_carry_rows(void **state) {
-    (void)state;
-    static const struct {
-        int type;
-        const char *receiver, *sender, *rows;
-    } pairs[] = {{SOCK_STREAM, "tcp-listen://:", "tcp://127.0.0.1:", "1\n2"},
-                 {SOCK_DGRAM, "udp://127.0.0.1:", "udp://127.0.0.1:", "1\n2"}};
-    Arena arena = {0};
-    for (size_t i = 0; i < COUNT_OF(pairs); i++) {
-        unsigned port;
-        close(bind_somewhere(pairs[i].type, &port));
-        Rig rig = {0};
-        rig_open(&rig, arena_format(&arena, "%s%u", pairs[i].receiver, port), NULL);
-        send_rows(arena_format(&arena, "%s%u", pairs[i].sender, port), pairs[i].rows);
-        assert_string_equal(rig_next(&rig, (FeedRequest){.bytes = 100, .rows = 1}), "{n:1}\n");
-        assert_string_equal(rig_next(&rig, plenty), "{n:2}\n");
-        if (pairs[i].type == SOCK_STREAM) assert_string_equal(rig_next(&rig, plenty), "end");
-        rig_close(&rig);
-    }
-    arena_free(&arena);
-}
-
 static void what_cannot_be_opened_says_why(void **state) {
     (void)state;
-    unsigned port;
-    int deaf = bind_somewhere(SOCK_STREAM, &port);
-    Arena arena = {0};
     const char *const refusals[][2] = {
         {"src", "it is a folder"},
         {"absent.csv", "cannot read absent.csv: No such file"},
         {"absent/*.csv", "no file matches that pattern"},
         {"absent.csv.gz", "No such file"},
-        {"other://topic", "other:// is not supported"},
-        {"tcp://127.0.0.1", "HOST:PORT"},
-        {"udp://127.0.0.1:65536", "HOST:PORT"},
-        {arena_format(&arena, "tcp://127.0.0.1:%u", port), "refused"},
     };
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
         Error error;
         assert_null(source_open(&(EndpointSettings){.path = refusals[i][0], .row = &numbers}, &error));
         assert_contains(error.message, refusals[i][1]);
     }
-    arena_free(&arena);
-    close(deaf);
 }
 
 static void a_closed_pipe_is_an_error(void **state) {
@@ -201,9 +148,9 @@ static void a_closed_pipe_is_an_error(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(files_advance_in_step),          cmocka_unit_test(a_pipe_gives_what_it_has_until_stopped),
-        cmocka_unit_test(rows_are_never_early),           cmocka_unit_test(sockets_carry_rows),
-        cmocka_unit_test(what_cannot_be_opened_says_why), cmocka_unit_test(a_closed_pipe_is_an_error),
+        cmocka_unit_test(files_advance_in_step),     cmocka_unit_test(a_pipe_gives_what_it_has_until_stopped),
+        cmocka_unit_test(rows_are_never_early),      cmocka_unit_test(what_cannot_be_opened_says_why),
+        cmocka_unit_test(a_closed_pipe_is_an_error),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

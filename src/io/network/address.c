@@ -73,9 +73,7 @@ static const char *option_obstacle(Arena *arena, const char *name, unsigned sche
     return arena_format(arena, "there is no option %s; there are %s", name, names);
 }
 
-const char *client_setting_obstacle(Arena *arena, const char *name) {
-    return option_obstacle(arena, name, OF_BROKERS);
-}
+const char *client_setting_obstacle(Arena *arena, const char *name) { return option_obstacle(arena, name, OF_BROKERS); }
 
 const char *client_setting_remove(SettingList *settings, const char *name) {
     const char *value = NULL;
@@ -128,7 +126,8 @@ static void split_login(Address *address, const char *login, size_t length) {
 
 static void split_options(Address *address, const char *at) {
     while (*at++) {
-        size_t length = strcspn(at, "&"), name_length = strcspn(at, "=&"), skipped = name_length + (name_length < length);
+        size_t length = strcspn(at, "&"), name_length = strcspn(at, "=&"),
+               skipped = name_length + (name_length < length);
         ForeignSetting option = {unescaped(&address->arena, at, name_length),
                                  unescaped(&address->arena, at + skipped, length - skipped)};
         if (length) VECTOR_PUSH(&address->arena, &address->options, option);
@@ -203,9 +202,13 @@ bool address_parse(Address *address, const EndpointSettings *settings, Error *er
     const char *path = settings->path;
     *address = (Address){.scheme = scheme_of(path)};
     address->label = label_of(&address->arena, path);
-    if (path_is_broker(path)) FOR_EACH(setting, settings->client) VECTOR_PUSH(&address->arena, &address->options, *setting);
+    if (path_is_broker(path))
+        FOR_EACH(setting, settings->client)
+            VECTOR_PUSH(&address->arena, &address->options,
+                        (ForeignSetting){arena_format(&address->arena, "%s", setting->name), setting->value});
     if (address->scheme == SCHEME_COUNT)
-        error_format(error, "%.*s:// is not supported; use a file, -, tcp://, tcp-listen://, udp://, nats:// or kafka://",
+        error_format(error,
+                     "%.*s:// is not supported; use a file, -, tcp://, tcp-listen://, udp://, nats:// or kafka://",
                      (int)strcspn(path, ":"), path);
     else if (read_parts(address, path, error) && check_parts(address, error))
         return true;
