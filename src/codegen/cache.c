@@ -26,6 +26,14 @@ static const char *absolute_variable(const char *name) {
     return value && value[0] == '/' ? value : NULL;
 }
 
+// Whether others could put a folder of their own in its place, between our check of it and our use.
+static bool can_be_swapped(Arena *arena, const char *folder) {
+    struct stat entry, parent;
+    const char *above = arena_string(arena, (Text){folder, (size_t)(strrchr(folder, '/') - folder) + 1});
+    return lstat(folder, &entry) != 0 || entry.st_uid != geteuid() || stat(above, &parent) != 0 ||
+           (parent.st_mode & S_IWOTH && !(parent.st_mode & S_ISVTX));
+}
+
 const char *cache_folder(Arena *arena) {
     const char *base = absolute_variable("XDG_CACHE_HOME"), *home = absolute_variable("HOME");
     if (!base && !home) return NULL;
@@ -37,6 +45,7 @@ const char *cache_folder(Arena *arena) {
         return NULL;
     // Whoever else could write here could have this process run their code.
     if (!S_ISDIR(status.st_mode) || status.st_uid != geteuid() || status.st_mode & (S_IWGRP | S_IWOTH)) return NULL;
+    if (can_be_swapped(arena, folder)) return NULL;
     if (status.st_mode & (S_IRWXG | S_IRWXO) && chmod(folder, 0700) != 0) return NULL;
     struct statvfs mount;
     return statvfs(folder, &mount) == 0 && mount.f_flag & ST_NOEXEC ? NULL : folder;

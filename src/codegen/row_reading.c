@@ -102,6 +102,16 @@ static void print_value_reading(Reading *reading, const Type *type, const char *
     }
 }
 
+// The decoder leaves a date of this shape as it is, unless there is a format.
+static void print_date_check(const Reading *reading, const char *part) {
+    if (reading->settings->time_format)
+        print(reading->body->out, "if (%s.length) goto unusual;", part);
+    else
+        print(reading->body->out,
+              "if (UNLIKELY(%s.length && (%s.length != 10 || %s.bytes[4] != '-' || %s.bytes[7] != '-'))) goto unusual;",
+              part, part, part, part);
+}
+
 static void print_fields(Reading *reading, const Type *record, const bool *used, const char *place) {
     Body *body = reading->body;
     Module *module = body->module;
@@ -115,6 +125,8 @@ static void print_fields(Reading *reading, const Type *record, const bool *used,
             print_temporary(body, &type_text, C(module, "plain_field(rows.bytes, bounds, slot%u)", reading->parts++));
         if (reading->settings->nulls && type_is_textual(type))
             print(body->out, "if (plain_is_absent(rows, %s)) goto unusual;", part);
+        if (record == reading->settings->row && reading->settings->dates && reading->settings->dates[i])
+            print_date_check(reading, part);
         print_value_reading(reading, type, part, field);
         if (by_column) print(body->out, "}");
     }

@@ -18,6 +18,7 @@ typedef enum Option {
     OPTION_INFERRED,
     OPTION_NULLS,
     OPTION_COLUMNS,
+    OPTION_DATES,
     OPTION_PACED,
     OPTION_INITIAL_DELAY,
     OPTION_ROWS_PER_SECOND,
@@ -53,6 +54,7 @@ static const struct {
     [OPTION_INFERRED] = {"inferred", OF_INPUT},
     [OPTION_NULLS] = {"nulls", OF_INPUT | OF_OUTPUT},
     [OPTION_COLUMNS] = {"columns", OF_INPUT},
+    [OPTION_DATES] = {"dates", OF_INPUT},
     [OPTION_PACED] = {"paced", OF_INPUT},
     [OPTION_INITIAL_DELAY] = {"initial_delay", OF_INPUT},
     [OPTION_ROWS_PER_SECOND] = {"rows_per_second", OF_INPUT},
@@ -127,6 +129,25 @@ static const uint32_t *parse_columns(Parser *parser, const Type *row) {
     return columns.items;
 }
 
+// dates := "[" { name } "]"
+static const bool *parse_dates(Parser *parser, const Type *row) {
+    uint32_t count = row && row->kind == TYPE_RECORD ? row->count : 0;
+    bool *dates = ARENA_ARRAY(parser->arena, bool, count);
+    parser_expect(parser, "[");
+    for (bool first = true; parser_next_item(parser, &first, "]");) {
+        const Token *name = parser_take_name(parser, "a field's name");
+        if (!name) break;
+        uint32_t i = 0;
+        while (i < count && !text_is(name->text, row->fields[i].name)) i++;
+        const Type *type = i < count ? row->fields[i].type : NULL;
+        if (type && (type->kind == TYPE_OPTIONAL ? type->element : type)->kind == TYPE_TEXT)
+            dates[i] = true;
+        else
+            parser_fault(parser, name->span, "the row has no text field \"%s\"", name->text.bytes);
+    }
+    return dates;
+}
+
 // settings := "{" { name ":" text } "}"
 static void parse_settings(Parser *parser, SettingList *settings) {
     parser_expect(parser, "{");
@@ -156,6 +177,7 @@ static void parse_value(Parser *parser, Option option, Endpoint *endpoint, Exter
     case OPTION_INFERRED: settings->inferred = parse_flag(parser); break;
     case OPTION_NULLS: settings->nulls = parse_flag(parser); break;
     case OPTION_COLUMNS: settings->columns = parse_columns(parser, settings->row); break;
+    case OPTION_DATES: settings->dates = parse_dates(parser, settings->row); break;
     case OPTION_PACED: settings->paced = parse_flag(parser); break;
     case OPTION_INITIAL_DELAY: settings->initial_delay = parse_amount(parser); break;
     case OPTION_ROWS_PER_SECOND: settings->rows_per_second = parse_amount(parser); break;

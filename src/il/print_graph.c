@@ -138,6 +138,17 @@ static void put_operator_options(Printer *printer, const void *external) {
     put_close(printer, ")");
 }
 
+static void put_dates_option(Printer *printer, uint32_t *count, const EndpointSettings *settings) {
+    uint32_t listed = 0;
+    for (uint32_t i = 0; settings->dates && i < settings->row->count; i++) {
+        if (!settings->dates[i]) continue;
+        if (listed == 0) put_option(printer, count, "dates");
+        put(printer, listed++ ? ", " : "[");
+        spell_name(settings->row->fields[i].name, false, printer->out);
+    }
+    if (listed) put(printer, "]");
+}
+
 static void put_endpoint_options(Printer *printer, const void *item) {
     const Endpoint *endpoint = item;
     const EndpointSettings *settings = &endpoint->settings;
@@ -169,6 +180,7 @@ static void put_endpoint_options(Printer *printer, const void *item) {
             buffer_format(printer->out, "%s%u", i ? ", " : "[", settings->columns[i] + 1);
         put(printer, "]");
     }
+    put_dates_option(printer, &count, settings);
     put_flag_option(printer, &count, "paced", settings->paced, true);
     put_amount_option(printer, &count, "initial_delay", settings->initial_delay);
     put_amount_option(printer, &count, "rows_per_second", settings->rows_per_second);

@@ -174,6 +174,17 @@ Framing csv_first_framing(const EndpointSettings *settings, Format format) {
     return framing;
 }
 
+// Some files that are named .tsv have no tabs, and their header shows it.
+static Reading layout_reading(const Layout *layout, Arena *arena, Text row) {
+    const EndpointSettings *settings = layout->settings;
+    Framing own = csv_first_framing(settings, layout->format);
+    Reading reading = best_reading(settings, arena, row, own.separators);
+    if (layout->format != FORMAT_TSV || settings->separator || reading.cell_count > 1 || settings->row->count < 2)
+        return reading;
+    Reading other = best_reading(settings, arena, row, CSV_SEPARATORS);
+    return other.matches == settings->row->count ? other : reading;
+}
+
 static uint32_t count_filled(const Reading *reading) {
     uint32_t filled = 0;
     FOR_EACH(cell, reading->cells) filled += trimmed(cell->text).length > 0;
@@ -195,8 +206,7 @@ RowRole csv_role(const Layout *layout, Text row, bool first) {
     const EndpointSettings *settings = layout->settings;
     if (settings->header == HEADER_ABSENT || settings->columns) return ROLE_DATA;
     Arena arena = {0};
-    Framing framing = csv_first_framing(settings, layout->format);
-    Reading reading = best_reading(settings, &arena, row, framing.separators);
+    Reading reading = layout_reading(layout, &arena, row);
     RowRole role = role_of(&reading, settings, first);
     arena_free(&arena);
     return role;
@@ -295,8 +305,7 @@ static void warn_of_new_columns(const Layout *layout, const Reading *reading, Ar
 
 static bool settle_with(Layout *layout, Arena *arena, Arena *scratch, Text row, size_t *header_length, Error *error) {
     const EndpointSettings *settings = layout->settings;
-    Framing framing = csv_first_framing(settings, layout->format);
-    Reading reading = best_reading(settings, scratch, row, framing.separators);
+    Reading reading = layout_reading(layout, scratch, row);
     bool header = settings->header == HEADER_PRESENT;
     if (settings->header == HEADER_AUTOMATIC && settings->row->count)
         header = reading.matches == settings->row->count || resembles_header(&reading, settings->row, scratch);

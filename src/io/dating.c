@@ -61,9 +61,9 @@ Dating dating_read(Text text) {
     Dating dating = {0};
     if (text.length < DATING_BYTES_MIN || text.length > DATING_BYTES_MAX) return dating;
     Text clock = take_clock(&text), rest = text;
-    int64_t of_day = 0, day = 0;
+    int64_t day = 0;
     dating.has_clock = clock.length > 0;
-    if (dating.has_clock && !read_clock(clock, &of_day, &dating.zoned)) return dating;
+    if (dating.has_clock && !read_clock(clock, &dating.of_day, &dating.zoned)) return dating;
     bool year_first = take_digits(&rest).length == YEAR_DIGITS;
     if (!year_first && digits_before(text, text.length) != YEAR_DIGITS) return dating;
     for (size_t i = 0; i < COUNT_OF(dates); i++) {
@@ -71,7 +71,7 @@ Dating dating_read(Text text) {
             !time_scan(text, text_of(dates[i].format), &day, &(bool){false}))
             continue;
         dating.fits[dates[i].order] = true;
-        dating.times[dates[i].order] = day + of_day;
+        dating.days[dates[i].order] = day;
     }
     return dating;
 }

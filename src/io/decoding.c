@@ -47,6 +47,17 @@ static void add_advice(const Layout *layout, Context *context, Text row) {
     if (advice) context_fail_format(context, "%s (%s)", context->reason, advice);
 }
 
+static bool respell_dates(const Layout *layout, Context *context, void *row) {
+    const EndpointSettings *settings = layout->settings;
+    for (uint32_t i = 0; settings->dates && i < settings->row->count; i++) {
+        const Field *field = &settings->row->fields[i];
+        Text *text = (void *)((char *)row + field->offset);
+        if (settings->dates[i] && text->length && !notation_respell_date(&layout->notation, context, text))
+            return context_fail_format(context, "column \"%s\": %s", field->name, context->reason);
+    }
+    return true;
+}
+
 Decoded decoder_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row) {
     // The layout may still be changing while chunks are empty.
     if (*offset >= chunk->bytes.length) return DECODED_END;
@@ -57,7 +68,8 @@ Decoded decoder_decode(const Source *source, Context *context, const Chunk *chun
     Text rest = text_after(all, *offset);
     memset(row, 0, layout->settings->row->size);
     context->times = &source->times;
-    bool good = format_codec(layout->format)->decode(layout, context, &rest, row);
+    bool good =
+        format_codec(layout->format)->decode(layout, context, &rest, row) && respell_dates(layout, context, row);
     context->times = NULL;
     Text text = {all.bytes + *offset, all.length - rest.length - *offset};
     *offset += text.length;

@@ -21,6 +21,8 @@ static inline bool notation_doubts_points(const Notation *notation) {
 }
 // As value_parse, for a type that is not optional.
 bool notation_parse(const Notation *notation, Context *context, const Type *type, Text text, void *value);
+// Rewrites a date in another spelling as in ISO 8601, and leaves any other text. False if it is ambiguous.
+bool notation_respell_date(const Notation *notation, Context *context, Text *text);
 
 // A number's text, taken apart.
 typedef struct Numeral {
@@ -36,8 +38,9 @@ Numeral numeral_read(Arena *arena, Text text, char decimal_mark);
 
 // The ways in which a text is a date, with or without a time of day.
 typedef struct Dating {
-    bool fits[3];     // By date order; the first is for spellings that need none.
-    int64_t times[3]; // Likewise.
+    bool fits[3];    // By date order; the first is for spellings that need none.
+    int64_t days[3]; // Likewise, their midnights.
+    int64_t of_day;  // Less any zone's offset.
     bool has_clock, zoned;
 } Dating;
 

@@ -55,15 +55,16 @@ typedef struct EndpointSettings {
     bool inferred;           // The columns came from a sample, so a misfit says what to do.
     uint32_t skip;           // Lines to pass over before the header or the first row.
     const uint32_t *columns; // For each field, its column from 0; or NULL, for the header or the fields' order.
-    const bool *used;        // For each field, whether the program reads it; NULL means all.
-    StringList later_paths;  // Files to read after `path`. Only a binding gives them.
-    double initial_delay;    // Seconds to wait before the first row.
-    double rows_per_second;  // A limit, unless zero.
-    double idle_timeout;     // Seconds after which a quiet partition no longer holds time back; zero for never.
-    double shed_after;       // Rows may be dropped when the job is this many seconds behind, unless it is zero.
-    bool never_shed;         // Its rows depend on one another.
-    uint64_t lead, round;    // N iterations take `lead` rows and N times `round`.
-    uint64_t row_limit;      // The input ends after this many, unless zero.
+    const bool *dates; // For each field, whether it is a text that holds a date, to be given as in ISO 8601; or NULL.
+    const bool *used;  // For each field, whether the program reads it; NULL means all.
+    StringList later_paths; // Files to read after `path`. Only a binding gives them.
+    double initial_delay;   // Seconds to wait before the first row.
+    double rows_per_second; // A limit, unless zero.
+    double idle_timeout;    // Seconds after which a quiet partition no longer holds time back; zero for never.
+    double shed_after;      // Rows may be dropped when the job is this many seconds behind, unless it is zero.
+    bool never_shed;        // Its rows depend on one another.
+    uint64_t lead, round;   // N iterations take `lead` rows and N times `round`.
+    uint64_t row_limit;     // The input ends after this many, unless zero.
     // If not zero, a raw row's one field is a list of this many numbers, or of those that are left; and a tick
     // counts as this many bytes.
     uint32_t items;

@@ -10,6 +10,7 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/wait.h>
 
 typedef struct Bench {
     Arena arena;
@@ -118,6 +119,28 @@ static void a_folder_that_others_can_write_is_not_used(void **state) {
     chmod(inside(bench, "hirundo"), 0777);
     expect_generated(bench, 1);
     assert_int_equal(count_cached(bench, NULL), 0);
+    chmod(inside(bench, "hirundo"), 0755);
+    chmod(bench->folder, 0777);
+    assert_null(cache_folder(&bench->arena));
+    chmod(bench->folder, 01777);
+    struct stat status;
+    assert_int_equal(stat(cache_folder(&bench->arena), &status), 0);
+    assert_int_equal(status.st_mode & 0777, 0700);
+}
+
+// The compiler waits until all have missed the cache, so that all publish the same entry.
+static void runs_that_race_all_succeed_and_leave_one_entry(void **state) {
+    enum { RUNS = 3 };
+    Bench *bench = *state;
+    use_compiler(bench, "while [ $(wc -c < \"$0.runs\") -lt 3 ]; do sleep 0.01; done");
+    for (int i = 0; i < RUNS; i++) {
+        if (fork() != 0) continue;
+        Library *library = library_from_source(text_of(ANSWER("42")), &bench->error);
+        _exit(library ? *(const int *)library_symbol(library, "answer") : 0);
+    }
+    for (int i = 0, status = 0; i < RUNS; i++) assert_true(wait(&status) > 0 && WEXITSTATUS(status) == 42);
+    assert_int_equal(count_cached(bench, NULL), 1);
+    expect_generated(bench, RUNS);
 }
 
 static void the_oldest_entries_are_pruned(void **state) {
@@ -150,6 +173,7 @@ int main(void) {
         TEST(another_compiler_builds_anew_even_without_the_native_flag),
         TEST(a_users_file_is_rebuilt_when_a_header_changes),
         TEST(a_folder_that_others_can_write_is_not_used),
+        TEST(runs_that_race_all_succeed_and_leave_one_entry),
         TEST(the_oldest_entries_are_pruned),
         TEST(a_missing_compiler_is_named),
     };

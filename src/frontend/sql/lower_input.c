@@ -36,6 +36,17 @@ static const Type *stored_row(Lowering *lowering, const Input *input) {
     return type_record(types, fields.items, fields.count);
 }
 
+// A DATE is stored as text, so the input has to be told to read its other spellings.
+static const bool *date_fields(Lowering *lowering, const Input *input) {
+    bool *dates = ARENA_ARRAY(lowering->arena, bool, input->stored.count), any = false;
+    for (uint32_t i = 0; i < input->stored.count; i++) {
+        const Type *type = input->stored.items[i]->type;
+        dates[i] = (type->kind == TYPE_OPTIONAL ? type->element : type) == scalar_date_type(lowering->program->types);
+        any |= dates[i];
+    }
+    return any ? dates : NULL;
+}
+
 static void see_guarded(Sight *sight, const Column *column, const Expression *value) {
     Builder *builder = sight->builder;
     if (!sight->definition) {
@@ -84,6 +95,7 @@ static Flow add_source(Lowering *lowering, const Input *input) {
     Program *program = lowering->program;
     Endpoint endpoint = {.settings = input->settings, .span = input->span};
     endpoint.settings.row = stored_row(lowering, input);
+    endpoint.settings.dates = date_fields(lowering, input);
     if (!endpoint.settings.path) endpoint.settings.path = "-";
     if (has_partitions(lowering, input)) endpoint.settings.idle_timeout = (double)input->idle / MICROSECONDS_PER_SECOND;
     endpoint.settings.file.escape_formulas = SWITCH_AUTOMATIC; // It is for what is inserted.
