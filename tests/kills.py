@@ -6,6 +6,7 @@ Only a signal that finds the process still running counts. Beside every few kill
 """
 
 import signal
+import subprocess
 import sys
 import tempfile
 import time
@@ -13,26 +14,27 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from differential import TIMEOUT_SECONDS, Failure, compare
+from comparison import TIMEOUT_SECONDS, Failure, compare
 from resumable import Job, attempt, common_options, compile_quickly, fixed_job
 
 GRAPHS = ["wide", "as written", "narrow"]
-PASSES_WITHOUT_A_KILL_MAX = 20
+DELAY_SECONDS = 0.03
 
 
 def saved(job: Job) -> set[Path]:
     return set(job.folder.glob("saved/checkpoint-*"))
 
 
-def interrupt(job: Job, graph: str, number: signal.Signals) -> bool:
+def interrupt(job: Job, graph: str, number: signal.Signals, delay: float) -> bool:
     """Whether the run was still going. Most signals come soon after a new checkpoint, so that the job gets on."""
     before = saved(job)
-    process = job.start(*job.arguments, *job.plan(graph), "--checkpoint-every=1ms")
+    command = [str(job.hirundo), *job.command(*job.plan(graph), "--checkpoint-every=1ms"), *job.for_all]
+    process = subprocess.Popen(command, cwd=job.folder, stderr=subprocess.PIPE)
     # Until then, a SIGTERM may find no handler.
     waits = number == signal.SIGTERM or job.random.random() < 0.8
     while waits and saved(job) <= before and process.poll() is None:
         time.sleep(0.001)
-    time.sleep(job.random.uniform(0, 0.02))
+    time.sleep(job.random.uniform(0, delay))
     process.send_signal(number)
     _, errors = process.communicate(timeout=TIMEOUT_SECONDS)
     if process.returncode not in (0, -number):
@@ -41,23 +43,25 @@ def interrupt(job: Job, graph: str, number: signal.Signals) -> bool:
 
 
 def test(kills: int, job: Job) -> None:
-    expected = job.run("--threads=1")
+    expected = job.go_on("--threads=1")
     if expected["exit status"] != b"0":
         raise Failure(expected["stderr"].decode(errors="replace"))
-    vain = 0
-    while kills > 0:
+    delay, passes, left, midway = DELAY_SECONDS, 0, kills, 0
+    while left > 0:
         job.clear()
-        graph, vain = GRAPHS[0], vain + 1
-        while kills > 0:
+        graph, before = GRAPHS[0], left
+        while left > 0:
             number = signal.SIGTERM if job.random.random() < 0.2 else signal.SIGKILL
-            if not interrupt(job, graph, number):
+            if not interrupt(job, graph, number, delay):
                 break
-            if number == signal.SIGKILL:
-                kills, vain = kills - 1, 0
+            left -= number == signal.SIGKILL
+            midway += number == signal.SIGKILL and len(saved(job)) > 1
             graph = job.random.choice(GRAPHS) if saved(job) else graph
-        compare(expected, job.run(*job.plan(graph)))
-        if vain > PASSES_WITHOUT_A_KILL_MAX:
-            raise Failure("it ends before it can be killed; give it more --rows")
+        compare(expected, job.go_on(*job.plan(graph)))
+        passes += 1
+        if left == before:  # It ended too soon.
+            delay /= 2
+    print(f"{job.program}: {kills} kills in {passes} passes, {midway} of them with rows saved", flush=True)
 
 
 def main() -> int:
@@ -68,9 +72,9 @@ def main() -> int:
     each = -(-options.kills // len(options.programs))
     with tempfile.TemporaryDirectory() as scratch:
         compile_quickly(Path(scratch))
-        passed = sum(attempt(name, partial(fixed_job, options.hirundo.resolve(), Random(options.seed), name, options.rows),
-                             partial(test, each)) for name in options.programs)
-    print(f"{passed} programs passed after {each} kills each, {len(options.programs) - passed} failed")
+        make = partial(fixed_job, options.hirundo.resolve(), Random(options.seed))
+        passed = sum(attempt(name, partial(make, name, options.rows), partial(test, each)) for name in options.programs)
+    print(f"{passed} passed, {len(options.programs) - passed} failed")
     return passed < len(options.programs)
 
 

@@ -14,65 +14,52 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from differential import SWITCHES, TIMEOUT_SECONDS, Failure, Results
+from comparison import Case, Failure, Results
 
 PROGRAMS = Path(__file__).resolve().parent / "checkpoints"
 
 
 @dataclass
-class Job:
+class Job(Case):
     """A program in a folder of its own. It writes only to files whose names begin with out_."""
 
-    hirundo: Path
-    folder: Path
-    random: Random
-    arguments: list[str]
-    streams: list[str]  # The input files that are not read first.
+    streams: list[str] = field(default_factory=list)  # The input files that are not read first.
+    for_all: list[str] = field(default_factory=list)  # Options for every command,
+    for_runs: list[str] = field(default_factory=list)  # and for `run` alone.
     log: list[str] = field(default_factory=list)
 
-    def start(self, *options: str, command: str = "run") -> subprocess.Popen[bytes]:
-        words = [str(self.hirundo), command, *options]
-        self.log.append(shlex.join(words))
-        return subprocess.Popen(words, cwd=self.folder, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                                stderr=subprocess.PIPE)
+    def call(self, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+        return super().call(*arguments, *self.for_all)
 
-    def run(self, *options: str) -> Results:
-        process = self.start(*self.arguments, *options)
-        _, errors = process.communicate(timeout=TIMEOUT_SECONDS)
-        if process.returncode not in (0, 1) or re.search(rb"Sanitizer|runtime error: ", errors):
-            raise Failure(f"exit status {process.returncode}\n{errors.decode(errors='replace')[:3000]}")
-        # Counts of rows are of one run alone.
-        return {"exit status": b"%d" % process.returncode,
-                "stderr": re.sub(rb"(?m)^hirundo: (note|warning): .*\n", b"", errors),
+    def command(self, *options: str) -> list[str]:
+        self.log.append(shlex.join(options))
+        return ["run", self.program, "--rejects=out_rejects", "--stats=stats.json", *self.for_runs, *options]
+
+    def go_on(self, *options: str) -> Results:
+        """Leaves out warnings, since their counts of rows are of one run alone."""
+        done = self.call(*self.command(*options))
+        return {"stderr": re.sub(rb"(?m)^hirundo: (note|warning): .*\n", b"", done.stderr),
+                "exit status": b"%d" % done.returncode,
                 **{path.name: path.read_bytes() for path in sorted(self.folder.glob("out_*"))}}
 
-    def unbroken(self) -> Results:
-        results = self.run("--engine", "reference")
-        self.clear()
-        return results
+    def rows_read(self) -> int:
+        """By the latest run."""
+        return int(json.loads((self.folder / "stats.json").read_text())["rows_read"])
 
     def clear(self) -> None:
         shutil.rmtree(self.folder / "saved", ignore_errors=True)
         for path in self.folder.glob("out_*"):
             path.unlink()
 
-    def wide_variant(self) -> str:
-        """A label with replicas wherever they are safe. All such labels share a compile."""
-        arguments = [word for word in self.arguments if not word.startswith(("--rejects", "--iterations"))]
-        plan = json.loads(self.start(*arguments, "--json", "--threads=1", command="explain").communicate()[0])
-        width = self.random.choice("234")
-        return "--variant=" + "_".join(width * (block["obstacle"] is None) + kind
-                                       for kind, block in zip(plan["variant"].split("_"), plan["blocks"], strict=True))
-
     def plan(self, graph: str) -> list[str]:
-        """Options for a graph that is wide, narrow, as written, or has random switches."""
-        size = self.random.choice(["--batch=7", "--batch=100", "--block-bytes=300", "--block-bytes=5000"])
-        options = ["--checkpoint=saved", size, f"--threads={self.random.randint(1, 4)}"]
+        """Options for a graph that is wide, narrow, as written or random. All wide ones share a compile."""
+        options = ["--checkpoint=saved", *self.sizes()]
         if graph == "wide":
-            return [*options, self.wide_variant()]
-        if graph == "switched":
-            switches = self.random.sample([*SWITCHES, "separation", "reordering", "state-sharing"], 3)
-            return [*options, "--disable=" + ",".join(switches)]
+            width, blocks = self.random.choice("234"), json.loads(self.ask("explain", self.program, "--json"))["blocks"]
+            return [*options, "--variant=" + "_".join(width * (each["obstacle"] is None) + each["kind"]
+                                                      for each in blocks)]
+        if graph == "random":
+            return [*options, *self.graph().options]
         return [*options, "-O0" if graph == "as written" else "--threads=1"]
 
 
@@ -90,12 +77,14 @@ def fixed_job(hirundo: Path, random: Random, name: str, rows: int, folder: Path)
     files = {"events.csv": lambda: events(random, rows), "others.csv": lambda: events(random, rows * 2 // 3),
              "numbers.i32": lambda: struct.pack(f"<{rows * 4}i", *(random.randrange(1000) for _ in range(rows * 4)))}
     (folder / "names.csv").write_text("".join(f"k{key},name {key % 5}\n" for key in range(11)))
-    arguments = {"tables.szl": ["events.csv", "--table_output=*", "--output=out_tables"],
-                 "messages.str": [f"--iterations={rows}"]}.get(name, [])
-    streams = [file for file in files if file in (folder / name).read_text() or file in arguments]
-    for file in streams:
+    job = Job(hirundo, folder, random, rows, name)
+    if name.endswith(".szl"):
+        job.for_all, job.for_runs = ["--table_output=*"], ["events.csv", "--output=out_tables"]
+    job.streams = [file for file in files if file in (folder / name).read_text() or file in job.for_runs]
+    for file in job.streams:
         (folder / file).write_bytes(files[file]())
-    return Job(hirundo, folder, random, [name, *arguments, "--rejects=out_rejects"], streams)
+    job.for_runs += [f"--iterations={rows}"] * (not job.streams)
+    return job
 
 
 def fixed_programs() -> list[str]:
@@ -125,7 +114,7 @@ def attempt(name: str, make: Callable[[Path], Job], test: Callable[[Job], None])
     try:
         test(job)
     except Failure as failure:
-        print(f"FAILED {name}, in {job.folder}, after", *job.log[-8:], failure, sep="\n", flush=True)
+        print(f"FAILED {name}, in {job.folder}, after runs with", *job.log[-8:], failure, sep="\n", flush=True)
         return False
     shutil.rmtree(job.folder)
     return True

@@ -131,10 +131,11 @@ bool resume_inputs(const HirundoJob *handle, const Surroundings *outside, Error 
 
 // Under --suspend, suspending is no news, and cron would mail it.
 void resume_report(const HirundoJob *handle, const Checkpoints *checkpoints) {
-    if (checkpoints_ended_on(checkpoints, OCCASION_NOTHING_NEW))
+    bool interrupted = interrupt_is_raised(handle->interrupt);
+    if (checkpoints_ended_on(checkpoints, OCCASION_NOTHING_NEW) && !interrupted)
         handle_say(handle, HIRUNDO_MESSAGE_NOTE, "the job in %s has finished, and its input has no new rows",
                    handle->checkpoint_path);
-    if (checkpoints_ended_on(checkpoints, OCCASION_SUSPENSION) && interrupt_is_raised(handle->interrupt))
+    if (checkpoints_ended_on(checkpoints, OCCASION_SUSPENSION) && interrupted)
         handle_say(handle, HIRUNDO_MESSAGE_NOTE, "saved in %s with its windows open; run it again to go on",
                    handle->checkpoint_path);
 }

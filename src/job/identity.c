@@ -9,6 +9,8 @@
 #include <string.h>
 #include <xxhash.h>
 
+#define WRITER "Hirundo " HIRUNDO_VERSION
+
 // Switching one of these, or a choice within it, can change what state an operator keeps.
 static bool shapes_state(Optimisation optimisation) {
     return optimisation == OPTIMISATION_REORDERING || optimisation == OPTIMISATION_REDUNDANCY ||
@@ -80,7 +82,7 @@ void identity_save(Job *job, Buffer *archive) {
             plan_choose(&job->arena, &kept, knob->key, knob->options.items[knob->chosen]);
     Buffer line = {0};
     plan_print(&kept, &line);
-    archive_put_bytes(archive, "written by", text_of("Hirundo " HIRUNDO_VERSION));
+    archive_put_bytes(archive, "written by", text_of(WRITER));
     archive_put_bytes(archive, "program", job->identity);
     archive_put_bytes(archive, "rewritten", print_rewritten(job, job->identity));
     archive_put_bytes(archive, "plan", buffer_text(&line));
@@ -88,9 +90,13 @@ void identity_save(Job *job, Buffer *archive) {
     buffer_free(&line);
 }
 
-static bool refuse_difference(const char *fact, Text saved, Text now, Error *error) {
+static bool refuse_difference(Archive saved, const char *fact, Text then, Text now, Error *error) {
     Buffer difference = {0};
-    difference_show(saved, now, &difference);
+    difference_show(then, now, &difference);
+    Text writer = archive_bytes(saved, "written by");
+    if (!text_is(writer, WRITER))
+        buffer_format(&difference, "\n    hint: the cause may be the change from %.*s, which can finish the job",
+                      TEXT_ARGUMENTS(writer));
     error_format(error, "%s; in River, - is the checkpoint's and + is this run's:%s", fact, buffer_string(&difference));
     buffer_free(&difference);
     return false;
@@ -100,7 +106,7 @@ bool identity_check_program(Job *job, Archive saved, Error *error) {
     job->identity = print_bare(&job->arena, job->program);
     Text program = archive_bytes(saved, "program");
     return !saved.count || text_equal(program, job->identity) ||
-           refuse_difference("the program has changed", program, job->identity, error);
+           refuse_difference(saved, "the program has changed", program, job->identity, error);
 }
 
 static const char *listed(Arena *arena, const char *list, const char *name, const char *link, const char *value) {
@@ -133,6 +139,6 @@ bool identity_check_rewrites(Job *job, Archive saved, Error *error) {
         return FAIL(error, "this version of Hirundo hashes rows in another way");
     Text then = archive_bytes(saved, "rewritten"), now = print_rewritten(job, job->identity);
     return text_equal(then, now) ||
-           refuse_difference("the program is rewritten in another way", then.length ? then : job->identity,
+           refuse_difference(saved, "the program is rewritten in another way", then.length ? then : job->identity,
                              now.length ? now : job->identity, error);
 }
