@@ -10,29 +10,30 @@
 void hirundo_set_history(HirundoJob *job, bool used) { job->ignores_history = !used; }
 
 // The caller's single choices are part of what a plan is remembered by, so they need no test here.
-static bool plan_from_memory(const HirundoJob *handle, Job *job) {
+const char *handle_recall_plan(const HirundoJob *handle, Arena *arena, Plan *plan) {
     if (handle->ignores_history || handle->as_written || handle->saved_plan ||
         handle->engine != HIRUNDO_ENGINE_NATIVE || annotation_find(handle->loaded->annotations, "Plan"))
-        return false;
-    const char *path = database_path(&job->arena);
-    if (!database_exists(path)) return false;
-    Subject subject = subject_of(&job->arena, handle->loaded, &handle->overrides);
+        return NULL;
+    const char *path = database_path(arena);
+    if (!database_exists(path)) return NULL;
+    Subject subject = subject_of(arena, handle->loaded, &handle->overrides);
     Memory memory;
-    Plan plan;
-    Error stale;
-    if (!history_recall(path, &job->arena, &subject, &memory) || !plan_parse(&job->arena, memory.line, &plan, &stale))
-        return false;
-    plan.fast_math = false; // Whatever the file says, only the caller may allow that.
-    plan_override(&job->arena, &plan, &handle->overrides);
-    if (!job_plan(job, &plan, &stale)) return false;
-    handle_say(handle, HIRUNDO_MESSAGE_NOTE,
-               "using the plan remembered from tuning run %" PRId64 ", for %s: %s (--no-history sets it aside)",
-               memory.run, memory.metric, memory.line);
-    return true;
+    if (!history_recall(path, arena, &subject, &memory) || !plan_parse(arena, memory.line, plan, &(Error){0}))
+        return NULL;
+    plan->fast_math = false; // Whatever the file says, only the caller may allow that.
+    plan_override(arena, plan, &handle->overrides);
+    return arena_format(
+        arena, "using the plan remembered from tuning run %" PRId64 ", for %s: %s (--no-history sets it aside)",
+        memory.run, memory.metric, memory.line);
 }
 
 HirundoStatus handle_plan_run(const HirundoJob *handle, Job *job) {
-    return plan_from_memory(handle, job) ? HIRUNDO_OK : handle_plan_job(handle, job);
+    Plan plan;
+    Error stale;
+    const char *note = handle_recall_plan(handle, &job->arena, &plan);
+    if (!note || !job_plan(job, &plan, &stale)) return handle_plan_job(handle, job);
+    handle_say(handle, HIRUNDO_MESSAGE_NOTE, "%s", note);
+    return HIRUNDO_OK;
 }
 
 const char *print_result(json_t *result, HirundoReportFormat format, Buffer *out) {

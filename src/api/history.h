@@ -4,7 +4,10 @@
 
 #include "api/handle.h"
 
-// As handle_plan_job, but with the plan that tuning found, if the history has one and nothing else has chosen a plan.
+// The plan that tuning found, if the history has one and nothing else has chosen a plan. It may no longer fit. Gives
+// what to tell the listener if it is used, or NULL if there is none.
+const char *handle_recall_plan(const HirundoJob *handle, Arena *arena, Plan *plan);
+// As handle_plan_job, but with that plan if it fits.
 HirundoStatus handle_plan_run(const HirundoJob *handle, Job *job);
 
 // Makes the buffer's text that of a tuning run's result, and gives it.

@@ -1,5 +1,6 @@
 #include "api/resume.h"
 
+#include "api/history.h"
 #include "job/identity.h"
 
 #include <string.h>
@@ -58,7 +59,20 @@ static void mark_endpoints(const HirundoJob *handle, Program *program, bool resu
     }
 }
 
+// A remembered plan is only an offer, so it is taken only if it fits the saved state as it stands.
+static bool plan_as_remembered(const HirundoJob *handle, Job *job, Archive saved) {
+    Plan plan;
+    Error misfit;
+    const char *note = handle_recall_plan(handle, &job->arena, &plan);
+    if (!note || identity_keep_choices(job, saved, &plan) || !job_plan(job, &plan, &misfit) ||
+        !identity_check_rewrites(job, saved, &misfit))
+        return false;
+    handle_say(handle, HIRUNDO_MESSAGE_NOTE, "%s", note);
+    return true;
+}
+
 static HirundoStatus plan_as_saved(const HirundoJob *handle, Job *job, Archive saved) {
+    if (plan_as_remembered(handle, job, saved)) return HIRUNDO_OK;
     Plan plan = handle_plan(handle, &job->arena);
     const char *kept = identity_keep_choices(job, saved, &plan);
     if (kept)
@@ -78,7 +92,7 @@ HirundoStatus resume_plan_job(const HirundoJob *handle, Job *job, Checkpoints **
         handle_say(handle, HIRUNDO_MESSAGE_WARNING, "%s; falling back on the checkpoint before it", passed.message);
     if (!identity_check_program(job, opened->saved, &error)) return refuse_resume(handle, &error);
     mark_endpoints(handle, job->program, opened->resumes);
-    status = opened->resumes ? plan_as_saved(handle, job, opened->saved) : handle_plan_job(handle, job);
+    status = opened->resumes ? plan_as_saved(handle, job, opened->saved) : handle_plan_run(handle, job);
     if (status != HIRUNDO_OK) return status;
     uint64_t milliseconds = handle->checkpoint_milliseconds;
     opened->interval = (int64_t)(milliseconds ? milliseconds : INTERVAL_MILLISECONDS_DEFAULT) * 1000;

@@ -86,8 +86,11 @@ static void change_widths(const Mover *mover) {
         vary_widths(mover, i, i + 1, promise);
         // One cut in the graph, where a single block makes two.
         uint32_t other = from->widths[i] > 1 ? 1 : from->threads;
-        set_widths(mover, MOVE_WIDTHS, i, count, other, promise);
-        set_widths(mover, MOVE_WIDTHS, 0, i + 1, other, promise / 2);
+        const uint32_t beyond_cut[] = {other, from->widths[i] / 2, from->widths[i] * 2};
+        for (size_t j = 0; j < COUNT_OF(beyond_cut); j++) {
+            set_widths(mover, MOVE_WIDTHS, i, count, beyond_cut[j], promise);
+            set_widths(mover, MOVE_WIDTHS, 0, i + 1, beyond_cut[j], promise / 2);
+        }
         if (keeps_rows(&from->blocks.items[i]))
             set_widths(mover, MOVE_STATE, i, i + 1, other, promise * PROMISE_OF_KNOB / PROMISE_OF_ONE_WIDTH);
     }

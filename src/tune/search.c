@@ -19,7 +19,7 @@
 // A lead of this much over a familiar run's winner shows that things have changed.
 #define SURPRISING_LEAD 0.1
 
-enum { TRIALS_FOR_A_MOVE = 2, CHANCE_TURNS = 2, CHANCE_TURNS_TO_FILL = 8 };
+enum { TRIALS_FOR_A_MOVE = 2, HOPEFUL_ENTRIES = 24, CHANCE_TURNS = 2, CHANCE_TURNS_TO_FILL = 8 };
 
 typedef struct Lesson {
     const char *move;
@@ -43,7 +43,7 @@ typedef struct Search {
 typedef struct Lineup {
     MoveList moves;
     CandidateList candidates;
-    uint32_t compiles;
+    uint32_t compiles, entered;
     uint32_t labels_lacking, plans_lacking; // To fill the ranking.
 } Lineup;
 
@@ -68,11 +68,15 @@ static bool adds_compile(const Search *search, const Lineup *lineup, const Candi
     return true;
 }
 
-// In microseconds. Until a move is entered, it is taken to need no compile; nor does one that fills an idle processor.
+// In microseconds. The first compile of a batch bears its share of the wait, and the others fill idle processors. Only
+// entering a move tells whether it needs one, and that is not free either, so after some tries hope gives out.
 static double cost_of(const Search *search, const Lineup *lineup, const Move *move) {
     const Contest *contest = search->contest;
-    bool waits = adds_compile(search, lineup, move->candidate) && lineup->compiles % search->space.processors == 0;
-    return 1 + TRIALS_FOR_A_MOVE * contest->trial_seconds * 1e6 + (waits ? (double)contest->compile_time : 0);
+    uint32_t batch = search->space.processors < HEAT_CHALLENGERS_MAX ? search->space.processors : HEAT_CHALLENGERS_MAX;
+    bool compiles =
+        move->candidate ? adds_compile(search, lineup, move->candidate) : lineup->entered >= HOPEFUL_ENTRIES;
+    double wait = compiles && lineup->compiles % batch == 0 ? (double)contest->compile_time / batch : 0;
+    return 1 + TRIALS_FOR_A_MOVE * contest->trial_seconds * 1e6 + wait;
 }
 
 static bool fills_ranking(const Lineup *lineup, const Move *move) {
@@ -136,6 +140,7 @@ static Lineup line_up(Search *search, unsigned kinds) {
     for (Move *move; lineup.candidates.count < HEAT_CHALLENGERS_MAX && !contest_is_interrupted(search->contest) &&
                      (move = best_move(search, &lineup, kinds));) {
         if (!move->candidate) {
+            lineup.entered++;
             enter(search, move); // Now that its cost is known, another may be better.
             continue;
         }

@@ -8,7 +8,7 @@
 
 // Shares of the budget.
 #define RECORDING_SHARE 0.25
-#define SEARCH_SHARE 0.62
+#define SEARCH_SHARE 0.7
 #define FINAL_SHARE 0.95
 #define DEFAULT_TRIAL_SHARE 0.004
 #define WRITTEN_TRIAL_SHARE 0.015
