@@ -141,7 +141,7 @@ void hirundo_interrupt(HirundoJob *job);
 
 typedef enum HirundoProgressEvent {
     HIRUNDO_PROGRESS_RUNNING = 0, // A few times a second.
-    HIRUNDO_PROGRESS_RESULTS = 1, // Once, just before the first rows go to standard output.
+    HIRUNDO_PROGRESS_RESULTS = 1, // Once, just before rows first go where a terminal may show them.
     HIRUNDO_PROGRESS_ENDED = 2,
 } HirundoProgressEvent;
 

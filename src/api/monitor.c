@@ -7,6 +7,9 @@
 #include "support/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { PROGRESS_MICROSECONDS = 250000, STATISTICS_MICROSECONDS = 1000000 };
 
@@ -49,18 +52,27 @@ static void announce_results(void *data) {
     pthread_mutex_unlock(&monitor->lock);
 }
 
+// What goes down a pipe often ends on a screen too.
+static bool may_show(const char *path) {
+    struct stat status;
+    if (is_standard_output(path))
+        return isatty(STDOUT_FILENO) ||
+               (fstat(STDOUT_FILENO, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode)));
+    return strcmp(path, "/dev/stderr") == 0 || strcmp(path, "/dev/tty") == 0;
+}
+
 Monitor *monitor_create(const HirundoJob *handle, const Job *job, int64_t started) {
     if (!handle->progress_listener && !handle->statistics_path) return NULL;
     Monitor *monitor = memory_zeroed(1, sizeof *monitor);
     *monitor = (Monitor){
         .handle = handle, .started = started, .lock = PTHREAD_MUTEX_INITIALIZER, .stopped = PTHREAD_COND_INITIALIZER};
     const Program *program = job->program;
-    bool *to_standard_output = ARENA_ARRAY(&monitor->arena, bool, program->outputs.count);
-    for (uint32_t i = 0; i < program->outputs.count; i++)
-        to_standard_output[i] = is_standard_output(program->outputs.items[i].settings.path);
+    bool *shown = ARENA_ARRAY(&monitor->arena, bool, program->outputs.count + 1);
+    for (uint32_t i = 0; i < program->outputs.count; i++) shown[i] = may_show(program->outputs.items[i].settings.path);
+    shown[program->outputs.count] = handle->rejects_path && may_show(handle->rejects_path);
     monitor->gauges = gauges_create((GaugeSettings){program->inputs.count, job_graph(job)->queues.count,
                                                     job->optimised ? job->optimised->groups.count : 0, announce_results,
-                                                    monitor, to_standard_output});
+                                                    monitor, shown});
     if (handle->statistics_path) monitor->statistics = statistics_start(&monitor->arena, job, handle->statistics_path);
     return monitor;
 }

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { BAR_COLUMNS = 24, LINE_BYTES = 160 };
@@ -17,13 +16,6 @@ static bool drawn, withdrawn;
 void progress_erase(void) {
     if (drawn) fputs("\r\033[K", stderr);
     drawn = false;
-}
-
-// What goes down a pipe often ends on the same screen.
-static bool results_may_show(void) {
-    struct stat status;
-    return fstat(STDOUT_FILENO, &status) != 0 || isatty(STDOUT_FILENO) || S_ISFIFO(status.st_mode) ||
-           S_ISSOCK(status.st_mode);
 }
 
 static void print_count(FILE *line, double count) {
@@ -86,8 +78,7 @@ static void draw(const HirundoProgress *progress) {
 
 static void listen_to_progress(void *data, const HirundoProgress *progress) {
     (void)data;
-    withdrawn |= progress->event == HIRUNDO_PROGRESS_ENDED;
-    withdrawn |= progress->event == HIRUNDO_PROGRESS_RESULTS && results_may_show();
+    withdrawn |= progress->event == HIRUNDO_PROGRESS_RESULTS || progress->event == HIRUNDO_PROGRESS_ENDED;
     if (withdrawn)
         progress_erase();
     else if (progress->rows_read && progress->seconds >= PATIENCE_SECONDS)

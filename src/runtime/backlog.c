@@ -28,6 +28,7 @@ bool backlog_offer(Backlog *backlog, Demand demand, Offer *offer, Error *error) 
     int64_t now = clock_microseconds();
     // An input that has had to wait for a table has made the job late, but shedding would not have helped.
     if (!backlog->asked_at) backlog->caught_up_at = now;
+    backlog->block_bytes = demand.bytes;
     if (backlog->sheds)
         ask_for_more(&demand, shedder_decide(&backlog->shedder, in_seconds(backlog->caught_up_at), in_seconds(now)));
     backlog->demand = demand;
@@ -42,10 +43,11 @@ void backlog_note_taken(Backlog *backlog, size_t rows, const Chunk *chunk, Block
     if (!backlog->source->live) return;
     if (!block->waiting_since || backlog->caught_up_at < block->waiting_since)
         block->waiting_since = backlog->caught_up_at;
-    shedder_count(&backlog->shedder, chunk->bytes.length);
     // A source that gives far less than it was asked for had no more.
     bool limited = rows != ROWS_UNCOUNTED && rows >= backlog->demand.rows;
-    if (!limited && chunk->bytes.length < backlog->demand.bytes / 2) backlog->caught_up_at = backlog->asked_at;
+    bool drained = !limited && chunk->bytes.length < backlog->demand.bytes / 2;
+    if (drained) backlog->caught_up_at = backlog->asked_at;
+    shedder_count(&backlog->shedder, chunk->bytes.length, drained && chunk->bytes.length <= backlog->block_bytes);
 }
 
 void backlog_note_wait(Backlog *backlog) {

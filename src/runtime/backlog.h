@@ -9,7 +9,8 @@ typedef struct Backlog {
     Source *source;
     int64_t caught_up_at; // On clock_microseconds: when the input last had nothing more to give.
     bool empty;           // It had no rows when it was last asked.
-    Demand demand;        // The latest.
+    Demand demand;        // The latest,
+    size_t block_bytes;   // and its size before allowing for shedding.
     int64_t asked_at;
     bool sheds;
     Shedder shedder;

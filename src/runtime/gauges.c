@@ -66,10 +66,12 @@ void gauges_note_oldest(Gauges *gauges, const Block *block) {
     if (gauges) atomic_store_explicit(&gauges->waiting_since, block ? block->waiting_since : 0, memory_order_relaxed);
 }
 
+// At the end, an output may still write a header or rows that it held back.
 void gauges_expect(Gauges *gauges, const Block *block, uint32_t output_count) {
-    for (uint32_t i = 0; gauges && gauges->settings.before_results && i < output_count; i++) {
-        if (!gauges->settings.to_standard_output[i] || (!block->pages[i].text.length && block->kind != BLOCK_END))
-            continue;
+    for (uint32_t i = 0; gauges && gauges->settings.before_results && i <= output_count; i++) {
+        bool writes =
+            i < output_count ? block->pages[i].text.length || block->kind == BLOCK_END : block->rejects.count > 0;
+        if (!writes || !gauges->settings.may_show[i]) continue;
         gauges->settings.before_results(gauges->settings.data);
         gauges->settings.before_results = NULL;
     }

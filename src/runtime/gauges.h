@@ -14,10 +14,10 @@ typedef struct Reading {
 
 typedef struct GaugeSettings {
     uint32_t input_count, queue_count, group_count;
-    // The run calls this once, just before it first has rows for standard output. It may be NULL.
+    // The run calls this once, just before it first has rows that a terminal may show. It may be NULL.
     void (*before_results)(void *data);
     void *data;
-    const bool *to_standard_output; // For each output.
+    const bool *may_show; // For each output, and then for the rejects.
 } GaugeSettings;
 
 Gauges *gauges_create(GaugeSettings settings);

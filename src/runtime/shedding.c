@@ -20,7 +20,9 @@ Shedder shedder_start(double limit, double now) {
 }
 
 static void begin_stretch(Shedder *shedder, double caught_up_at) {
-    if (shedder->overran && shedder->offered > 0) shedder->steady = shedder->kept / shedder->offered;
+    // A job that only stalled for a moment can do far more than it then did.
+    if (shedder->overran && shedder->offered > 0)
+        shedder->steady = fmax(shedder->kept / shedder->offered, shedder->steady / 2);
     double easy = caught_up_at - (shedder->overran ? shedder->decided_at : shedder->caught_up_at);
     double doublings = fmax(easy, 0) / fmin(RECOVERY_LIMITS * shedder->limit, RECOVERY_SECONDS_MAX);
     shedder->steady = fmin(shedder->steady * exp2(fmin(doublings, 64)), 1);
@@ -39,7 +41,9 @@ double shedder_decide(Shedder *shedder, double caught_up_at, double now) {
     return shedder->share = fmax(shedder->steady * ratio * ratio * ratio, SHARE_KEPT_MIN);
 }
 
-void shedder_count(Shedder *shedder, size_t bytes) {
+void shedder_count(Shedder *shedder, size_t bytes, bool last) {
+    if (last) shedder->share = fmax(shedder->share, shedder->steady);
+    if (last && shedder->offered == 0) shedder->overran = false;
     shedder->offered += (double)bytes;
     shedder->kept += (double)bytes * shedder->share;
 }

@@ -3,7 +3,7 @@
 // Nothing says when an unread row arrived, but it came after the input was last found empty. So the *lag* is the time
 // since then, and no row has waited longer. All are kept until the lag passes the limit; then the share falls until the
 // input is empty again. The job was busy throughout, so the share that it kept over that stretch is the one that it
-// can sustain. That becomes the steady share, which creeps back up for as long as the input keeps running dry.
+// can sustain. The steady share moves towards that, and creeps back up for as long as the input keeps running dry.
 #ifndef RUNTIME_SHEDDING_H
 #define RUNTIME_SHEDDING_H
 
@@ -28,8 +28,9 @@ const char *shedding_obstacle(const EndpointSettings *settings);
 Shedder shedder_start(double limit, double now);
 // Sets and gives the share to keep of rows that are taken now.
 double shedder_decide(Shedder *shedder, double caught_up_at, double now);
-// Counts bytes that were taken at that share.
-void shedder_count(Shedder *shedder, size_t bytes);
+// Counts bytes that were taken at that share. If they are the `last` that wait, and no more than a block's work,
+// dropping extra ones would gain nothing, and the share goes back to the steady one.
+void shedder_count(Shedder *shedder, size_t bytes, bool last);
 // Drops each of the chunk's rows by its own throw of the dice, and says so in the chunk.
 void shedder_thin(Shedder *shedder, const Source *source, Chunk *chunk, Arena *arena);
 

@@ -64,7 +64,8 @@ static Spell live_through(Model *model, double load, double seconds) {
         model->queued += load * STEP;
         double share = shedder_decide(&model->shedder, model->caught_up_at, model->now);
         double taken = fmin(model->queued, STEP / share);
-        shedder_count(&model->shedder, (size_t)(taken * 1e9));
+        shedder_count(&model->shedder, (size_t)(taken * 1e9), model->queued <= STEP);
+        share = model->shedder.share;
         spell = (Spell){spell.kept + taken * share, fmin(spell.least_share, share),
                         fmax(spell.longest_wait, model->queued / load)};
         offered += taken;
@@ -99,6 +100,17 @@ static void a_passing_burst_loses_nothing(void **state) {
         assert_true(live_through(&model, 4, LIMIT / 5).least_share == 1);
         assert_true(live_through(&model, 0.01, LIMIT).least_share == 1);
     }
+}
+
+static void a_stall_is_soon_forgotten(void **state) {
+    (void)state;
+    Model model = {.shedder = shedder_start(LIMIT, 0), .now = 10 * LIMIT};
+    assert_true(live_through(&model, 0.01, 1).least_share == 1);
+    model.now += 10 * LIMIT;
+    model.queued = 5 * LIMIT;
+    assert_true(live_through(&model, 0.5, 2 * STEP).kept < 0.01);
+    assert_true(live_through(&model, 0.5, 5 * LIMIT).least_share >= 0.5);
+    assert_true(live_through(&model, 0.5, LIMIT).least_share == 1);
 }
 
 typedef struct Recorder {
@@ -180,6 +192,7 @@ int main(void) {
         cmocka_unit_test(blocks_grow_while_they_are_quick_and_small),
         cmocka_unit_test(sheds_what_it_must_and_no_more),
         cmocka_unit_test(a_passing_burst_loses_nothing),
+        cmocka_unit_test(a_stall_is_soon_forgotten),
         cmocka_unit_test(the_rows_that_are_kept_are_a_sample_and_keep_their_lines),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
