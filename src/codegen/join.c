@@ -144,12 +144,13 @@ static void print_table_filling(const Side sides[2], const Type *state) {
     instance_set_state(sides->instance, state);
     print_side_functions(&sides[1]);
     print_row(&sides[1], &sides[0]);
+    print_expectation(sides->instance, sides[1].groups, sides->instance->node->join->scope, sides[1].given->keys, NULL);
 }
 
 static void print_side_expectation(const Side sides[2]) {
     if (sides[1].groups.type)
         print_expectation(sides->instance, sides[1].groups, sides->instance->node->join->scope, sides[0].given->keys,
-                          NULL);
+                          c_side_expect(&sides[1]));
 }
 
 static void print_clauses(const Side *side) {

@@ -280,6 +280,11 @@ void print_each_match(Body *body, const Side *side) {
               c_same(module, tuple_of(module, side->given->keys), "partner->key_", "key"));
 }
 
+const char *c_side_expect(const Side *side) {
+    return side->chained ? C(side->instance->module, "pool_expect(%s, entry->value_.first_)", c_pool(side))
+                         : "ring_expect(&entry->value_)";
+}
+
 void print_side_ageing(Body *body, const Side *side) {
     if (size_of(side) == POLICY_TIME) print_shared_eviction(body, side);
 }

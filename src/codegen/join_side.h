@@ -36,6 +36,9 @@ void print_side_closing(Body *body, const Side *side);
 // Opens a loop with `partner` as each row with this key; the caller closes the brace.
 void print_each_match(Body *body, const Side *side);
 
+// A call that fetches the first row of the group whose entry is `entry`.
+const char *c_side_expect(const Side *side);
+
 // Evicts by the clock, which is `measure`.
 void print_side_ageing(Body *body, const Side *side);
 // The Expiry that progress to `now` makes due, or NULL; and a call that evicts its row.

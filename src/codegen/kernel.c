@@ -176,7 +176,7 @@ static void print_run(const Instance *head, uint32_t inlet, const char *conditio
           "for (const Stamp *item = left ? (const Stamp *)(inlets[%u].batch->items.bytes + inlets[%u].offset) : NULL; "
           "left && stamp_tick(*item) <= turn->last_tick && %s; left -= size, item += size / sizeof *item) {",
           inlet, inlet, item_size(input_type(head, port)->size), inlet, inlet, condition);
-    if (port == 0 && head->looks_ahead) print_look_ahead(head);
+    if (inlet == 0 && head->looks_ahead) print_look_ahead(head);
     print_delivery(head, port);
     print(out, "}\ninlets[%u].offset = inlets[%u].batch->items.length - left;", inlet, inlet);
 }

@@ -103,7 +103,7 @@ static void print_row(const Relation *relation) {
     print_touch(&body, relation);
     close_function(&body);
     print_expectation(relation->instance, relation->groups, aggregate->scope, aggregate->keys,
-                      relation->queues ? "rows" : NULL);
+                      relation->queues ? "ring_expect(&entry->value_.rows_)" : NULL);
 }
 
 static void print_summary(const Relation *relation) {

@@ -1,6 +1,6 @@
 #include "codegen/windows.h"
 
-#include "analysis/effects.h"
+#include "analysis/conduct.h"
 
 #include <inttypes.h>
 
@@ -98,13 +98,14 @@ static Body open_expectation(Instance *instance, Groups groups) {
     Module *module = instance->module;
     instance->looks_ahead = C(module, "%s.count >= PREFETCH_ENTRIES_MIN", groups.place);
     print(&instance->workshop->out, "__attribute__((always_inline))");
-    return open_function(instance, "expect",
-                         C(module, ", const %s *row, int step", c_type(module, input_type(instance, 0))));
+    return open_function(
+        instance, "expect",
+        C(module, ", const %s *row, int step", c_type(module, input_type(instance, instance->first_port))));
 }
 
 static const Type *without_option(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->element : type; }
 
-static void close_expectation(Body *body, Groups groups, const char *key, const char *hash, const char *ring) {
+static void close_expectation(Body *body, Groups groups, const char *key, const char *hash, const char *further) {
     Module *module = body->module;
     print(body->out, "const %s *entry = %s&%s, sizeof *entry, %s, step);\nif (!entry) return true;",
           c_type(module, groups.type->entry),
@@ -113,19 +114,27 @@ static void close_expectation(Body *body, Groups groups, const char *key, const 
     for (uint32_t i = 0; i < groups.type->key->count; i++)
         if (type_is_textual(without_option(groups.type->key->fields[i].type)))
             print(body->out, "text_expect(*(const Text *)&entry->key_.v%u_, %d);", i, groups.type->key->count == 1);
-    if (ring) print(body->out, "ring_expect(&entry->value_.%s_);", ring);
+    if (further) print(body->out, "%s;", further);
     close_function(body);
 }
 
-void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring) {
+// It is a column, perhaps widened or made optional, and so can be worked out again for next to nothing.
+static bool is_at_hand(const Expression *key) {
+    bool widens = key->kind == EXPRESSION_CONVERT && type_is_integer(key->type) && !expression_conduct(key);
+    if (widens || key->kind == EXPRESSION_FIELD || key->kind == EXPRESSION_SOME)
+        return is_at_hand(key->operands.items[0]);
+    return key->kind == EXPRESSION_LOCAL;
+}
+
+void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *further) {
     bool simple = keys.count > 0;
-    FOR_EACH(key, keys) simple &= expression_only_copies(*key) && type_is_scalar(without_option((*key)->type));
+    FOR_EACH(key, keys) simple &= is_at_hand(*key) && type_is_scalar(without_option((*key)->type));
     if (!simple) return;
     Body body = open_expectation(instance, groups);
     body_start(&body, scope, (StatementList){0});
-    print_binding(&body, scope.items[0], "*row");
+    print_binding(&body, scope.items[instance->first_port], "*row");
     print_tuple(&body, keys, "key");
-    close_expectation(&body, groups, "key", c_hash(body.module, groups.type->key, "key"), ring);
+    close_expectation(&body, groups, "key", c_hash(body.module, groups.type->key, "key"), further);
 }
 
 void print_summary_expectation(Instance *instance, Groups groups) {

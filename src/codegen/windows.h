@@ -30,9 +30,9 @@ void print_add_if_missing(Body *body, Groups groups);
 // Opens a loop with `entry` and `group` as each in turn; the caller closes the brace.
 void print_each_group(Body *body, Groups groups);
 
-// Prints the instance's function `expect`, if its keys are simple enough. `ring` names a field of the group whose
-// items are worth fetching too, or is NULL.
-void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *ring);
+// Prints the instance's function `expect`, if its keys are simple enough. It is for the first input that the instance
+// serves. `further` is a call that fetches what `entry` leads to, or NULL.
+void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *further);
 
 // Likewise where the rows are summaries.
 void print_summary_expectation(Instance *instance, Groups groups);

@@ -57,6 +57,7 @@ void select_algorithms(Rewriting *rewriting) {
             select_groups(rewriting, i, &all[i]);
         }
         if (node->kind == OPERATOR_JOIN) select_join(rewriting, i, &all[i]);
+        if (rewriting->graph->lookups[i]) select_probing(rewriting, i, &all[i]);
         remark_on_patterns(rewriting, i);
     }
     optimised->algorithms = all;

@@ -15,9 +15,10 @@ typedef enum WindowMethod {
 // All zeros is what a straightforward engine would do.
 typedef struct Algorithms {
     WindowMethod window;
-    bool rescans; // WINDOW_SUBTRACT: the window is so short that extremes look through it all the same.
-    bool direct;  // An array, indexed by the key, leads to the groups.
-    bool nested;  // A join keeps each side's rows in one queue, and tries them all.
+    bool rescans;       // WINDOW_SUBTRACT: the window is so short that extremes look through it all the same.
+    bool direct;        // An array, indexed by the key, leads to the groups.
+    bool nested;        // A join keeps each side's rows in one queue, and tries them all.
+    bool fetches_ahead; // A lookup heads a loop, where it sees its rows coming.
 } Algorithms;
 
 // A sum, average or deviation that counts every row.

@@ -10,6 +10,7 @@ bool verify_after(const char *pass, const Program *program, Error *error);
 
 // Each heeds its own switch, so that it can say what it would have done.
 void remove_redundant_operators(Rewriting *rewriting);
+void share_windows(Rewriting *rewriting);
 void narrow_rows(Rewriting *rewriting);
 void separate_filters(Rewriting *rewriting);
 void order_conditions(Rewriting *rewriting);

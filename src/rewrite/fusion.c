@@ -5,6 +5,7 @@
 // their turn together head one group, whatever the plan. A lookup counts as having one input, since its table is
 // filled beforehand.
 #include "analysis/annotations.h"
+#include "rewrite/algorithms.h"
 #include "rewrite/passes.h"
 
 #include <string.h>
@@ -37,6 +38,8 @@ static const char *reason_to_stay_apart(const Fusion *fusion, uint32_t index) {
     if (operator_moves_batches(node) || operator_moves_batches(feeder) || feeder->kind == OPERATOR_SPLIT_KEYS)
         return "a split or merge of replicas lies before it";
     if (fusion->optimised->plan.disabled[OPTIMISATION_FUSION]) return "fusion is switched off";
+    if (fusion->optimised->algorithms[fusion->optimised->origins[index].node].fetches_ahead && graph->lookups[index])
+        return "it fetches ahead in its table, and so must see its rows coming";
     if (level_of(fusion->optimised, writer) % 2) return "it is fed in bulk, by operators with static rates";
     const char *own = label_of(graph->program, node), *other = fusion->labels[fusion->group_of[writer]];
     return own && other && strcmp(own, other) != 0 ? "it is placed in another partition" : NULL;

@@ -7,7 +7,6 @@
 // Fills in the plan's variant if it has none, and returns a width for each operator as written; NULL if the variant
 // does not fit.
 const uint32_t *choose_widths(Optimised *optimised, Error *error);
-void share_windows(Rewriting *rewriting);
 // Sets the algorithms, and may give joins keys.
 void select_algorithms(Rewriting *rewriting);
 // Sets the program, the graph and the origins.

@@ -32,6 +32,7 @@ uint32_t select_among(Rewriting *rewriting, Selection selection);
 void select_window(Rewriting *rewriting, uint32_t node, bool retractable, Algorithms *algorithms);
 void select_groups(Rewriting *rewriting, uint32_t node, Algorithms *algorithms);
 void select_join(Rewriting *rewriting, uint32_t node, Algorithms *algorithms);
+void select_probing(Rewriting *rewriting, uint32_t node, Algorithms *algorithms);
 // Code generation acts on the switch itself, since operators share their functions.
 void remark_on_patterns(const Rewriting *rewriting, uint32_t node);
 

@@ -3,7 +3,7 @@
 // They fire together, for the same groups in the same order. The first of them, the host, fails as it did; so whatever
 // a guest adds to its work must be unable to fail, unless the host would have failed in the same way.
 #include "analysis/conduct.h"
-#include "rewrite/passes.h"
+#include "rewrite/driver.h"
 #include "rewrite/sharing.h"
 
 #include <string.h>

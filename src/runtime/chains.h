@@ -23,6 +23,12 @@ ALWAYS_INLINE Link *pool_at(const RowPool *pool, size_t size, uint32_t place) {
     return (Link *)((char *)pool->items.items + (place - 1) * size);
 }
 
+ALWAYS_INLINE void pool_expect(const RowPool *pool, size_t size, uint32_t place) {
+    if (!place) return;
+    __builtin_prefetch(pool_at(pool, size, place));
+    __builtin_prefetch((const char *)pool_at(pool, size, place) + size - 1);
+}
+
 // Returns the place of a new last item, of which only the link is set. Items may move.
 ALWAYS_INLINE uint32_t chain_append(Turn *turn, RowPool *pool, size_t size, const Type *item, Chain *chain) {
     uint32_t place = pool->spare;
