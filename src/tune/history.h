@@ -1,6 +1,6 @@
-// The history of tuning runs. It holds measurements, plans, and the names of the program and its operators; never a
-// row, a path, an address or the program's text. Each function is one transaction on the file at `path`. A file that is
-// missing, like a NULL path, is an empty history.
+// The history of tuning runs. It holds measurements, plans, remarks, and the names of the program, its operators and
+// their columns; never a row, a path, an address or the program's text. Each function is one transaction on the file at
+// `path`. A file that is missing, like a NULL path, is an empty history.
 #ifndef TUNE_HISTORY_H
 #define TUNE_HISTORY_H
 

@@ -64,7 +64,8 @@ static void print_ranking(Sheet *page) {
     }
     markup(
         page->out,
-        "<h2>Ranking</h2>\n<p class=\"faint\">Each dot is a trial. The gain is over the program as written, and a tie goes to the default.</p>\n"
+        "<h2>Ranking</h2>\n<p class=\"faint\">Each dot is a trial, and the bars allow for the machine's drift. "
+        "The gain is over the program as written, and a tie goes to the default.</p>\n"
         "<div class=\"scroll\"><table id=\"ranking\">\n<tr><th>Rank<th>Plan<th><th class=\"number\">Rows/s<th class=\"number\">Spread"
         "<th class=\"number\">Gain<th class=\"number\">Rows/CPU s<th class=\"number\">Latency<th class=\"number\">Memory\n");
     FOR_EACH_ITEM(row, rows) {

@@ -173,8 +173,11 @@ static bool consult(Oracle *oracle, const Match *match, bool may_lead) {
     bool leads = false;
     FOR_EACH(past, match->run->plans) {
         Plan plan;
-        if (!carry_over(oracle, match, past->line, &plan)) continue;
-        bool first = may_lead && past == match->run->plans.items && is_familiar(oracle->subject, match);
+        bool won = past == match->run->plans.items;
+        // What did not pay even there is not worth a compile here.
+        if ((!won && !match->same_program && past->lead <= 0) || !carry_over(oracle, match, past->line, &plan))
+            continue;
+        bool first = may_lead && won && is_familiar(oracle->subject, match);
         add_guess(oracle, plan, first ? INFINITY : match->likeness * past->lead);
         leads |= first;
     }

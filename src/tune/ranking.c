@@ -4,9 +4,9 @@
 #include <string.h>
 
 // A difference of fewer standard errors than this may be chance.
-#define TIE_ERRORS 2.0
+#define TIE_ERRORS 2.5
 // A finalist that is so many behind the best leaves the race.
-#define DROP_ERRORS 2.5
+#define DROP_ERRORS 3.0
 
 enum {
     ROUNDS_LEAST = 3,

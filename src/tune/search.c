@@ -87,7 +87,7 @@ static bool has_time_for(const Search *search, const Lineup *lineup, const Move 
     const Contest *contest = search->contest;
     uint32_t compiles = lineup->compiles + adds_compile(search, lineup, move->candidate);
     uint32_t waits = (compiles + search->space.processors - 1) / search->space.processors;
-    double trials = (lineup->candidates.count + 2) * contest->trial_seconds * 1e6;
+    double trials = (lineup->candidates.count + 2) * TRIALS_FOR_A_MOVE * contest->trial_seconds * 1e6;
     return contest_clock(contest) + waits * contest->compile_time + (int64_t)trials < search->deadline;
 }
 

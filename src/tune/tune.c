@@ -8,7 +8,8 @@
 
 // Shares of the budget.
 #define RECORDING_SHARE 0.25
-#define SEARCH_SHARE 0.7
+#define SEARCH_SHARE_LEAST 0.4
+#define SEARCH_SHARE_MOST 0.7
 #define FINAL_SHARE 0.95
 #define DEFAULT_TRIAL_SHARE 0.004
 #define WRITTEN_TRIAL_SHARE 0.015
@@ -37,6 +38,8 @@ enum {
     SAMPLE_BYTES_MAX = 256 << 20,
     SAMPLE_ROWS_FIRST = 32,
     FIRST_TRIES = 3,
+    FINALISTS_MORE = 3, // Than the ranking's length, as a rule.
+    FINAL_ROUNDS_RESERVED = 6,
     FINAL_ROUNDS = 21,
     FINAL_ROUNDS_CONFIRMING = 6,
     PREDICTIONS_MORE = 1, // Than the ranking's length.
@@ -117,10 +120,19 @@ static bool settle_course(Tuning *tuning, Error *error) {
         }
         set_limits(tuning, written.seconds, standard.seconds);
         tuning->sample_rows = written.rows_read;
+        tuning->written_seconds = written.seconds;
         contest->answer = written.digest;
         contest->has_answer = rig->has_record = true;
         return true;
     }
+}
+
+// It leaves time for the rounds that the final must hold, in which most plans are slower than the default.
+static int64_t search_deadline(const Tuning *tuning) {
+    double round =
+        ((double)tuning->settings.top + FINALISTS_MORE) * tuning->contest.trial_seconds + tuning->written_seconds;
+    double share = FINAL_SHARE - FINAL_ROUNDS_RESERVED * round / budget_seconds(tuning);
+    return deadline_at(tuning, fmin(fmax(share, SEARCH_SHARE_LEAST), SEARCH_SHARE_MOST));
 }
 
 void tuning_search(Tuning *tuning) {
@@ -131,7 +143,7 @@ void tuning_search(Tuning *tuning) {
     uint32_t wanted = settings->top < UINT32_MAX ? settings->top + PREDICTIONS_MORE : settings->top;
     SearchSettings search = {.depth = settings->subject.depth,
                              .top = settings->top,
-                             .deadline = deadline_at(tuning, SEARCH_SHARE),
+                             .deadline = search_deadline(tuning),
                              .exhaustive = settings->exhaustive,
                              .prediction =
                                  predict(&tuning->arena, &settings->subject, standard, settings->past, wanted)};

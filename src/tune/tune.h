@@ -31,6 +31,7 @@ struct Tuning {
     Contest contest;
     Phase phase;
     int64_t started;
+    double written_seconds; // Of a trial of the program as written.
 
     CandidateList ranking;
     SearchEnd search_end;
