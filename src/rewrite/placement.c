@@ -4,6 +4,7 @@
 #include "analysis/replication.h"
 #include "rewrite/passes.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,6 +106,7 @@ static void tie_annotated(Placing *placing) {
 static uint32_t choose_place(Placing *placing, uint32_t node) {
     Knob knob = {.optimisation = OPTIMISATION_PLACEMENT, .node = node};
     uint32_t count = placing->placement->place_count;
+    assert(count > 0);
     VECTOR_PUSH(placing->arena, &knob.options, "measured");
     for (uint32_t i = 1; i <= count; i++)
         VECTOR_PUSH(placing->arena, &knob.options, arena_format(placing->arena, "%u", i));

@@ -163,7 +163,8 @@ static void add_filters(Optimised *optimised, Group *group, IndexList members) {
 static void fuse_segment(Optimised *optimised, const Region *region, const Segment *segment) {
     remove_redundancy(optimised, segment);
     bool wide = choose_vectors(optimised, segment);
-    uint32_t threads = segment->kind == SEGMENT_ORDERED ? optimised->plan.threads : 1;
+    bool pipelined = segment->kind == SEGMENT_ORDERED && !optimised->plan.disabled[OPTIMISATION_PLACEMENT];
+    uint32_t threads = pipelined ? optimised->plan.threads : 1;
     for (uint32_t first = 0, end = 0; first < segment->members.count; first = end, threads--) {
         end = stage_end(optimised, segment->members, first, threads);
         Group group = {.region = region,
