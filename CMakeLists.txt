@@ -15,6 +15,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(HIRUNDO_SANITIZE "" CACHE STRING "Sanitizers for the host and for generated code, such as address,undefined")
 option(HIRUNDO_WERROR "Treat warnings as errors" OFF)
 option(HIRUNDO_TESTS "Build the unit tests" OFF)
+option(HIRUNDO_FUZZ "Build the tests' fuzz program with libFuzzer; needs clang" OFF)
 
 add_compile_definitions(_GNU_SOURCE HIRUNDO_VERSION="${PROJECT_VERSION}" HIRUNDO_SANITIZE="${HIRUNDO_SANITIZE}")
 # Fused multiply-adds would make the two engines round differently.
@@ -26,6 +27,9 @@ endif()
 if(HIRUNDO_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=${HIRUNDO_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${HIRUNDO_SANITIZE})
+endif()
+if(HIRUNDO_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 find_package(Threads REQUIRED)

@@ -16,9 +16,8 @@ bool hirundo_takes_sources(const char *path) { return language_has_further_sourc
 
 static HirundoStatus read_source(HirundoJob *handle, SourceFile *file) {
     Error error;
-    if (!file_read(&handle->arena, file->path, &file->text, &error)) return handle_refuse(handle, "%s", error.message);
-    return file->text.length > INT32_MAX ? handle_refuse(handle, "%s is too large to be a program", file->path)
-                                         : HIRUNDO_OK;
+    bool read = file_read_within(&handle->arena, file->path, SOURCE_BYTES_MAX, &file->text, &error);
+    return read ? HIRUNDO_OK : handle_refuse(handle, "%s", error.message);
 }
 
 HirundoStatus hirundo_add_source(HirundoJob *job, const char *path) {
@@ -77,7 +76,8 @@ static HirundoStatus load(HirundoJob *handle, const char *path, const char *exte
     Error error;
     if (!language_is_known(extension ? extension : path, &error)) return handle_refuse(handle, "%s", error.message);
     if (!text && read_source(handle, file) != HIRUNDO_OK) return HIRUNDO_REFUSED;
-    if (file->text.length > INT32_MAX) return handle_refuse(handle, "%s is too large to be a program", path);
+    if (file->text.length > SOURCE_BYTES_MAX)
+        return handle_refuse(handle, "%s is larger than the limit of %zu MiB", path, SOURCE_BYTES_MAX >> 20);
     Diagnostics diagnostics = {.arena = &handle->arena};
     const Program *program = recipe_make(&handle->arena, &handle->recipe, &diagnostics);
     if (program && read_own_plan(program, &handle->own_plan, &diagnostics)) handle->loaded = program;

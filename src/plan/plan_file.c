@@ -98,7 +98,7 @@ static bool take_plan(Arena *arena, json_t *document, Plan *plan, Error *error) 
 
 bool plan_load(Arena *arena, const char *path, Plan *plan, Error *error) {
     Text text;
-    if (!file_read(arena, path, &text, error)) return false;
+    if (!file_read_within(arena, path, SOURCE_BYTES_MAX, &text, error)) return false;
     json_error_t fault;
     json_t *document = json_loadb(text.bytes, text.length, JSON_REJECT_DUPLICATES, &fault);
     if (!document) return FAIL(error, "%s:%d: this is not a plan: %s", path, fault.line, fault.text);

@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool file_read(Arena *arena, const char *path, Text *contents, Error *error) {
+bool file_read_within(Arena *arena, const char *path, size_t limit, Text *contents, Error *error) {
     enum { STEP = 1 << 16 };
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return FAIL(error, "cannot read %s: %s", path, strerror(errno));
@@ -20,8 +20,9 @@ bool file_read(Arena *arena, const char *path, Text *contents, Error *error) {
     do {
         got = read(descriptor, buffer_reserve(&buffer, STEP), STEP);
         if (got > 0) buffer.length += (size_t)got;
-    } while (got > 0 || (got < 0 && errno == EINTR));
+    } while ((got > 0 && buffer.length <= limit) || (got < 0 && errno == EINTR));
     if (got < 0) error_format(error, "cannot read %s: %s", path, strerror(errno));
+    if (got > 0) error_format(error, "cannot read %s: it is larger than the limit of %zu MiB", path, limit >> 20);
     *contents = (Text){arena_string(arena, buffer_text(&buffer)), buffer.length};
     buffer_free(&buffer);
     close(descriptor);

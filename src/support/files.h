@@ -5,8 +5,14 @@
 #include "support/arena.h"
 #include "support/error.h"
 
-// The contents are also terminated.
-bool file_read(Arena *arena, const char *path, Text *contents, Error *error);
+// The most that one file of a program, or a plan, may hold.
+#define SOURCE_BYTES_MAX ((size_t)16 << 20)
+
+// The contents are also terminated. A longer file is refused as soon as that shows; the limit is whole MiB.
+bool file_read_within(Arena *arena, const char *path, size_t limit, Text *contents, Error *error);
+static inline bool file_read(Arena *arena, const char *path, Text *contents, Error *error) {
+    return file_read_within(arena, path, SIZE_MAX, contents, error);
+}
 bool file_write(const char *path, Text contents, Error *error);
 // Writes through short writes and signals. On failure, errno has the cause.
 bool descriptor_write(int descriptor, Text contents);

@@ -46,6 +46,12 @@ bool cursor_fail(Cursor *cursor, Span span, const char *message) {
     return true;
 }
 
+void cursor_fail_depth(Cursor *cursor, Span span, int limit) {
+    if (cursor_fail(cursor, span, "this is nested too deeply"))
+        diagnose_hint(cursor->diagnostics,
+                      "the limit is %d levels, and each link of a chain such as a + b + c may count as one", limit);
+}
+
 bool cursor_fail_expecting(Cursor *cursor, const char *wanted) {
     Arena *arena = cursor->diagnostics->arena;
     const Token *token = cursor_peek(cursor, 0);
@@ -62,6 +68,5 @@ void cursor_resume(Cursor *cursor, uint32_t at) {
 }
 
 void cursor_descend(Cursor *cursor) {
-    if (++cursor->depth > SYNTAX_DEPTH_MAX)
-        cursor_fail(cursor, cursor_peek(cursor, 0)->span, "this is nested too deeply");
+    if (++cursor->depth > SYNTAX_DEPTH_MAX) cursor_fail_depth(cursor, cursor_peek(cursor, 0)->span, SYNTAX_DEPTH_MAX);
 }

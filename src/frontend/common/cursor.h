@@ -30,6 +30,7 @@ const Token *cursor_expect_kind(Cursor *cursor, TokenKind kind, const char *want
 
 // These lose the cursor, and say whether they reported the fault, so that a hint may follow.
 bool cursor_fail(Cursor *cursor, Span span, const char *message);
+void cursor_fail_depth(Cursor *cursor, Span span, int limit);
 bool cursor_fail_expecting(Cursor *cursor, const char *wanted);
 void cursor_resume(Cursor *cursor, uint32_t at);
 

@@ -4,7 +4,7 @@ const Syntax *syntax_finish(Cursor *cursor, const Token *first, Syntax node) {
     node.span = cursor_span_from(cursor, first);
     FOR_EACH(child, node.children)
         if (*child && (*child)->height >= node.height) node.height = (*child)->height + 1;
-    if (node.height > SYNTAX_DEPTH_MAX) cursor_fail(cursor, node.token->span, "this is nested too deeply");
+    if (node.height > SYNTAX_DEPTH_MAX) cursor_fail_depth(cursor, node.token->span, SYNTAX_DEPTH_MAX);
     return arena_copy(cursor->diagnostics->arena, &node, sizeof node);
 }
 

@@ -124,7 +124,7 @@ static const char *read_included(Scanner *scanner, const Token *name, SourceFile
                      : path;
     Error error;
     if (!is_new(scanner, file->path)) return NULL;
-    if (!file_read(scanner->arena, file->path, &file->text, &error))
+    if (!file_read_within(scanner->arena, file->path, SOURCE_BYTES_MAX, &file->text, &error))
         return arena_format(scanner->arena, "%s", error.message);
     return file->text.length > INT32_MAX ? "this file is too large to be a program" : NULL;
 }

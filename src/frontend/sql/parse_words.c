@@ -78,7 +78,7 @@ const char *sql_lower_case(Arena *arena, const char *word) {
 
 void sql_note_height(SqlParser *parser, uint32_t height) {
     if (height > parser->tallest) parser->tallest = height;
-    if (height > HEIGHT_MAX) cursor_fail(&parser->cursor, sql_next(parser)->span, "this is nested too deeply");
+    if (height > HEIGHT_MAX) cursor_fail_depth(&parser->cursor, sql_next(parser)->span, HEIGHT_MAX);
 }
 
 Name sql_parse_name(SqlParser *parser, const char *wanted) {
