@@ -213,7 +213,7 @@ static bool same_question(const EndpointSettings *left, const EndpointSettings *
 
 static const Answer *find_answer(Survey *survey, EndpointSettings asked, Error *error) {
     asked.path = redirected_path(survey, &asked);
-    if (survey->options) file_options_apply(&asked.file, survey->options, DIRECTION_IN);
+    if (survey->options) file_options_apply(&asked, survey->options, DIRECTION_IN);
     FOR_EACH(answer, survey->answers)
         if (same_question(&answer->asked, &asked)) return answer;
     asked.path = keep(survey, asked.path);

@@ -42,10 +42,14 @@ const char *file_option_get(const FileOption *option, const FileOptions *options
     return *(const uint8_t *)field ? option->words[*(const uint8_t *)field - 1] : NULL;
 }
 
-void file_options_apply(FileOptions *options, const FileOptions *given, Direction direction) {
+void file_options_apply(EndpointSettings *settings, const FileOptions *given, Direction direction) {
+    FileOptions *options = &settings->file, own = *options;
     for (const FileOption *option = file_options; option < file_options + FILE_OPTION_COUNT; option++)
         if (option->suits[direction] && file_option_get(option, given))
             file_option_set(option, options, file_option_get(option, given));
+    if (!settings->path || !path_is_address(settings->path)) return;
+    options->encoding = own.encoding;
+    options->compression = own.compression;
 }
 
 bool file_options_equal(const FileOptions *left, const FileOptions *right) {

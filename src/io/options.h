@@ -23,7 +23,8 @@ bool file_option_set(const FileOption *option, FileOptions *options, const char 
 // NULL unless it is set.
 const char *file_option_get(const FileOption *option, const FileOptions *options);
 // Sets those that are set in `given` and suit the direction.
-void file_options_apply(FileOptions *options, const FileOptions *given, Direction direction);
+// An address keeps its own encoding and compression, so that they can be given for the files beside it.
+void file_options_apply(EndpointSettings *settings, const FileOptions *given, Direction direction);
 bool file_options_equal(const FileOptions *left, const FileOptions *right);
 
 #endif

@@ -116,20 +116,19 @@ static bool finish_lowering(Program *program, Diagnostics *diagnostics) {
            check_annotation_claims(program, diagnostics);
 }
 
-static bool is_file(const Endpoint *endpoint) {
+static bool reads_bytes(const Endpoint *endpoint) {
     const char *path = endpoint->settings.path;
-    return !endpoint->external && !path_is_address(path) && strcmp(path, TICKS_PATH) != 0 &&
-           strcmp(path, BLANK_PATH) != 0;
+    return !endpoint->external && strcmp(path, TICKS_PATH) != 0 && strcmp(path, BLANK_PATH) != 0;
 }
 
 static void apply_file_options(Program *program, const Recipe *recipe) {
     FOR_EACH(input, program->inputs) {
         input->settings.later_paths = recipe->later_files;
         uint8_t own = input->settings.file.follow;
-        if (is_file(input)) file_options_apply(&input->settings.file, &recipe->file_options, DIRECTION_IN);
+        if (reads_bytes(input)) file_options_apply(&input->settings, &recipe->file_options, DIRECTION_IN);
         if (own || input->settings.first) input->settings.file.follow = own;
     }
-    FOR_EACH(output, program->outputs) file_options_apply(&output->settings.file, &recipe->file_options, DIRECTION_OUT);
+    FOR_EACH(output, program->outputs) file_options_apply(&output->settings, &recipe->file_options, DIRECTION_OUT);
 }
 
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics) {

@@ -24,9 +24,11 @@ class Kafka(Rig):
 
     def test_rows_go_out_and_come_back(self) -> None:
         address, rows = self.kafka.create("t", 1), numbers(1, 10000)
-        self.copy(self.write("rows.csv", rows), "-o", address).finish()
+        self.copy(self.write("rows.csv", rows), "-o", f"{address}?properties.batch.num.messages=1000").finish()
         self.assertEqual(self.kafka.messages("t", 0), rows.split())
-        self.assertEqual(self.copy(f"{address}?{TO_END}", engine=NATIVE).finish().out, rows)
+        # So small a queue is full after each fetch, which is then started afresh.
+        cramped = f"{address}?{TO_END}&properties.queued.min.messages=100"
+        self.assertEqual(self.copy(cramped, engine=NATIVE).finish().out, rows)
         flink = ("CREATE STREAM s (n BIGINT) WITH ('connector' = 'kafka', 'topic' = 't', 'properties.client.id' = 'x',"
                  f"'properties.bootstrap.servers' = '${{BROKERS}}', 'scan.startup.mode' = 'specific-offsets',"
                  "'scan.startup.specific-offsets' = 'partition:0,offset:9998', 'scan.bounded.mode' = 'latest-offset');"

@@ -48,9 +48,9 @@ class Sockets(Rig):
         self.assertEqual(job.finish().out, "1\n3\n4\n")
 
     def test_clients_at_once_have_their_own_headers_formats_and_half_rows(self) -> None:
-        for engine in (REFERENCE, NATIVE):
+        for engine, option in ((REFERENCE, "?keep_open=true"), ((*NATIVE, "--follow"), "")):
             port = self.port()
-            job = self.copy(f"tcp-listen://:{port}?keep_open=true", engine=engine)
+            job = self.copy(f"tcp-listen://:{port}{option}", engine=engine)
             first, second = self.client_of(job, port), self.client_of(job, port)
             first.sendall(b"x,n\n0,1\n0,2")
             job.await_out("1\n")

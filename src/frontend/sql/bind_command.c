@@ -33,7 +33,7 @@ static void add_output(Binder *binder, Table table, EndpointSettings settings, b
     settings.first = false;
     FileOptions declared = settings.file;
     settings.file = (FileOptions){0};
-    file_options_apply(&settings.file, &declared, DIRECTION_OUT);
+    file_options_apply(&settings, &declared, DIRECTION_OUT);
     settings.nulls = true;
     if (!settings.path) settings.path = "-";
     if (settings.header == HEADER_AUTOMATIC && settings.format != FORMAT_LINES) settings.header = HEADER_PRESENT;

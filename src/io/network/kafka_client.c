@@ -97,7 +97,10 @@ bool kafka_is_refusal(rd_kafka_resp_err_t code) {
 static bool take_complaint(Kafka *kafka, rd_kafka_event_t *event, Error *error) {
     rd_kafka_resp_err_t code = kafka->call.event_error(event);
     const char *text = kafka->call.event_error_string(event);
-    if (kafka_is_refusal(code) || kafka->call.event_error_is_fatal(event)) return FAIL(error, "%s", text);
+    // A login that a lost connection cut short is reported as refused too, with a cause that the library calls local.
+    bool cut_short = kafka->open && code == RD_KAFKA_RESP_ERR__AUTHENTICATION && strstr(text, "Local: ");
+    if ((kafka_is_refusal(code) && !cut_short) || kafka->call.event_error_is_fatal(event))
+        return FAIL(error, "%s", text);
     bool all_down = code == RD_KAFKA_RESP_ERR__ALL_BROKERS_DOWN;
     if (!all_down || !kafka->complaint.message[0]) error_format(&kafka->complaint, "%s", text);
     if (kafka->open) link_lose(kafka->link, kafka->complaint.message);

@@ -15,7 +15,7 @@
     F(get_watermark_offsets) F(last_error) F(mem_free) F(message_destroy) F(message_errstr) F(message_timestamp)       \
     F(metadata) F(metadata_destroy) F(new) F(offsets_for_times) F(produce) F(purge) F(queue_destroy) F(queue_get_main) \
     F(queue_io_event_enable) F(queue_new) F(queue_poll) F(topic_destroy) F(topic_new) F(topic_partition_list_add)      \
-    F(topic_partition_list_destroy) F(topic_partition_list_new)
+    F(topic_partition_list_destroy) F(topic_partition_list_new) F(conf) F(conf_get)
 // clang-format on
 
 #define KAFKA_POINTER(name) __typeof__(rd_kafka_##name) *name; // NOLINT(bugprone-macro-parentheses): a declaration

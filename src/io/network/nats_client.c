@@ -19,8 +19,8 @@ static void note_message(natsConnection *connection, natsSubscription *subscript
     (void)connection, (void)subscription;
     Nats *nats = data;
     pthread_mutex_lock(&nats->lock);
-    if (nats->arrived.length == 0) link_ring(nats->link);
     buffer_append(&nats->arrived, (Text){(const char *)&message, sizeof message});
+    if (nats->arrived.length == nats->awaited * sizeof message) link_ring(nats->link);
     pthread_mutex_unlock(&nats->lock);
 }
 
@@ -139,14 +139,18 @@ Contact nats_next(Nats *nats, natsMsg **message, Error *error) {
     return *message ? CONTACT_MADE : check_connection(nats, error);
 }
 
-Contact nats_await(Nats *nats, int64_t since, Error *error) {
+Contact nats_await(Nats *nats, size_t count, int64_t since, Error *error) {
     Link *link = nats->link;
     int64_t now = clock_microseconds();
     if (now - since > ANSWER_TIME) {
         error_format(error, "the server does not answer");
         return CONTACT_LOST;
     }
-    link_await(link, link->events, POLLIN, now + REFUSAL_STEP);
+    pthread_mutex_lock(&nats->lock);
+    nats->awaited = count;
+    bool lacking = nats->arrived.length < count * sizeof(natsMsg *) && !nats->closed;
+    pthread_mutex_unlock(&nats->lock);
+    if (lacking) link_await(link, link->events, POLLIN, now + REFUSAL_STEP);
     link_silence(link);
     return CONTACT_MADE;
 }
@@ -181,7 +185,7 @@ Contact nats_request(Nats *nats, const char *verb, json_t *request, json_t **ans
         natsMsg *message = NULL;
         contact = nats_next(nats, &message, error);
         if (message) return nats_read_answer(nats, message, answer, error);
-        if (contact == CONTACT_MADE) contact = nats_await(nats, asked, error);
+        if (contact == CONTACT_MADE) contact = nats_await(nats, 1, asked, error);
         if (contact == CONTACT_MADE && link_is_interrupted(nats->link)) {
             error_format(error, "the run was interrupted before the server answered");
             contact = CONTACT_LOST;
@@ -228,6 +232,7 @@ static bool find_stream(Nats *nats, Error *error) {
 bool nats_open(Nats *nats, Link *link, Error *error) {
     static const char *const names[] = {NATS_FUNCTIONS(NATS_NAME)};
     nats->link = link;
+    nats->awaited = 1;
     pthread_mutex_init(&nats->lock, NULL);
     pthread_cond_init(&nats->closing, NULL);
     if (!load_functions(HIRUNDO_NATS_LIBRARY, names, COUNT_OF(names), &nats->call, error)) return false;

@@ -43,6 +43,7 @@ typedef struct Nats {
     pthread_mutex_t lock;
     pthread_cond_t closing;
     Buffer arrived;
+    size_t awaited; // The bell rings when so many have.
     bool closed;
 } Nats;
 
@@ -58,8 +59,8 @@ void nats_lose(Nats *nats, const char *cause);
 Contact nats_publish(Nats *nats, const char *subject, Text payload, Error *error);
 // Sets the inbox's next message, which the caller destroys, or NULL. It does not wait.
 Contact nats_next(Nats *nats, natsMsg **message, Error *error);
-// Sleeps a while for the next, and fails if the server has been silent too long since that time.
-Contact nats_await(Nats *nats, int64_t since, Error *error);
+// Sleeps a while for so many more, and fails if the server has been silent too long since that time.
+Contact nats_await(Nats *nats, size_t count, int64_t since, Error *error);
 // Gives the JSON of JetStream's answer, which is released if it is an error. Destroys the message.
 Contact nats_read_answer(const Nats *nats, natsMsg *message, json_t **answer, Error *error);
 // Makes a request of JetStream, such as "STREAM.INFO", about the stream if it is known. Releases the request, which may

@@ -46,7 +46,7 @@ static Contact await_acknowledgements(Nats *nats, size_t count, Error *error) {
             count--;
         } else if (contact == CONTACT_MADE) {
             if (!since) since = clock_microseconds();
-            contact = link_gives_up(nats->link, error) ? CONTACT_REFUSED : nats_await(nats, since, error);
+            contact = link_gives_up(nats->link, error) ? CONTACT_REFUSED : nats_await(nats, count, since, error);
         }
     }
     return contact;
