@@ -136,9 +136,10 @@ class Case:
         """Its runs share a compile. Each must give what is expected, or else something `allowed`."""
         for sizes in sorted({tuple(self.sizes(graph.threads)) for _ in range(runs)}):
             actual = self.run(self.program, ["--engine=native", *options, *graph.options, *sizes])
-            trim = without_operator_counts if graph.applied & RESHAPING else dict
-            if trim(expected) != trim(actual) and not allowed(actual):
-                compare(trim(expected), trim(actual))
+            if graph.applied & RESHAPING:
+                expected, actual = without_operator_counts(expected), without_operator_counts(actual)
+            if expected != actual and not allowed(actual):
+                compare(expected, actual)
             self.pairs.update(["all", *graph.applied, *graph.choices])
 
 

@@ -3,7 +3,7 @@
 
 A check is a `return "reason";` in a function named *_obstacle, or a call of `obstruct`, in the folders that analyse and
 rewrite programs. The product has no way to skip one. This script builds a copy of the tree in which an environment
-variable picks a check to skip, and in which the verifier lets any lanes pass. It then tries the cases that name the
+variable picks a check to skip, and in which rewritten graphs go unverified. It then tries the cases that name the
 check's reason on a `guards:` line. Only their `run` and `sql` commands skip it, so a changed remark counts for nothing.
 A check for which no wrong result is known stands in cautious_checks.txt, with the reason why.
 """
@@ -15,6 +15,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,7 +55,7 @@ def mutated(path: Path, checks: list[Check]) -> str:
     if path.parent.name in FOLDERS:
         text = OBSTRUCT.sub(switch, text)
         text = FUNCTION.sub(lambda function: RETURN.sub(switch, function[0])[:-1] + "return NULL; }", text)
-    text = re.sub(r"^void verify_lanes\(.*\{$", rf'\g<0> if (getenv("{VARIABLE}")) return;', text, flags=re.MULTILINE)
+        text = re.sub(r"river_verify\([^()]*\)", rf'(getenv("{VARIABLE}") || \g<0>)', text)
     return text if text == original else "#include <stdlib.h>\n" + text
 
 
@@ -84,7 +85,7 @@ class Trial:
     folder: Path
     cache: str
 
-    def harm(self, number: int, case: Case, plan: str) -> str | None:
+    def harm(self, number: int, case: Case, plan: str, seconds: float) -> str | None:
         """What goes wrong with that check skipped, or None. Check 0 is none."""
         real, log = (shlex.quote(str(self.folder / name)) for name in ("build/hirundo", "errors"))
         launcher = self.folder / "launcher"
@@ -95,7 +96,7 @@ class Trial:
         launcher.chmod(0o755)
         (self.folder / "errors").write_text("")
         try:
-            Runner(launcher, self.cache, [plan], seconds=60, lowers=False).check_plan(case, plan)
+            Runner(launcher, self.cache, [plan], seconds, lowers=False).check_plan(case, plan)
             return None
         except Failure as failure:
             errors = (self.folder / "errors").read_text(errors="replace")
@@ -120,7 +121,8 @@ def main() -> int:
     faults = [f"no check has the reason `{prefix}`"
               for prefix in [*cautious, *(guard for case in cases.values() for guard in case.guards)]
               if not any(check.is_named([prefix]) for check in every)]
-    verdicts, sound = Counter[str](), dict[tuple[Path, str], bool]()
+    verdicts = Counter[str]()
+    patience: dict[tuple[Path, str], float] = {}  # In seconds; zero if the case fails with no check skipped.
     print("| File | Check | Without it | Case |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="hirundo-cache-") as cache:
         trial = Trial(arguments.folder.resolve(), cache)
@@ -128,14 +130,15 @@ def main() -> int:
             verdict, killer = "cautious" if check.is_named(cautious) else "SURVIVED", ""
             for path, plan in ((path, plan) for path, case in cases.items() if check.is_named(case.guards)
                                for plan in native_plans(case)):
-                if (path, plan) not in sound:
-                    sound[path, plan] = not trial.harm(0, cases[path], plan)
-                if sound[path, plan] and (harm := trial.harm(check.number, cases[path], plan)):
+                if (path, plan) not in patience:
+                    started, sound = time.monotonic(), not trial.harm(0, cases[path], plan, 300)
+                    patience[path, plan] = sound * (5 + 3 * (time.monotonic() - started))
+                if patience[path, plan] and (harm := trial.harm(check.number, cases[path], plan, patience[path, plan])):
                     verdict, killer = harm, os.path.relpath(path, TESTS / "programs")
                     break
             verdicts[verdict] += 1
             print(f"| {check.place} | {check.reason} | {verdict} | {killer} |", flush=True)
-    faults += [f"{path} fails under {plan} with no check skipped" for (path, plan), ok in sound.items() if not ok]
+    faults += [f"{path} fails under {plan} as it is" for path, plan in patience if not patience[path, plan]]
     print("", *faults, f"{verdicts.total()} checks: " + ", ".join(f"{n} {verdict}" for verdict, n in verdicts.items()),
           sep="\n")
     return 1 if faults or verdicts["SURVIVED"] or not verdicts else 0

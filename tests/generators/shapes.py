@@ -19,6 +19,7 @@ class ShapeBuilder(TimedBuilder):
         super().__init__(random, rows)
         self.risk = 0
         self.timed = self.chance(0.25)
+        self.tests: dict[Name, list[str]] = {}
         self.plain = self.row_type([I64, I64, F64, TEXT, self.optional(I64)])
 
     def add_input(self, bad_rate: float) -> None:
@@ -46,6 +47,12 @@ class ShapeBuilder(TimedBuilder):
         return self.random.choice(fields) if fields else self.expression(type, [row], 0)
 
     def test(self, row: Name) -> str:
+        """Often one that was used before."""
+        known = self.tests.setdefault(row, [])
+        known.append(self.random.choice(known) if known and self.chance(0.4) else self.new_test(row))
+        return known[-1]
+
+    def new_test(self, row: Name) -> str:
         """Most cannot fail, some only thanks to a test before them, and a few can."""
         number, text = self.field(row, I64), self.field(row, TEXT)
         maybe = self.field(row, self.optional(I64))
@@ -54,7 +61,8 @@ class ShapeBuilder(TimedBuilder):
         return self.pick(f"{number} > {self.random.randint(-1, 2)}", f"{number} % 3 != 1", f'{text} != "k1"',
                          f"{number} != {self.field(row, I64)}", f'regex_test({text}, "[ak][b0-3]?")',
                          f"({self.field(row, F64)} >= 0.0 || {number} == 1)", f"{number} != 0 && 12 / {number} > 1",
-                         f"present({maybe}) && unwrap({maybe}) < 9", f"length(upper({text})) < 3", "true", *failing)
+                         f"present({maybe}) && unwrap({maybe}) < 9", f"length(upper({text})) < 3", "true",
+                         f'(lower({text}) == "k0" || lower({text}) > "k1")', *failing)
 
     def condition(self, row: Name) -> str:
         return " && ".join(self.test(row) for _ in range(self.random.choice([1, 1, 2, 3])))
@@ -86,7 +94,7 @@ class ShapeBuilder(TimedBuilder):
 
     def aside(self) -> str:
         """Now and then, something that a step does besides giving rows."""
-        deed = self.pick("punctuate out;", "punctuate out;", "warn row.k;", "if row.n > 40 { halt; }")
+        deed = self.pick("punctuate out;", "punctuate out;", "warn row.k;", "advance out <- row.n;", "if row.n > 40 { halt; }")
         return f"if row.n % 7 == 3 {{ {deed} }}\n" * self.chance(0.12)
 
     def add_filter(self, given: Queue | None = None) -> Queue:
@@ -95,6 +103,7 @@ class ShapeBuilder(TimedBuilder):
         value = self.pick("row", "row", self.mapped(row, source.row))
         body = self.pick(*[f"if {self.condition(row)} {{ emit out <- {value}; }}"] * 3,
                          f"if !({self.condition(row)}) {{ return; }}\nemit out <- {value};",
+                         f"let wanted = {self.test(row)};\nif wanted && {self.test(row)} {{ emit out <- {value}; }}",
                          f"if {self.test(row)} {{ if {self.condition(row)} {{ emit out <- {value}; }} }}")
         return self.add_step(source, source.row, self.aside() + body, more=self.marks())
 
@@ -106,7 +115,8 @@ class ShapeBuilder(TimedBuilder):
         body = self.pick(*[f"emit out <- {made};"] * 4, f"let made = {made};\nemit out <- made;",
                          f"row.k = lower(row.k ++ \"X\");\nemit out <- {made};",
                          f"emit out <- {made};\nif row.n % 4 == 0 {{ emit out <- {self.mapped(row, out)}; }}")
-        return self.add_step(source, out, self.aside() + body, more=self.marks(), annotations=annotations)
+        ending = f"on end {{ emit out <- zero({out.name}); }}" * (self.chance(0.1) and not annotations)
+        return self.add_step(source, out, self.aside() + body, more=self.marks() + ending, annotations=annotations)
 
     def add_chain(self) -> None:
         queue = self.take(True)
@@ -114,6 +124,11 @@ class ShapeBuilder(TimedBuilder):
         for _ in range(self.random.randint(1, 2)):
             queue = self.random.choice(steps)(queue)
         self.add_filter(queue)
+
+    def add_branches(self) -> None:
+        source = self.take(True)
+        for _ in range(self.random.randint(2, 3)):
+            self.add_filter(source)
 
     def add_idle(self, given: Queue | None = None) -> Queue:
         source = given or self.take(True)
@@ -231,7 +246,8 @@ class ShapeBuilder(TimedBuilder):
         body += f"\nif {self.test(row)} {{ {total.text} = {form.format(total.text, 'row.n')}; }}"
         more = (f"on end {{ for name in keys({table.text}) {{ "
                 f"emit out <- {{n: {total.text} % 1000, k: name, c0: {table.text}[name]}}; }} }}")
-        annotations = self.pick("@Commutative() ", "@Commutative() @Parallel() ") * (not self.timed)
+        advances = any("advance" in text for text in [*self.declarations, *self.graph])
+        annotations = self.pick("@Commutative() ", "@Commutative() @Parallel() ") * (not advances)
         self.add_step(source, self.row_type([I64]), body, [table, total], more, annotations)
 
     def add_fused(self) -> None:
@@ -252,7 +268,7 @@ class ShapeBuilder(TimedBuilder):
     def makers(self) -> list[Maker]:
         makers: list[Maker] = []
         makers += [self.add_chain, self.add_copy, self.add_filtered_join, self.add_siblings] * 4
-        makers += [self.add_tables, self.add_dead, self.add_narrow_output] * 2
+        makers += [self.add_branches, self.add_tables, self.add_dead, self.add_narrow_output] * 2
         makers += [self.add_totals, self.add_fused, self.add_sharers, self.add_merge, self.add_sort, self.add_marker]
         makers += [lambda: self.add_cycle([self.add_sort, self.add_filter, self.add_counter])]
         makers += [self.add_relation_join, self.add_watcher, self.add_timed_merge] * self.timed
