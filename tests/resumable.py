@@ -72,17 +72,21 @@ def events(random: Random, rows: int) -> bytes:
     return "".join(map(line, range(rows))).encode()
 
 
+def numbers(random: Random, count: int) -> bytes:
+    return struct.pack(f"<{count}i", *(random.randrange(1000) for _ in range(count)))
+
+
 def fixed_job(hirundo: Path, random: Random, name: str, rows: int, folder: Path) -> Job:
     shutil.copytree(PROGRAMS, folder, dirs_exist_ok=True)
-    files = {"events.csv": lambda: events(random, rows), "others.csv": lambda: events(random, rows * 2 // 3),
-             "numbers.i32": lambda: struct.pack(f"<{rows * 4}i", *(random.randrange(1000) for _ in range(rows * 4)))}
+    files = {"events.csv": (events, rows), "others.csv": (events, rows * 2 // 3), "numbers.i32": (numbers, rows * 4)}
     (folder / "names.csv").write_text("".join(f"k{key},name {key % 5}\n" for key in range(11)))
     job = Job(hirundo, folder, random, rows, name)
     if name.endswith(".szl"):
         job.for_all, job.for_runs = ["--table_output=*"], ["events.csv", "--output=out_tables"]
     job.streams = [file for file in files if file in (folder / name).read_text() or file in job.for_runs]
     for file in job.streams:
-        (folder / file).write_bytes(files[file]())
+        generate, count = files[file]
+        (folder / file).write_bytes(generate(random, count))
     job.for_runs += [f"--iterations={rows}"] * (not job.streams)
     return job
 

@@ -38,6 +38,8 @@ def feed_in_pieces(job: Job, graphs: list[str], cuts: int) -> None:
         if share == 1 or actual["exit status"] != b"0":
             compare(expected, actual)
         unread -= job.rows_read()
+    if any(b"hunter2" in path.read_bytes() for path in job.folder.glob("saved/*")):
+        raise Failure("a checkpoint holds a password")
     if unread and expected["exit status"] == b"0":
         raise Failure(f"the runs read {-unread} rows more than the input has")
 

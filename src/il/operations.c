@@ -290,12 +290,6 @@ const char *statement_word(StatementKind kind) {
     return words[kind];
 }
 
-const char *format_word(Format format) {
-    static const char *const words[] = {[FORMAT_CSV] = "csv",     [FORMAT_TSV] = "tsv",   [FORMAT_JSON_LINES] = "jsonl",
-                                        [FORMAT_LINES] = "lines", [FORMAT_TEXT] = "text", [FORMAT_RAW] = "raw"};
-    return words[format];
-}
-
 static const struct {
     const char *name, *takes;
 } folds[FOLD_KIND_COUNT] = {

@@ -58,8 +58,6 @@ bool is_template(const char *name);
 const char *policy_name(PolicyKind kind);
 // The word that starts the statement, or NULL.
 const char *statement_word(StatementKind kind);
-// Of a format other than FORMAT_AUTOMATIC.
-const char *format_word(Format format);
 
 const char *fold_name(FoldKind kind);
 // What the fold asks of its argument, in words.

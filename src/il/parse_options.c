@@ -2,6 +2,7 @@
 #include "il/parser.h"
 
 #include "io/options.h"
+#include "runtime/format_word.h"
 #include "support/files.h"
 
 #include <math.h>

@@ -5,6 +5,7 @@
 #include "support/secrets.h"
 
 #include "il/spelling.h"
+#include "runtime/format_word.h"
 
 #include <string.h>
 

@@ -4,6 +4,7 @@
 #include "runtime/value.h"
 #include "support/difference.h"
 #include "support/files.h"
+#include "support/secrets.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,13 +26,22 @@ static int64_t sample_hash(Arena *arena) {
     return (int64_t)hash;
 }
 
-// C code is known by its contents, wherever it lies.
+static const char *hash_of(Arena *arena, Text text) {
+    return arena_format(arena, "with the hash %016" PRIx64, XXH3_64bits(text.bytes, text.length));
+}
+
+// C code is known by its contents, wherever it lies. Any of its settings may be a secret; one that plainly is may
+// change.
 static const External *bare_external(Arena *arena, const External *external) {
-    External *bare = arena_copy(arena, external, sizeof *external);
     Text code = {0};
     file_read(arena, external->file, &code, &(Error){0});
-    bare->file = arena_format(arena, "/C code with the hash %016" PRIx64, XXH3_64bits(code.bytes, code.length));
-    return bare;
+    External bare = {.name = external->name, .file = arena_format(arena, "/C code %s", hash_of(arena, code))};
+    FOR_EACH(setting, external->settings) {
+        bool secret = setting_is_secret(text_of(setting->name), text_of(setting->value));
+        const char *value = secret ? SECRET_MASK : hash_of(arena, text_of(redacted(arena, text_of(setting->value))));
+        VECTOR_PUSH(arena, &bare.settings, (ForeignSetting){setting->name, value});
+    }
+    return arena_copy(arena, &bare, sizeof bare);
 }
 
 // Where its data is, and how that is reached and paced, may change.
@@ -41,7 +51,9 @@ static Endpoint bare_endpoint(Endpoint endpoint) {
                                            .row = given->row,
                                            .timezone = given->timezone,
                                            .time_format = given->time_format,
+                                           .nulls = given->nulls,
                                            .first = given->first,
+                                           .columns = given->columns,
                                            .items = given->items,
                                            .changes = given->changes};
     return endpoint;

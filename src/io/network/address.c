@@ -1,5 +1,6 @@
 #include "io/network/address.h"
 
+#include "runtime/format_word.h"
 #include "support/diagnostics.h"
 #include "support/environment.h"
 #include "support/secrets.h"
@@ -172,10 +173,8 @@ static bool check_secret(Address *address, const char *secret, Error *error) {
 }
 
 static Format format_named(const char *word) {
-    static const char *const words[] = {[FORMAT_CSV] = "csv",     [FORMAT_TSV] = "tsv",   [FORMAT_JSON_LINES] = "jsonl",
-                                        [FORMAT_LINES] = "lines", [FORMAT_TEXT] = "text", [FORMAT_RAW] = "raw"};
     for (Format format = FORMAT_CSV; word && format <= FORMAT_RAW; format++)
-        if (strcmp(word, words[format]) == 0) return format;
+        if (strcmp(word, format_word(format)) == 0) return format;
     return word && strcmp(word, "json") == 0 ? FORMAT_JSON_LINES : FORMAT_AUTOMATIC;
 }
 

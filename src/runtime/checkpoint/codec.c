@@ -31,7 +31,8 @@ static bool encode_flag(Encoder *encoder, const char *flag) {
 
 static bool encode_items(Encoder *encoder, const Type *element, const char *items, size_t count) {
     if (is_plain_number(element)) {
-        buffer_append(encoder->out, (Text){items, count * element->size});
+        if (count) memcpy(buffer_reserve(encoder->out, count * element->size), items, count * element->size);
+        encoder->out->length += count * element->size;
         return true;
     }
     for (size_t i = 0; i < count; i++)

@@ -98,9 +98,10 @@ static bool fail_as(const Error *cause, Error *error) {
 
 // What the start wrote, it wrote when the job began. A finished job's outputs are checked, and left whole for now.
 static bool pass_over_start(Checkpoints *checkpoints, Commit *commit, Block *block, Error *error) {
+    if (checkpoints->misfit.message[0]) return fail_as(&checkpoints->misfit, error);
+    if (!outputs_check_forms(checkpoints, error)) return false;
     checkpoints->saved = (Archive){0};
     arena_free(&checkpoints->loaded);
-    if (checkpoints->misfit.message[0]) return fail_as(&checkpoints->misfit, error);
     if (block->failure.tick != TICK_NONE) return commit_block(commit, block, error);
     return !checkpoints->note.count ||
            outputs_resume(checkpoints, outputs_positions(checkpoints, checkpoints->note), error);

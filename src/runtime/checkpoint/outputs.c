@@ -2,6 +2,8 @@
 // so that they may be bound otherwise later.
 #include "runtime/checkpoint/parts.h"
 
+#include "runtime/format_word.h"
+
 static uint32_t outlet_count(const Surroundings *outside) { return outside->output_count + (outside->rejects != NULL); }
 
 static Sink *sink_of(const Surroundings *outside, uint32_t outlet) {
@@ -27,6 +29,25 @@ bool checkpoints_knows_output(const Checkpoints *checkpoints, const char *output
     bool known = archive_bytes(checkpoints->saved, output_entry(&names, output, "position")).length > 0;
     arena_free(&names);
     return known;
+}
+
+static const char *form_of(Arena *arena, const Sink *sink) {
+    const EndpointSettings *settings = sink->settings;
+    return settings->separator
+               ? arena_format(arena, "%s with \"%c\"", format_word(settings->format), settings->separator)
+               : format_word(settings->format);
+}
+
+bool outputs_check_forms(Checkpoints *checkpoints, Error *error) {
+    const Surroundings *outside = checkpoints->outside;
+    for (uint32_t i = 0; i < outside->output_count; i++) {
+        const char *name = outside->sinks[i]->settings->name, *form = form_of(&checkpoints->loaded, outside->sinks[i]);
+        Text saved = archive_bytes(checkpoints->saved, output_entry(&checkpoints->loaded, name, "format"));
+        if (checkpoints_knows_output(checkpoints, name) && !text_is(saved, form))
+            return FAIL(error, "cannot resume the output \"%s\": its file has %.*s, and this run would add %s", name,
+                        TEXT_ARGUMENTS(saved), form);
+    }
+    return true;
 }
 
 void outputs_restore_headers(const Checkpoints *checkpoints, Commit *commit) {
@@ -68,6 +89,7 @@ bool outputs_save(const Checkpoints *checkpoints, const Commit *commit, Buffer *
         uint32_t leader = leader_of(outside, i);
         marked = leader < i || !sink->mark || sink->mark(sink, &positions[i], error);
         archive_put_bytes(out, outlet_entry(&arena, outside, i, "position"), buffer_text(&positions[leader]));
+        archive_put_bytes(out, outlet_entry(&arena, outside, i, "format"), text_of(form_of(&arena, sink)));
         if (commit)
             archive_put_number(out, outlet_entry(&arena, outside, i, "header owed"), commit_owes_header(commit, i));
     }

@@ -14,6 +14,8 @@ void inputs_save_counts(const Checkpoints *checkpoints, const Commit *commit, Bu
 void inputs_acknowledge(const Checkpoints *checkpoints, const Buffer *positions);
 
 // outputs.c
+// A file must go on in the format in which it began.
+bool outputs_check_forms(Checkpoints *checkpoints, Error *error);
 void outputs_restore_headers(const Checkpoints *checkpoints, Commit *commit);
 // For each outlet and for the rejects in any case, where the archive says that it stood.
 Text *outputs_positions(Checkpoints *checkpoints, Archive archive);
