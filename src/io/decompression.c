@@ -16,7 +16,6 @@ typedef struct Decompressor {
     z_stream gzip;
     ZSTD_DCtx *zstd; // Or NULL.
     size_t expected; // What zstd asks for next.
-    bool whole;      // All so far is a whole archive.
 } Decompressor;
 
 static size_t at_most(size_t count, size_t limit) { return count < limit ? count : limit; }
@@ -24,8 +23,9 @@ static size_t at_most(size_t count, size_t limit) { return count < limit ? count
 // These two go one call further, and give NULL or what is wrong.
 static const char *advance_gzip(Decompressor *self, Text *in, size_t room, Buffer *out) {
     // Tapes and some tools pad an archive with zeros.
-    while (self->whole && take_byte(in, '\0')) continue;
-    if (self->whole && in->length == 0) return NULL;
+    bool whole = !self->filter.unfinished;
+    while (whole && take_byte(in, '\0')) continue;
+    if (whole && in->length == 0) return NULL;
     z_stream *gzip = &self->gzip;
     uInt offered = (uInt)at_most(in->length, STEP_BYTES_MAX);
     gzip->next_in = (const Bytef *)in->bytes;
@@ -37,8 +37,8 @@ static const char *advance_gzip(Decompressor *self, Text *in, size_t room, Buffe
     out->length += room - gzip->avail_out;
     if (status != Z_OK && status != Z_STREAM_END && status != Z_BUF_ERROR)
         return gzip->msg ? gzip->msg : zError(status);
-    self->whole = status == Z_STREAM_END;
-    if (self->whole) inflateReset(gzip);
+    self->filter.unfinished = status != Z_STREAM_END;
+    if (status == Z_STREAM_END) inflateReset(gzip);
     return NULL;
 }
 
@@ -53,7 +53,7 @@ static const char *advance_zstd(Decompressor *self, Text *in, Buffer *out) {
     if (ZSTD_isError(self->expected)) return ZSTD_getErrorName(self->expected);
     take_bytes(in, from.pos);
     out->length += to.pos;
-    self->whole = self->expected == 0;
+    self->filter.unfinished = self->expected > 0;
     return NULL;
 }
 
@@ -65,7 +65,7 @@ static bool decompress(Filter *filter, Text *in, bool ended, size_t wanted, Buff
         const char *flaw = self->zstd ? advance_zstd(self, in, out) : advance_gzip(self, in, goal - out->length, out);
         if (flaw) return FAIL(error, "its %s data is corrupt, or is not %s (%s)", name, name, flaw);
         if (in->length == had && out->length == gave)
-            return !ended || self->whole || FAIL(error, "its %s data ends early; the file was cut short", name);
+            return !ended || !filter->unfinished || FAIL(error, "its %s data ends early; the file was cut short", name);
     }
     return true;
 }
@@ -81,7 +81,7 @@ static void decompressor_free(Filter *filter) {
 
 static Filter *decompressor_create(uint8_t compression) {
     Decompressor *self = memory_zeroed(1, sizeof *self);
-    self->filter = (Filter){decompress, decompressor_free};
+    self->filter = (Filter){decompress, decompressor_free, .unfinished = true};
     if (compression == COMPRESSION_ZSTD) self->zstd = ZSTD_createDCtx();
     if (compression == COMPRESSION_ZSTD ? !self->zstd : inflateInit2(&self->gzip, 16 + MAX_WBITS) != Z_OK) abort();
     if (self->zstd)

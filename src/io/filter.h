@@ -12,6 +12,7 @@ struct Filter {
     // `ended`, nothing follows `*in`. What precedes a fault is appended, and a message does not name the input.
     bool (*step)(Filter *filter, Text *in, bool ended, size_t wanted, Buffer *out, Error *error);
     void (*free)(Filter *filter);
+    bool unfinished; // The input could not end here.
 };
 
 // What is known of an input when a filter is chosen.

@@ -81,10 +81,12 @@ static void make_room(FileSet *set) {
         if (file->reader && !file->due && (!quietest || file->stirred < quietest->stirred)) quietest = file;
     }
     if (count < OPEN_FILES_MAX || !quietest) return;
-    if (quietest->listed)
+    if (quietest->listed) {
         put_aside(set, quietest);
-    else
-        quietest->due = quietest->reader->stopped = true;
+    } else {
+        quietest->due = true;
+        quietest->reader->stream.patient = false;
+    }
 }
 
 static bool reopen_among(FileSet *set, InputFile *file, StringList candidates) {
@@ -136,7 +138,8 @@ static void finish_truncated(FileSet *set, InputFile *file) {
 // Whether no more should be expected of a file that has nothing at hand, or at least none of its unfinished last line.
 static bool is_over(const FileSet *set, const InputFile *file) {
     const Reader *reader = file->reader;
-    bool unfinished = reader_has_rest(reader);
+    bool unfinished =
+        (reader_has_rest(reader) || stream_withholds(&reader->stream)) && stream_could_end(&reader->stream);
     if (file->listed) {
         for (const InputFile *later = file + 1; unfinished && later < set->files.items + set->files.count; later++)
             if (later->born >= reader->stream.changed) return true;
@@ -154,13 +157,14 @@ static bool offer_file(FileSet *set, InputFile *file, Demand demand, Offer *offe
     Reader *reader = file->reader;
     offer->rows = 0;
     if (!reader) return true;
-    if (!file->watch && !reader->stopped) file->watch = watcher_add_file(set->watcher, reader->stream.connector.label);
+    if (!file->watch && reader->stream.patient)
+        file->watch = watcher_add_file(set->watcher, reader->stream.connector.label);
     if (!reader_offer(reader, demand, offer, error)) return false;
     if (offer->rows || offer->ended) return true;
     bool truncated = reader->stream.truncated;
     if (truncated) finish_truncated(set, file);
-    reader->stopped = truncated || is_over(set, file);
-    return !reader->stopped || reader_offer(reader, demand, offer, error);
+    reader->stream.patient = !truncated && !is_over(set, file);
+    return reader->stream.patient || reader_offer(reader, demand, offer, error);
 }
 
 static void forget_departed(FileSet *set) {

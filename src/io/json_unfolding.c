@@ -94,6 +94,7 @@ static bool unfold(Filter *filter, Text *in, bool ended, size_t wanted, Buffer *
             return FAIL(error, "invalid JSON on line %" PRIu64 ": expected %s", self->lines_read + 1,
                         self->place == PLACE_AFTER_ITEM ? "a comma or a closing bracket" : "an object");
     }
+    filter->unfinished = self->in_array;
     return !ended || !self->in_array || FAIL(error, "its JSON array is never closed; the file was cut short");
 }
 
@@ -125,7 +126,7 @@ bool choose_json_unfolding(const Evidence *evidence, Filter **filter) {
     if (marked) take_bytes(&rest, mark.length);
     if (!is_folded(&rest, known)) return rest.length || complete;
     Unfolder *self = memory_zeroed(1, sizeof *self);
-    *self = (Unfolder){.filter = {unfold, unfolder_free}, .mark_left = marked ? mark.length : 0};
+    *self = (Unfolder){.filter = {.step = unfold, .free = unfolder_free}, .mark_left = marked ? mark.length : 0};
     *filter = &self->filter;
     return true;
 }

@@ -85,7 +85,6 @@ static bool read_more(Reader *reader, Demand demand) {
     size_t wanted = held < demand.bytes ? demand.bytes - held : demand.bytes;
     if (wanted < READ_BYTES_MIN) wanted = READ_BYTES_MIN;
     Arrival arrival = stream_read(&reader->stream, wanted, &reader->buffer, &reader->fault);
-    if (arrival == ARRIVAL_NOTHING_YET && reader->stopped) arrival = ARRIVAL_END;
     reader->failed = arrival == ARRIVAL_FAILED;
     reader->drained = arrival == ARRIVAL_END;
     if (arrival != ARRIVAL_BYTES && arrival != ARRIVAL_END) return false;

@@ -20,7 +20,6 @@ typedef struct Reader {
     size_t held;  // So many at the end may be a row of totals, and wait for what follows them.
     Scan scan;
     bool counted;  // The scan's rows are those from `start`.
-    bool stopped;  // It ends as soon as the stream has nothing at hand.
     bool drained;  // The stream has no more.
     bool invented; // The buffer ends with a line feed that the stream lacked.
     bool failed;

@@ -36,14 +36,15 @@ static bool is_intact(Stream *stream) {
 }
 
 static Arrival read_stored(Stream *stream, size_t wanted, Buffer *into) {
-    if (stream->truncated) return ARRIVAL_NOTHING_YET;
+    Arrival at_end = stream->patient ? ARRIVAL_NOTHING_YET : ARRIVAL_END;
+    if (stream->truncated) return at_end;
     size_t before = into->length;
     Arrival arrival = connector_read(&stream->connector, wanted, into, &stream->fault);
     if (stream->guarded && arrival != ARRIVAL_FAILED && !is_intact(stream)) {
         into->length = before;
-        return ARRIVAL_NOTHING_YET;
+        return at_end;
     }
-    if (arrival != ARRIVAL_BYTES) return arrival == ARRIVAL_END && stream->patient ? ARRIVAL_NOTHING_YET : arrival;
+    if (arrival != ARRIVAL_BYTES) return arrival == ARRIVAL_END ? at_end : arrival;
     Text bytes = text_after(buffer_text(into), before);
     stream->bytes_read += bytes.length;
     if (stream->traced) trail_add(&stream->stored, bytes);
@@ -104,6 +105,18 @@ Arrival stream_read(Stream *stream, size_t wanted, Buffer *into, Error *error) {
 bool stream_is_plain(const Stream *stream) {
     for (const StreamStep *step = stream->steps; step < stream->steps + STREAM_STEPS; step++)
         if (!step->chosen || step->filter || step->ended || step->failed) return false;
+    return true;
+}
+
+bool stream_withholds(const Stream *stream) {
+    for (const StreamStep *step = stream->steps; step < stream->steps + STREAM_STEPS; step++)
+        if (waiting_at(step).length) return true;
+    return false;
+}
+
+bool stream_could_end(const Stream *stream) {
+    for (const StreamStep *step = stream->steps; step < stream->steps + STREAM_STEPS; step++)
+        if (step->filter && step->filter->unfinished) return false;
     return true;
 }
 

@@ -40,6 +40,10 @@ void stream_start(Stream *stream, const Connector *connector, const EndpointSett
 Arrival stream_read(Stream *stream, size_t wanted, Buffer *into, Error *error);
 // Whether the stream is known to be the stored bytes.
 bool stream_is_plain(const Stream *stream);
+// Whether some bytes wait in it for those that follow them.
+bool stream_withholds(const Stream *stream);
+// Whether it stands between archives and arrays, and not inside one.
+bool stream_could_end(const Stream *stream);
 // Makes a plain, traced stream go on from that offset. False if the file is shorter.
 bool stream_seek(Stream *stream, uint64_t offset);
 // Makes a truncated stream go on in this copy of its file, and takes over the descriptor.

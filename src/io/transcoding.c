@@ -89,7 +89,7 @@ bool choose_transcoding(const Evidence *evidence, Filter **filter) {
         if (text_begins_with(head, marks[i].mark)) encoding = marks[i].encoding;
     if (!encoding || strcasecmp(encoding, "UTF-8") == 0 || strcasecmp(encoding, "UTF8") == 0) return true;
     Transcoder *self = memory_zeroed(1, sizeof *self);
-    *self = (Transcoder){{transcode, transcoder_free}, iconv_open("UTF-8", encoding), encoding, 0};
+    *self = (Transcoder){{.step = transcode, .free = transcoder_free}, iconv_open("UTF-8", encoding), encoding, 0};
     *filter = &self->filter;
     return true;
 }
@@ -144,7 +144,7 @@ bool choose_line_ends(const Evidence *evidence, Filter **filter) {
         if (!complete) return false;
     }
     LineEnds *self = memory_zeroed(1, sizeof *self);
-    self->filter = (Filter){replace_returns, line_ends_free};
+    self->filter = (Filter){.step = replace_returns, .free = line_ends_free};
     *filter = &self->filter;
     return true;
 }
