@@ -5,7 +5,7 @@ import subprocess
 import time
 
 from nats_server import NatsServer
-from rig import LOOPBACK, NATIVE, REFERENCE, Rig, await_that, numbers
+from rig import LOOPBACK, NATIVE, PATIENCE, REFERENCE, Rig, await_that, numbers
 
 TO_END = "scan.bounded.mode=latest-offset"
 
@@ -103,7 +103,10 @@ class Nats(Rig):
                         "-keyout", "key.pem", "-out", "cert.pem", "-subj", f"/CN={LOOPBACK}", "-addext",
                         f"subjectAltName=IP:{LOOPBACK}"], cwd=self.folder, check=True, capture_output=True)
         password = "sw/o@rd&fish"
-        server = self.server("--user", "me", "--pass", password, "--tlscert", "cert.pem", "--tlskey", "key.pem")
+        server = self.server("-c", self.write("nats.conf", f"""
+            authorization {{ user: me, password: "{password}", timeout: {PATIENCE} }}
+            tls {{ cert_file: cert.pem, key_file: key.pem, timeout: {PATIENCE} }}
+        """))
         rest = f"{server.place}/a?stream=A&properties.tls.ca=cert.pem&{TO_END}"
         self.copy(self.write("rows.csv", "1\n"), "-o", f"nats://me:{password}@{rest}").finish()
         self.assertEqual(self.copy(f"nats://me:${{WORD}}@{rest}", WORD=password).finish().out, "1\n")

@@ -92,6 +92,16 @@ class Sockets(Rig):
         # The acknowledgement of the first row may have been lost with its connection.
         self.assertIn(read_to(self.accept(listener), "\n3000\n"), ("n\n" + numbers(2, 3000), "n\n" + numbers(1, 3000)))
 
+    def test_a_reader_may_close_its_own_half(self) -> None:
+        listener, address = self.server()
+        job = self.copy("-", "-o", address)
+        reader = self.accept(listener)
+        reader.shutdown(socket.SHUT_WR)
+        for row in ("1\n", "2\n"):
+            job.give(row)
+            self.assertEqual(read_to(reader, row), row)
+        self.assertEqual(job.finish().err, "")
+
     def test_an_interrupt_ends_the_wait_for_a_lost_reader_with_an_error(self) -> None:
         port = self.port()
         job = self.copy("-", "-o", f"tcp-listen://:{port}")

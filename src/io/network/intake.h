@@ -43,6 +43,8 @@ typedef struct Transport {
     // at each lane's `next`.
     bool (*receive)(Intake *intake, Error *error);
     void (*stop)(Intake *intake);
+    // As a source's, and optional.
+    void (*acknowledge)(const Intake *intake, Text position);
 } Transport;
 
 struct Intake {

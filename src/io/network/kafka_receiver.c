@@ -138,6 +138,11 @@ static bool receive(Intake *intake, Error *error) {
     return true;
 }
 
+static void acknowledge(const Intake *intake, Text position) {
+    const Kafka *kafka = &((const KafkaReceiver *)intake)->kafka;
+    if (address_option(&kafka->link->address, "properties.group.id")) kafka_commit(kafka, position);
+}
+
 static uint64_t number_set(const Kafka *kafka, const char *property) {
     char value[32] = "";
     kafka->call.conf_get(kafka->call.conf(kafka->client), property, value, &(size_t){sizeof value});
@@ -145,7 +150,7 @@ static uint64_t number_set(const Kafka *kafka, const char *property) {
 }
 
 static bool open_consumer(Receiver *receiver, Error *error) {
-    static const Transport transport = {receive, stop};
+    static const Transport transport = {receive, stop, acknowledge};
     static const ForeignSetting defaults[] = {{AHEAD_MESSAGES, "50000"}, {AHEAD_KILOBYTES, "16384"}, {NULL, NULL}};
     KafkaReceiver *consumer = (KafkaReceiver *)receiver;
     Intake *intake = &consumer->intake;
@@ -169,18 +174,4 @@ static void shut_consumer(Receiver *receiver) {
     intake_free(&consumer->intake);
 }
 
-static void acknowledge(Source *source, Text position) {
-    const Kafka *kafka = &((const KafkaReceiver *)source)->kafka;
-    if (address_option(&kafka->link->address, "properties.group.id")) kafka_commit(kafka, position);
-}
-
-static const SourceMethods methods = {.offer = intake_offer,
-                                      .take = intake_take,
-                                      .delay = intake_delay,
-                                      .find_row = decoder_find_row,
-                                      .close = receiver_close_source,
-                                      .tell = intake_tell,
-                                      .resume = intake_resume,
-                                      .acknowledge = acknowledge};
-
-const ReceiverKind kafka_receiver = {sizeof(KafkaReceiver), open_consumer, intake_peek, shut_consumer, &methods};
+const ReceiverKind kafka_receiver = {sizeof(KafkaReceiver), open_consumer, intake_peek, shut_consumer, &broker_methods};

@@ -106,7 +106,7 @@ static void block_signals(sigset_t *saved) {
     pthread_sigmask(SIG_BLOCK, &signals, saved);
 }
 
-Contact nats_renew(Nats *nats, Error *error) {
+static natsStatus renew(Nats *nats) {
     close_inbox(nats);
     sigset_t saved;
     block_signals(&saved);
@@ -114,7 +114,18 @@ Contact nats_renew(Nats *nats, Error *error) {
         nats->connection ? NATS_OK : nats->call.natsConnection_Connect(&nats->connection, nats->options);
     if (!status) status = open_inbox(nats);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    return contact_of(nats, status, error);
+    return status;
+}
+
+Contact nats_renew(Nats *nats, Error *error) { return contact_of(nats, renew(nats), error); }
+
+// Each attempt is short, for the sake of interrupts, but a slow server is not a wrong address.
+static bool connect_at_first(Nats *nats, Error *error) {
+    int64_t deadline = clock_microseconds() + ANSWER_TIME;
+    natsStatus status = renew(nats);
+    while (status == NATS_TIMEOUT && clock_microseconds() < deadline && !link_is_interrupted(nats->link))
+        status = renew(nats);
+    return contact_of(nats, status, error) == CONTACT_MADE;
 }
 
 Contact nats_publish(Nats *nats, const char *subject, Text payload, Error *error) {
@@ -240,7 +251,7 @@ bool nats_open(Nats *nats, Link *link, Error *error) {
     block_signals(&saved);
     bool sound = nats_set_options(nats, error);
     pthread_sigmask(SIG_SETMASK, &saved, NULL);
-    return sound && nats_renew(nats, error) == CONTACT_MADE && find_stream(nats, error);
+    return sound && connect_at_first(nats, error) && find_stream(nats, error);
 }
 
 void nats_close(Nats *nats) {

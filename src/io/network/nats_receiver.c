@@ -199,7 +199,7 @@ static bool start_at_time(NatsReceiver *reader, int64_t milliseconds, Error *err
 }
 
 static bool open_reader(Receiver *receiver, Error *error) {
-    static const Transport transport = {receive, stop};
+    static const Transport transport = {receive, stop, NULL};
     NatsReceiver *reader = (NatsReceiver *)receiver;
     reader->intake.transport = &transport;
     reader->size_guess = FIRST_SIZE_GUESS;
@@ -220,12 +220,4 @@ static void shut_reader(Receiver *receiver) {
     intake_free(&reader->intake);
 }
 
-static const SourceMethods methods = {.offer = intake_offer,
-                                      .take = intake_take,
-                                      .delay = intake_delay,
-                                      .find_row = decoder_find_row,
-                                      .close = receiver_close_source,
-                                      .tell = intake_tell,
-                                      .resume = intake_resume};
-
-const ReceiverKind nats_receiver = {sizeof(NatsReceiver), open_reader, intake_peek, shut_reader, &methods};
+const ReceiverKind nats_receiver = {sizeof(NatsReceiver), open_reader, intake_peek, shut_reader, &broker_methods};

@@ -63,7 +63,7 @@ static RowMark first_not_taken(const Intake *intake, const Lane *lane) {
     return lane_mark(lane);
 }
 
-void intake_tell(Source *source, Buffer *position) {
+static void intake_tell(Source *source, Buffer *position) {
     const Intake *intake = (const Intake *)source;
     Heading heading = heading_of(intake);
     buffer_append(position, (Text){(const char *)&heading, sizeof heading});
@@ -122,7 +122,21 @@ static bool resume(Intake *intake, Text position, Error *error) {
     return intake_check_start(intake, error);
 }
 
-bool intake_resume(Source *source, Text position, Error *error) {
+static bool intake_resume(Source *source, Text position, Error *error) {
     Intake *intake = (Intake *)source;
     return resume(intake, position, error) || link_blame(&intake->receiver.link, error);
 }
+
+static void intake_acknowledge(Source *source, Text position) {
+    const Intake *intake = (const Intake *)source;
+    if (intake->transport->acknowledge) intake->transport->acknowledge(intake, position);
+}
+
+const SourceMethods broker_methods = {.offer = intake_offer,
+                                      .take = intake_take,
+                                      .delay = intake_delay,
+                                      .find_row = decoder_find_row,
+                                      .close = receiver_close_source,
+                                      .tell = intake_tell,
+                                      .resume = intake_resume,
+                                      .acknowledge = intake_acknowledge};

@@ -20,9 +20,8 @@ typedef struct Startup {
 // Reads the options scan.*, and sets the intake's `bounded`.
 bool startup_read(Intake *intake, Startup *startup, Error *error);
 
-// A source's `tell` and `resume`.
-void intake_tell(Source *source, Buffer *position);
-bool intake_resume(Source *source, Text position, Error *error);
+// Those of an intake, with the ones for checkpoints.
+extern const SourceMethods broker_methods;
 
 typedef struct LanePosition {
     int64_t partition;

@@ -56,12 +56,20 @@ static void set_stream_options(int descriptor) {
     set_option(descriptor, IPPROTO_TCP, TCP_KEEPCNT, KEEP_ALIVE_PROBES);
 }
 
-// These two give an errno value, or zero.
+// This and connect_to give an errno value, or zero.
 static int bind_to(const Link *link, int descriptor, const struct addrinfo *place) {
     bool stream = link->address.scheme != SCHEME_UDP;
     set_option(descriptor, SOL_SOCKET, stream ? SO_REUSEADDR : SO_RCVBUF, stream ? 1 : RECEIVE_BUFFER_BYTES);
     bool bound = bind(descriptor, place->ai_addr, place->ai_addrlen) == 0;
     return bound && (!stream || listen(descriptor, SOMAXCONN) == 0) ? 0 : errno;
+}
+
+// Tried often enough, a local port where nobody listens is at last given to this end, which then connects to itself.
+static bool talks_to_itself(int descriptor, const struct addrinfo *place) {
+    struct sockaddr_storage own = {0};
+    socklen_t length = sizeof own;
+    return getsockname(descriptor, (struct sockaddr *)&own, &length) == 0 && length == place->ai_addrlen &&
+           memcmp(&own, place->ai_addr, length) == 0;
 }
 
 static int connect_to(const Link *link, int descriptor, const struct addrinfo *place) {
@@ -71,7 +79,7 @@ static int connect_to(const Link *link, int descriptor, const struct addrinfo *p
         return link_is_interrupted(link) ? EINTR : ETIMEDOUT;
     int cause = 0;
     getsockopt(descriptor, SOL_SOCKET, SO_ERROR, &cause, &(socklen_t){sizeof cause});
-    return cause;
+    return !cause && talks_to_itself(descriptor, place) ? ECONNREFUSED : cause;
 }
 
 static int open_socket(const Link *link, int (*attach)(const Link *, int, const struct addrinfo *), Error *error) {

@@ -22,6 +22,7 @@ typedef struct TcpSender {
     Buffer rows;              // From the start of one.
     size_t header_sent, sent; // On this connection.
     size_t unacknowledged;    // The last bytes of those.
+    bool half_closed;         // The peer writes no more, and has been seen to read all the same.
 } TcpSender;
 
 static bool is_transient(int cause) { return cause == EAGAIN || cause == EINTR; }
@@ -41,6 +42,7 @@ static void hang_up(TcpSender *tcp, int cause) {
     close(tcp->connection);
     tcp->connection = -1;
     tcp->header_sent = tcp->sent = tcp->unacknowledged = 0;
+    tcp->half_closed = false;
     link_lose(&tcp->sender.link, cause == EPIPE || cause == ECONNRESET ? "its reader has gone" : strerror(cause));
 }
 
@@ -115,10 +117,18 @@ static bool deliver(TcpSender *tcp, bool acknowledged, Error *error) {
     return true;
 }
 
+static bool peer_has_closed(const TcpSender *tcp) {
+    return poll(&(struct pollfd){.fd = tcp->connection, .events = POLLRDHUP}, 1, 0) > 0;
+}
+
+// A write to a peer that has gone still succeeds, and the next may be long in coming. So that one is seen through.
 static bool tcp_send(Sender *sender, Text rows, Error *error) {
     TcpSender *tcp = (TcpSender *)sender;
     buffer_append(&tcp->rows, rows);
-    return deliver(tcp, false, error);
+    bool doubtful = !tcp->half_closed && peer_has_closed(tcp);
+    if (!deliver(tcp, doubtful, error)) return false;
+    if (doubtful) tcp->half_closed = peer_has_closed(tcp);
+    return true;
 }
 
 static bool tcp_flush(Sender *sender, Error *error) { return deliver((TcpSender *)sender, true, error); }
