@@ -3,6 +3,7 @@
 
 #include "analysis/conduct.h"
 #include "rewrite/optimise.h"
+#include "runtime/builtins.h"
 #include "runtime/tame_pattern.h"
 
 static void test_which_code_can_fail(void **state) {
@@ -76,12 +77,28 @@ static void test_which_code_can_fail(void **state) {
 static void test_which_patterns_are_tame(void **state) {
     (void)state;
     static const char *const tame[] = {"", "^(\\S+) \\[[^]]+\\]", "(?i)(?:bot|spider)?/\\d{2,}", "\\)+", "(?<n>a)\\"};
-    static const char *const wild[] = {"(a|aa)*b", "(a){9}", "(a)\\1",  "(a(?R))",           "(*LIMIT_MATCH=1)a",
-                                       "(?x)(a) +", "(a)\\E+", "(?P>n)", "a*a*a*a*a*a*a*a*a*b"};
+    static const char *const wild[] = {"(a|aa)*b",           "(a){9}",    "(a)\\1",  "(a(?R))",
+                                       "(*LIMIT_MATCH=1)a",  "(?x)(a) +", "(a)\\E+", "(?P>n)",
+                                       "a*a*a*a*a*a*a*a*a*b"};
     for (size_t i = 0; i < COUNT_OF(tame); i++)
         if (!pattern_is_tame(text_of(tame[i]))) fail_msg("%s", tame[i]);
     for (size_t i = 0; i < COUNT_OF(wild); i++)
         if (pattern_is_tame(text_of(wild[i]))) fail_msg("%s", wild[i]);
+}
+
+// The second pattern differs only in not being tame.
+static void test_a_tame_pattern_outlasts_the_usual_limit(void **state) {
+    (void)state;
+    Arena arena = {0};
+    Context context = {.arena = &arena};
+    Text subject = text_of(arena_format(&arena, "%0*d", 500, 0));
+    bool found = true;
+    assert_true(builtin_regex_test(&context, subject, arena_text(&arena, text_of("^(.*)0(.*)0(.*)0[12]")), &found));
+    assert_false(found);
+    assert_false(
+        builtin_regex_test(&context, subject, arena_text(&arena, text_of("^(.*)0(.*)0(.*)0([12]){1}")), &found));
+    context_free(&context);
+    arena_free(&arena);
 }
 
 static const char *order_under(const Program *program, const Plan *plan) {
@@ -121,6 +138,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_which_code_can_fail),
         cmocka_unit_test(test_which_patterns_are_tame),
+        cmocka_unit_test(test_a_tame_pattern_outlasts_the_usual_limit),
         cmocka_unit_test(test_tests_go_by_rank),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
