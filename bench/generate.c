@@ -126,6 +126,27 @@ static void print_event(Generator *generator) {
     printf(".%03d\"}\n", (int)(generator->milliseconds % 1000));
 }
 
+// Trades and quotes, with the time in milliseconds.
+static void print_tick(Generator *generator, unsigned symbol) {
+    unsigned cents = 1000 + symbol * 37 % 40000 + below(generator, 200);
+    printf("%lld,", (long long)generator->milliseconds);
+    print_word(symbol, 'A');
+    printf(",%s,%u.%02u,", below(generator, 2) ? "trade" : "quote", cents / 100, cents % 100);
+    printf("%u\n", 1 + skewed(generator, 5000));
+}
+
+// A few hundred a second, spread evenly over the symbols.
+static void print_calm_tick(Generator *generator) {
+    generator->milliseconds += below(generator, 6);
+    print_tick(generator, below(generator, 2000));
+}
+
+// Fifty times as many, and mostly of a few symbols.
+static void print_rushed_tick(Generator *generator) {
+    generator->milliseconds += below(generator, 20) == 0;
+    print_tick(generator, skewed(generator, 2000));
+}
+
 static void print_ad(Generator *generator) { printf("%ld,c%ld\n", generator->row, generator->row / 10); }
 
 static const struct {
@@ -133,6 +154,8 @@ static const struct {
     void (*print_row)(Generator *);
 } kinds[] = {
     {"trades", "ts,symbol,kind,price,volume\n", print_trade},
+    {"calm", "", print_calm_tick},
+    {"rush", "", print_rushed_tick},
     {"stamps", "", print_stamp},
     {"posts", "", print_post},
     {"events", "", print_event},
@@ -152,6 +175,6 @@ int main(int count, char **arguments) {
         for (; generator.row < rows; generator.row++) kinds[i].print_row(&generator);
         return fflush(stdout) != 0;
     }
-    fputs("usage: generate trades|stamps|posts|events|ads|access|requests|radio ROWS\n", stderr);
+    fputs("usage: generate trades|calm|rush|stamps|posts|events|ads|access|requests|radio ROWS\n", stderr);
     return 2;
 }
