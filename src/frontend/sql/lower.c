@@ -183,11 +183,18 @@ static Flow lower_union(Lowering *lowering, const Relation *both, Want want) {
     return add_operator(lowering, merge, like, both->needed, both->name);
 }
 
+// Whether the relation can gain or lose rows as its windows' rows leave. Only a DSTREAM shows that of a momentary one.
+static bool shows_expiry(const Relation *relation) {
+    if (!relation || !relation->expires) return false;
+    if (relation->kind == RELATION_STREAM && relation->left->is_momentary) return relation->stream == QUERY_DSTREAM;
+    return relation->can_change || shows_expiry(relation->left) || shows_expiry(relation->right);
+}
+
 // A stream with no window moves the clock of a window that it meets, even if only the final contents are wanted.
 static bool shares_time(const Relation *relation) {
     const Relation *left = relation->left, *right = relation->right;
     return right && relation->is_timed && !left->is_table && !right->is_table && left->expires != right->expires &&
-           (left->expires ? left : right)->can_change;
+           shows_expiry(left->expires ? left : right);
 }
 
 Flow lower(Lowering *lowering, Relation *relation, Want want) {
