@@ -131,9 +131,10 @@ bool csv_decode(const Layout *layout, Context *context, Text *rest, void *row) {
     return whole && check_column_count(layout, context, column) && converted;
 }
 
-// Generated code reads an f32 by itself, with no eye for thousands.
+// Generated code would take a line of spaces for a lone column's value, and reads an f32 with no eye for thousands.
 static bool needs_decoder(const Layout *layout) {
-    bool needed = layout->settings->paced || layout->notation.trims;
+    bool needed = layout->settings->paced || layout->notation.trims ||
+                  (layout->column_count == 1 && layout->framing.blanks != BLANKS_ARE_ROWS);
     for (uint32_t i = 0; i < layout->pick_count && notation_doubts_points(&layout->notation); i++) {
         const Type *type = layout->picks[i].field->type;
         while (type->kind == TYPE_OPTIONAL) type = type->element;

@@ -24,9 +24,6 @@ bool cells_resemble_title(const Cell *cells, uint32_t count);
 // Reads the seconds that a paced row begins with.
 bool cell_delay(Context *context, Cell cell, const Notation *notation, double *seconds);
 
-bool is_utf8(Text text);
-#define NOT_UTF8 "is not UTF-8; the option encoding names another, such as windows-1252"
-
 // For finding the first row: it has every separator that the input may turn out to use.
 Framing csv_first_framing(const EndpointSettings *settings, Format format);
 // Settles the separator and the columns of `layout` from the input's first row, which is empty if it has none.

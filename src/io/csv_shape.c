@@ -184,7 +184,7 @@ static bool check_second_row(Table table, uint32_t count, Error *error) {
         if (!below[i] || shape_kind_of(below[i]) == SHAPE_TEXT) continue;
         unsigned sighting = sight_cell(&table, second[i]);
         if (sighting && sighting != SEEN_TEXT) return true;
-        words += sighting == SEEN_TEXT;
+        words += sighting == SEEN_TEXT && !resembles_null(second[i].text);
     }
     return words < 2 ||
            FAIL(

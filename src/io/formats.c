@@ -12,6 +12,7 @@
 #include "support/vector.h"
 
 #include <string.h>
+#include <utf8proc.h>
 
 Text take_line(Text *rest) {
     const char *line_feed = memchr(rest->bytes, '\n', rest->length);
@@ -19,6 +20,16 @@ Text take_line(Text *rest) {
     *rest = text_after(*rest, line.length + (line_feed != NULL));
     if (line.length && line.bytes[line.length - 1] == '\r') line.length--;
     return line;
+}
+
+bool is_utf8(Text text) {
+    for (utf8proc_ssize_t length = 0; text.length; text = text_after(text, (size_t)length)) {
+        length = text.bytes[0] & 0x80 ? utf8proc_iterate((const uint8_t *)text.bytes, (utf8proc_ssize_t)text.length,
+                                                         &(utf8proc_int32_t){0})
+                                      : 1;
+        if (length < 0) return false;
+    }
+    return true;
 }
 
 bool holds_one_text(const Type *row) {

@@ -42,7 +42,7 @@ typedef struct Layout {
 } Layout;
 
 // What is worth one warning for each input, since the rows may not be what the user expects.
-typedef enum Oddity { ODDITY_TITLE = 1, ODDITY_EMPTY_ROW = 2, ODDITY_NEW_COLUMN = 4 } Oddity;
+typedef enum Oddity { ODDITY_TITLE = 1, ODDITY_EMPTY_ROW = 2, ODDITY_NEW_COLUMN = 4, ODDITY_ENCODING = 8 } Oddity;
 // Safe from any thread.
 void layout_warn(const Layout *layout, Oddity oddity, const char *text);
 // Of a column or key that inference did not see.
@@ -77,6 +77,9 @@ bool json_convert(const Layout *layout, Context *context, const Type *type, Text
 // The same, of any text.
 bool json_parse(const Notation *notation, Context *context, const Type *type, Text text, void *value);
 void json_write(Context *context, const Type *type, const void *value, Buffer *out);
+
+bool is_utf8(Text text);
+#define NOT_UTF8 "is not UTF-8; the option encoding names another, such as windows-1252"
 
 // Takes the first line off `*rest`, and gives it without its line end.
 Text take_line(Text *rest);

@@ -98,8 +98,9 @@ ALWAYS_INLINE size_t blank_length(const Framing *framing, const char *bytes, siz
     if (framing->blanks == BLANKS_ARE_ROWS) return 0;
     size_t at = 0;
     if (UNLIKELY(framing->blanks == BLANKS_MAY_HAVE_SEPARATORS))
-        while (at < length && (bytes[at] == ' ' || bytes[at] == framing->separators[0])) at++;
-    while (at < length && (bytes[at] == ' ' || bytes[at] == '\t') && !strchr(framing->separators, bytes[at])) at++;
+        while (at < length && (bytes[at] == framing->separators[0] || (framing->padded && bytes[at] == ' '))) at++;
+    if (at == 0)
+        while (at < length && (bytes[at] == ' ' || bytes[at] == '\t') && !strchr(framing->separators, bytes[at])) at++;
     if (at < length && bytes[at] == '\r') at++;
     return at < length && bytes[at] == '\n' ? at + 1 : 0;
 }

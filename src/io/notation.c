@@ -89,12 +89,10 @@ bool notation_respell_date(const Notation *notation, Context *context, Text *tex
     return true;
 }
 
-static bool advise_on_null(Context *context, Text text) {
-    static const char *const words[] = {"na", "n/a", "#n/a", "null", "none", "\\n", "-"};
+bool resembles_null(Text text) {
+    static const char *const words[] = {"na", "n/a", "#n/a", "null", "none", "\\n"};
     for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (text_equal_folded(text, text_of(words[i])))
-            return context_fail_format(context, "%s; if it stands for no value, the option null_text says so",
-                                       context->reason);
+        if (text_equal_folded(text, text_of(words[i]))) return true;
     return false;
 }
 
@@ -106,5 +104,6 @@ bool notation_parse(const Notation *notation, Context *context, const Type *type
     bool parsed = type_is_number(type)      ? parse_numeral(notation, context, type, bare, value)
                   : type->kind == TYPE_TIME ? parse_dating(notation, context, bare, value)
                                             : type->kind == TYPE_BOOL && parse_bool(bare, value);
-    return parsed || advise_on_null(context, bare);
+    if (parsed || !resembles_null(bare)) return parsed;
+    return context_fail_format(context, "%s; if it stands for no value, the option null_text says so", context->reason);
 }

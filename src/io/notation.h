@@ -24,6 +24,9 @@ bool notation_parse(const Notation *notation, Context *context, const Type *type
 // Rewrites a date in another spelling as in ISO 8601, and leaves any other text. False if it is ambiguous.
 bool notation_respell_date(const Notation *notation, Context *context, Text *text);
 
+// Whether it is a word such as NA, with which some programs write no value.
+bool resembles_null(Text text);
+
 // A number's text, taken apart.
 typedef struct Numeral {
     Text plain;        // As C writes it; empty if the text is no number, or is ambiguous.

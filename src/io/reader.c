@@ -10,6 +10,8 @@
 
 // Tiny blocks are cut from larger reads.
 enum { READ_BYTES_MIN = 16 << 10 };
+// Checking all of the input would cost as much as reading it.
+enum { CHECKED_BYTES_MAX = 16 << 10 };
 
 Reader *reader_create(Arena *arena, const Connector *connector, const EndpointSettings *settings, const char *path) {
     Reader *reader = memory_zeroed(1, sizeof *reader);
@@ -196,6 +198,17 @@ static void number_lines(Reader *reader, Text rows, Chunk *chunk) {
         reader->lines = LINES_UNCOUNTED;
 }
 
+// JSON's decoder checks for itself, and a log may hold any bytes.
+static void check_encoding(Reader *reader, Text rows) {
+    const Layout *layout = &reader->decoder->layout;
+    if (!layout->notation.separator || layout->settings->file.encoding) return;
+    while (rows.length && reader->checked < CHECKED_BYTES_MAX) {
+        Text line = take_line(&rows);
+        reader->checked += line.length + 1;
+        if (!is_utf8(line)) layout_warn(layout, ODDITY_ENCODING, "its text " NOT_UTF8);
+    }
+}
+
 void reader_take(Reader *reader, size_t rows, Chunk *chunk) {
     Scan taken = reader->scan;
     if (reader->counted && rows < reader->scan.rows) {
@@ -208,6 +221,7 @@ void reader_take(Reader *reader, size_t rows, Chunk *chunk) {
     bool exchange = reader->start == 0 && rest.length <= taken.whole;
     chunk->part = &reader->decoder->source;
     number_lines(reader, given, chunk);
+    check_encoding(reader, given);
     pass(reader, given.length);
     if (!exchange) {
         buffer_append(&chunk->bytes, given);

@@ -19,9 +19,10 @@ typedef struct Reader {
     size_t start; // The bytes before it have been taken.
     size_t held;  // So many at the end may be a row of totals, and wait for what follows them.
     Scan scan;
-    bool counted;  // The scan's rows are those from `start`.
-    bool drained;  // The stream has no more.
-    bool invented; // The buffer ends with a line feed that the stream lacked.
+    size_t checked; // Bytes of rows, for being UTF-8.
+    bool counted;   // The scan's rows are those from `start`.
+    bool drained;   // The stream has no more.
+    bool invented;  // The buffer ends with a line feed that the stream lacked.
     bool failed;
     Error fault;
 

@@ -192,17 +192,23 @@ PlainRows row_finder_next(RowFinder *finder) {
     return finder->latest = next_rows(finder);
 }
 
+// Leaves unread what may have the form 12.500.
+static void doubt_points(const PlainRows *rows, uint32_t part, int64_t *values) {
+    for (uint32_t row = 0; row < rows->count; row++) {
+        Text text = plain_field(rows->bytes, rows->bounds + (size_t)row * rows->stride, rows->slots[part]);
+        if (text.length >= strlen("1.500") && text.length <= strlen("-123.500") &&
+            text.bytes[text.length - strlen(".500")] == '.' && text.bytes[0] != '0')
+            values[row] = PLAIN_UNREAD;
+    }
+}
+
 const int64_t *row_finder_read_column(RowFinder *finder, Context *context, uint32_t part, const Type *type) {
     const PlainRows *rows = &finder->latest;
     int64_t *values = arena_allocate(&finder->columns, rows->count * sizeof *values);
     ColumnText column = {rows->bytes, rows->bounds + rows->slots[part], rows->stride, rows->count,
                          type,        &finder->source->times,           context,      NO_RECENT_MINUTE};
     finder->column_reader(&column, values);
-    for (uint32_t row = 0; finder->source->dialect.doubts_points && row < rows->count; row++) {
-        Text text = plain_field(rows->bytes, rows->bounds + (size_t)row * rows->stride, rows->slots[part]);
-        if (text.length > 4 && !plain_is_escaped(text) && text.bytes[text.length - 4] == '.')
-            values[row] = PLAIN_UNREAD;
-    }
+    if (finder->source->dialect.doubts_points && type->kind != TYPE_TIME) doubt_points(rows, part, values);
     return values;
 }
 

@@ -192,8 +192,9 @@ static bool tcp_offer(Source *source, Demand demand, Offer *offer, Error *error)
 static bool layouts_agree(const Layout *left, const Layout *right) {
     size_t columns = left->columns && right->columns ? left->settings->row->count * sizeof *left->columns : 0;
     return left->format == right->format && left->notation.separator == right->notation.separator &&
-           left->headed == right->headed && left->at_total == right->at_total &&
-           left->column_count == right->column_count && left->columns_needed == right->columns_needed &&
+           left->notation.trims == right->notation.trims && left->headed == right->headed &&
+           left->at_total == right->at_total && left->column_count == right->column_count &&
+           left->columns_needed == right->columns_needed &&
            (!columns || memcmp(left->columns, right->columns, columns) == 0);
 }
 
