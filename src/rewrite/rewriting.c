@@ -20,6 +20,8 @@ Rewriting rewriting_start(Optimised *optimised) {
     Rewriting rewriting = {.optimised = optimised, .program = program, .graph = graph_create(program)};
     for (uint32_t i = 0; i < program->operators.count; i++)
         VECTOR_PUSH(arena, &rewriting.roles, (Role){.node = i, .before = i, .peer = i});
+    rewriting.defined.arena = arena;
+    FOR_EACH(definition, program->definitions) table_enter(&rewriting.defined, (*definition)->name);
     return rewriting;
 }
 
@@ -64,19 +66,13 @@ void rewriting_set_handler(Rewriting *rewriting, Reader reader, const Function *
     node->definition = rewriting_define(rewriting, definition);
 }
 
-static bool is_defined(const Program *program, const char *name) {
-    FOR_EACH(definition, program->definitions) {
-        if (strcmp((*definition)->name, name) == 0) return true;
-    }
-    return false;
-}
-
 const Definition *rewriting_define(Rewriting *rewriting, Definition definition) {
     Program *program = rewriting->program;
     const char *stem = definition.name, *suffix = strstr(stem, "_rewritten_");
     int length = (int)(suffix ? (size_t)(suffix - stem) : strlen(stem));
-    for (uint32_t number = program->definitions.count + 1; is_defined(program, definition.name); number++)
+    for (uint32_t number = program->definitions.count + 1; table_find(&rewriting->defined, definition.name); number++)
         definition.name = arena_format(program->arena, "%.*s_rewritten_%u", length, stem, number);
+    table_enter(&rewriting->defined, definition.name);
     const Definition *copy = arena_copy(program->arena, &definition, sizeof definition);
     VECTOR_PUSH(program->arena, &program->definitions, copy);
     rewriting->changed = true;

@@ -4,6 +4,7 @@
 #ifndef REWRITE_REWRITING_H
 #define REWRITE_REWRITING_H
 
+#include "il/table.h"
 #include "rewrite/optimise.h"
 
 // What an operator of the rewritten graph is to the program as lowered. All three operators are of that program.
@@ -20,6 +21,7 @@ typedef struct Rewriting {
     const Graph *graph;   // As of the latest rewriting_refresh.
     VECTOR(Role) roles;   // For each operator.
     bool changed;         // Since the driver last verified it. A pass that edits the program by hand sets this.
+    Table defined;        // The names of the definitions.
     struct Sieve *sieves; // See guards.h.
     uint32_t sieve_count;
 } Rewriting;
