@@ -4,6 +4,7 @@
 #include "analysis/effects.h"
 #include "analysis/flow.h"
 #include "analysis/keys.h"
+#include "io/network/address.h"
 
 static const char *unrepeatable_cause(const Program *program, const Operator *node) {
     if (node->kind == OPERATOR_MERGE_ANY) return "takes its inputs in any order";
@@ -182,6 +183,9 @@ void warn_of_hazards(const Program *program, Diagnostics *diagnostics) {
     FOR_EACH(input, program->inputs) {
         if (races(graph, input))
             diagnose_warning(diagnostics, input->span, "%s is live and races with the other inputs, so runs may differ",
+                             input->settings.name);
+        if (partitions_race(&input->settings))
+            diagnose_warning(diagnostics, input->span, "the partitions of %s race with each other, so runs may differ",
                              input->settings.name);
     }
 }

@@ -30,7 +30,7 @@ class Kafka(Rig):
         cramped = f"{address}?{TO_END}&properties.queued.min.messages=100"
         self.assertEqual(self.copy(cramped, engine=NATIVE).finish().out, rows)
         flink = ("CREATE STREAM s (n BIGINT) WITH ('connector' = 'kafka', 'topic' = 't', 'properties.client.id' = 'x',"
-                 f"'properties.bootstrap.servers' = '${{BROKERS}}', 'scan.startup.mode' = 'specific-offsets',"
+                 "'properties.bootstrap.servers' = '${BROKERS}', 'scan.startup.mode' = 'specific-offsets',"
                  "'scan.startup.specific-offsets' = 'partition:0,offset:9998', 'scan.bounded.mode' = 'latest-offset');"
                  "SELECT n FROM s")
         self.assertEqual(self.start("sql", flink, *REFERENCE, BROKERS=self.kafka.place).finish().out,

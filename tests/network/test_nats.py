@@ -1,6 +1,7 @@
 """NATS JetStream, against a real server."""
 
 import json
+import socket
 import subprocess
 import time
 
@@ -51,7 +52,7 @@ class Nats(Rig):
         server = self.server()
         server.create("A", "a.>")
         server.ask("a.csv", "n\n1", "n\n2\n3\n", "", '"4', "5", "six")
-        server.ask("a.json", '{\n  "n": 7\n}', '{"n": 8}\n{"n": 9}')
+        server.ask("a.json", ' {\n  "n": 7\n}', '{"n": 8}\n{"n": 9}')
         address = f"nats://{server.place}/a.csv"
         for engine in (REFERENCE, NATIVE):
             job = self.copy(f"{address}?{TO_END}", "--rejects", "bad", engine=engine).finish()
@@ -91,6 +92,24 @@ class Nats(Rig):
         self.assertEqual(list(dict.fromkeys(server.messages("B"))), ["1", "2"])
         server.kill()
         self.assertEqual(reading.interrupt().out, "1\n2\n3\n")
+
+    def test_deleted_messages_are_passed_over_and_expired_ones_are_missed_aloud(self) -> None:
+        server = self.server()
+        server.create("A", "a", max_msgs=3)
+        server.ask("a", "1", "2", "3")
+        server.ask("$JS.API.STREAM.MSG.DELETE.A", '{"seq": 2}')
+        self.assertEqual(self.copy(f"nats://{server.place}/a?{TO_END}").finish().out, "1\n3\n")
+        # The input opens before the output, which then holds the run up while the oldest messages go.
+        ports = (self.port(), self.port())
+        jobs = [self.copy(f"nats://{server.place}/a?scan.startup.mode={mode}", "-o", f"tcp-listen://:{place}")
+                for mode, place in zip(("earliest-offset", "latest-offset"), ports)]
+        for job, port in zip(jobs, ports):
+            job.await_port("tcp", port)
+        server.ask("a", "4", "5", "6", "7")
+        readers = [self.enterContext(socket.create_connection((LOOPBACK, place), PATIENCE)) for place in ports]
+        self.assertEqual(readers[0].recv(2), b"5\n")
+        jobs[0].interrupt()
+        self.assertIn("sequence 4 has expired", jobs[1].finish(1).err)
 
     def test_a_refused_row_is_an_error(self) -> None:
         server = self.server()

@@ -223,6 +223,16 @@ Format path_format(const char *path) {
     return format;
 }
 
+bool partitions_race(const EndpointSettings *settings) {
+    if (!settings->path || !path_has_partitions(settings->path) || settings->first) return false;
+    Address address;
+    address_parse(&address, settings, &(Error){0});
+    const char *bound = address_option(&address, "scan.bounded.mode");
+    bool races = !bound || strcmp(bound, "latest-offset") != 0;
+    arena_free(&address.arena);
+    return races;
+}
+
 // The longest hidden text that stands whole at `at`. A short one inside a longer word gives nothing away.
 static size_t hidden_length(const Address *address, const char *start, const char *at) {
     size_t longest = 0;

@@ -27,6 +27,8 @@ bool path_is_broker(const char *path);
 bool path_has_partitions(const char *path);
 // What a program should hold, given a path as written and with the environment in it.
 const char *path_to_keep(Arena *arena, const char *written, const char *expanded);
+// Whether an input has partitions, and reads on as they grow.
+bool partitions_race(const EndpointSettings *settings);
 // What the option `format` of an address names; else FORMAT_AUTOMATIC.
 Format path_format(const char *path);
 

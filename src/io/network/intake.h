@@ -22,6 +22,7 @@ typedef struct Lane {
     uint64_t oldest, end; // On opening, the broker held the numbers from the first up to the second.
     uint64_t next;        // The first that is yet to be received.
     bool behind;          // The broker is known to have more.
+    bool floats;          // It is to begin with the oldest, whichever that is by then, and has yet to.
     void *transport;
 
     Buffer bytes, messages;

@@ -83,15 +83,18 @@ static void compact(Lane *lane) {
 
 // An object whose first line does not close it is one row, printed over several lines.
 static void unfold_object(char *bytes, size_t length) {
-    char *end = bytes + length, *line_end = length && bytes[0] == '{' ? memchr(bytes, '\n', length) : NULL;
+    Text rest = without_spaces((Text){bytes, length});
+    char *end = bytes + length;
+    char *line_end = rest.length && rest.bytes[0] == '{' ? memchr(rest.bytes, '\n', rest.length) : NULL;
     if (!line_end) return;
-    Text line = without_spaces((Text){bytes, (size_t)(line_end - bytes)});
+    Text line = without_spaces((Text){rest.bytes, (size_t)(line_end - rest.bytes)});
     if (line.bytes[line.length - 1] == '}') return;
     for (; line_end; line_end = memchr(line_end, '\n', (size_t)(end - line_end))) *line_end = ' ';
 }
 
 void lane_add(const Intake *intake, Lane *lane, uint64_t number, int64_t stamp, Text message) {
     bool beyond = intake->bounded && number >= lane->end;
+    lane->floats = false;
     lane->next = beyond ? lane->end : number + 1;
     if (beyond) return;
     compact(lane);

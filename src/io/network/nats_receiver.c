@@ -26,6 +26,7 @@ typedef struct NatsReceiver {
     size_t size_guess;
     int64_t heard_at;
     bool whole_stream; // The stream has no other subject, so any number that is missing was a message for this input.
+    bool gapless;      // And when it was last looked at, nothing had been deleted from its middle.
 } NatsReceiver;
 
 static Lane *lane_of(const NatsReceiver *reader) { return reader->intake.lanes.items[0]; }
@@ -50,6 +51,7 @@ static Contact look_at_stream(NatsReceiver *reader, Lane *bounds, Error *error) 
     reader->whole_stream = only && strcmp(only, intake->receiver.link.address.name) == 0;
     bounds->end = number_at(stream, "state", "last_seq") + 1;
     bounds->oldest = number_at(stream, "state", "messages") ? number_at(stream, "state", "first_seq") : bounds->end;
+    reader->gapless = reader->whole_stream && number_at(stream, "state", "messages") == bounds->end - bounds->oldest;
     const char *created = string_at(stream, "created");
     if (!intake->identity) intake->identity = arena_format(&intake->arena, "%s", created);
     const char *obstacle =
@@ -101,6 +103,7 @@ static Contact renew_consumer(NatsReceiver *reader, Error *error) {
     json_t *made = NULL;
     Contact contact = nats_renew(&reader->nats, error);
     if (contact == CONTACT_MADE) contact = look_at_stream(reader, &bounds, error);
+    if (contact == CONTACT_MADE && lane->floats && lane->next < bounds.oldest) lane->next = bounds.next = bounds.oldest;
     if (contact == CONTACT_MADE && !check_nothing_expired(reader, &bounds, error)) return CONTACT_REFUSED;
     if (contact == CONTACT_MADE)
         contact = make_consumer(reader, "by_start_sequence", "opt_start_seq", json_integer((json_int_t)lane->next),
@@ -115,7 +118,7 @@ static Contact renew_consumer(NatsReceiver *reader, Error *error) {
     return CONTACT_MADE;
 }
 
-// False if it is not the message that was expected. A new consumer's first is always right, gap or none.
+// False if it is not the message that was expected.
 static bool take_delivery(NatsReceiver *reader, natsMsg *message) {
     const Nats *nats = &reader->nats;
     Lane *lane = lane_of(reader);
@@ -123,7 +126,7 @@ static bool take_delivery(NatsReceiver *reader, natsMsg *message) {
     if (!nats->call.natsMsg_GetReply(message) || nats->call.natsMsg_GetMetaData(&about, message) != NATS_OK)
         return false;
     uint64_t number = about->Sequence.Stream;
-    bool gap = reader->whole_stream && number != lane->next && reader->delivered > 0;
+    bool gap = reader->gapless && number != lane->next && !lane->floats;
     bool expected = about->Sequence.Consumer == reader->delivered + 1 && number >= lane->next && !gap;
     if (expected) {
         Text payload = {nats->call.natsMsg_GetData(message), (size_t)nats->call.natsMsg_GetDataLength(message)};
@@ -209,6 +212,7 @@ static bool open_reader(Receiver *receiver, Error *error) {
         look_at_stream(reader, lane, error) != CONTACT_MADE)
         return false;
     lane->next = startup.mode == STARTUP_LATEST ? lane->end : lane->oldest;
+    lane->floats = startup.mode == STARTUP_EARLIEST && lane->oldest < lane->end;
     return startup.mode != STARTUP_TIMESTAMP || start_at_time(reader, startup.milliseconds, error);
 }
 

@@ -113,6 +113,7 @@ static bool resume(Intake *intake, Text position, Error *error) {
         position_lane(position, i, &saved);
         lane_clear(lane);
         lane->next = saved.mark.number;
+        lane->floats = false;
         lane->resumed = saved.mark;
         lane->latest = saved.latest;
     }
