@@ -85,16 +85,20 @@ static bool same_order(Comparison *comparison, SortKeyList left, SortKeyList rig
     return same;
 }
 
+static bool same_fold(Comparison *comparison, const Fold *left, const Fold *right) {
+    return left->kind == right->kind && left->distinct == right->distinct && left->limit == right->limit &&
+           same_expression(comparison, left->argument, right->argument) &&
+           same_expression(comparison, left->filter, right->filter) &&
+           same_order(comparison, left->order, right->order);
+}
+
 static bool same_aggregate(Comparison *comparison, const Aggregate *left, const Aggregate *right) {
     bool same = left->folds.count == right->folds.count && same_window(comparison, &left->window, &right->window) &&
                 same_expressions(comparison, left->keys, right->keys) &&
                 same_expression(comparison, left->yield, right->yield);
     for (uint32_t i = 0; same && i < left->folds.count; i++) {
         const Fold *own = &left->folds.items[i], *other = &right->folds.items[i];
-        same =
-            own->kind == other->kind && own->distinct == other->distinct && own->limit == other->limit &&
-            own->result->index == other->result->index && same_expression(comparison, own->argument, other->argument) &&
-            same_expression(comparison, own->filter, other->filter) && same_order(comparison, own->order, other->order);
+        same = own->result->index == other->result->index && same_fold(comparison, own, other);
     }
     return same;
 }
@@ -126,6 +130,12 @@ static bool same_template(Comparison *comparison, const Operator *left, const Op
 bool expressions_alike(const Expression *left, const Expression *right) {
     return same_expression(&(Comparison){0}, left, right);
 }
+
+bool keys_alike(ExpressionList left, ExpressionList right) { return same_expressions(&(Comparison){0}, left, right); }
+
+bool windows_alike(const Window *left, const Window *right) { return same_window(&(Comparison){0}, left, right); }
+
+bool folds_alike(const Fold *left, const Fold *right) { return same_fold(&(Comparison){0}, left, right); }
 
 bool operators_alike(const Program *program, const Operator *left, const Operator *right) {
     Comparison comparison = {0};

@@ -42,13 +42,8 @@ static const Expression *projected(Arena *arena, const Function *handler, const 
 
 static bool is_projection(const Graph *graph, uint32_t index) {
     const Operator *node = &graph->program->operators.items[index];
-    if (!step_handler(node) || node->variables.count || !operator_is_light(node)) return false;
-    const Definition *definition = node->definition;
-    const Port *port = &definition->inputs.items[0];
-    bool passes_marks = !port->on_punctuation || (port->on_punctuation->body.count == 1 &&
-                                                  port->on_punctuation->body.items[0]->kind == STATEMENT_PUNCTUATE);
-    return passes_marks && !port->on_progress && !definition->on_start && !definition->on_clock &&
-           !definition->on_end && !handler_conduct(port->on_row);
+    return step_handler(node) && !node->variables.count && operator_is_light(node) &&
+           only_handles_rows(node->definition) && !handler_conduct(step_handler(node));
 }
 
 const Expression *derived_row(const Program *program, Derivation derivation, const Expression *row) {
@@ -62,10 +57,11 @@ Derivation derivation_of(const Graph *graph, uint32_t reader) {
     Derivation derivation = {.queue = program->operators.items[reader].inputs.items[0]};
     for (;;) {
         const Wiring *wiring = &graph->queues[derivation.queue];
-        if (wiring->readers.count != 1 || wiring->writer >= reader || !is_projection(graph, wiring->writer)) break;
+        if (wiring->writer >= reader || !is_projection(graph, wiring->writer)) break;
         reader = wiring->writer;
         const Operator *node = &program->operators.items[reader];
-        Derivation longer = {node->inputs.items[0], derivation.projections};
+        Derivation longer = {node->inputs.items[0], derivation.projections,
+                             derivation.drops_punctuation || !node->definition->inputs.items[0].on_punctuation};
         VECTOR_PUSH(program->arena, &longer.projections, reader);
         const Expression *row =
             build_local(&(Builder){.program = (Program *)program}, step_handler(node)->scope.items[0]);

@@ -5,10 +5,11 @@
 
 #include "il/graph.h"
 
-// The projections that feed only one reader, in a chain.
+// The chain of projections that ends at one reader.
 typedef struct Derivation {
     uint32_t queue;        // What the first of them reads; the reader's own input if there are none.
     IndexList projections; // From the last.
+    bool drops_punctuation;
 } Derivation;
 
 // Of an operator with one input. It passes only projections that are written before their readers, since leaving those

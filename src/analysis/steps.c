@@ -8,6 +8,16 @@ const Function *step_handler(const Operator *node) {
     return step ? node->definition->inputs.items[0].on_row : NULL;
 }
 
+bool only_passes_punctuation(const Function *handler) {
+    return handler && handler->body.count == 1 && handler->body.items[0]->kind == STATEMENT_PUNCTUATE;
+}
+
+bool only_handles_rows(const Definition *definition) {
+    const Port *port = &definition->inputs.items[0];
+    return !definition->on_start && !definition->on_clock && !definition->on_end && !port->on_progress &&
+           (!port->on_punctuation || only_passes_punctuation(port->on_punctuation));
+}
+
 static bool is_local(const Expression *expression, const Local *local) {
     return expression->kind == EXPRESSION_LOCAL && expression->local == local;
 }

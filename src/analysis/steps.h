@@ -9,6 +9,10 @@
 
 // The handler for rows, if the operator is a *step*: code with one input, without rates, and one output. Else NULL.
 const Function *step_handler(const Operator *node);
+// NULL does not.
+bool only_passes_punctuation(const Function *handler);
+// Whether a step's other handlers, if any, only pass punctuation on.
+bool only_handles_rows(const Definition *definition);
 // The field of the input that this field of every row that the handler emits is a copy of, or NO_FIELD.
 uint32_t step_copied_field(const Function *handler, uint32_t field);
 // The same for one record that is made of `row`.

@@ -53,16 +53,6 @@ static void remove_if_dead(const Weeding *weeding, uint32_t index) {
     rewriting_remove(weeding->rewriting, index);
 }
 
-static bool only_passes_punctuation(const Function *handler) {
-    return handler && handler->body.count == 1 && handler->body.items[0]->kind == STATEMENT_PUNCTUATE;
-}
-
-static bool only_handles_rows(const Definition *definition) {
-    const Port *port = &definition->inputs.items[0];
-    return !definition->on_start && !definition->on_clock && !definition->on_end && !port->on_progress &&
-           (!port->on_punctuation || only_passes_punctuation(port->on_punctuation));
-}
-
 // Of a step that passes on every row that it can get.
 static const char *bypass_obstacle(const Weeding *weeding, const Operator *node) {
     if (!only_handles_rows(node->definition)) return "it acts on other events too";

@@ -3,6 +3,7 @@
 //     join where ... && f(left) == g(right) && ...   =>   the same, with left key f(left) and right key g(right)
 // The condition stays whole, so the keys need only keep apart rows for which it is false, and harmlessly so.
 #include "analysis/conduct.h"
+#include "rewrite/guards.h"
 #include "rewrite/selection.h"
 
 enum { HASH, NESTED_LOOP };
@@ -15,14 +16,6 @@ enum {
     // Of a window whose length only the data can tell.
     ROWS_GUESSED = 64,
 };
-
-static void list_conjuncts(Arena *arena, const Expression *condition, ExpressionList *conjuncts) {
-    if (condition->kind != EXPRESSION_AND) {
-        VECTOR_PUSH(arena, conjuncts, condition);
-        return;
-    }
-    FOR_EACH(operand, condition->operands) list_conjuncts(arena, *operand, conjuncts);
-}
 
 enum { SEES_LEFT = 1, SEES_RIGHT = 2 };
 
@@ -64,10 +57,10 @@ static const char *key_obstacle(const JoinSide *side, const Expression *key, Con
 }
 
 // Gives the join with the keys of its condition, or NULL, with `*obstacle` set if there was an equation.
-static const Join *with_found_keys(Arena *arena, const Join *join, const char **obstacle) {
+static const Join *with_found_keys(Program *program, const Join *join, const char **obstacle) {
+    Arena *arena = program->arena;
     Join *keyed = arena_copy(arena, join, sizeof *join);
-    ExpressionList conjuncts = {0};
-    if (join->condition) list_conjuncts(arena, join->condition, &conjuncts);
+    ExpressionList conjuncts = join->condition ? conjuncts_of(program, join->condition) : (ExpressionList){0};
     Conduct earlier = 0;
     for (uint32_t port = 0; port < 2; port++) {
         keyed->sides[port].keys = (ExpressionList){0};
@@ -116,7 +109,7 @@ void select_join(Rewriting *rewriting, uint32_t node, Algorithms *algorithms) {
     const Join *join = rewriting_operator(rewriting, node)->join;
     bool has_keys = join->sides[0].keys.count > 0, known;
     const char *obstacle = "the join has no keys, and its condition equates nothing of the two rows";
-    const Join *keyed = has_keys ? join : with_found_keys(arena, join, &obstacle);
+    const Join *keyed = has_keys ? join : with_found_keys(rewriting->program, join, &obstacle);
     const char *nesting = nesting_obstacle(join);
     if (has_keys && (holds_relation(&join->sides[0]) || holds_relation(&join->sides[1])))
         nesting = "a relation's rows are kept by key, so that any can leave";

@@ -2,6 +2,7 @@
 // part; a guest's also works out its `yield`, so that a failure there has the guest's name and turn.
 #include "rewrite/sharing.h"
 
+#include "analysis/likeness.h"
 #include "il/remake.h"
 #include "runtime/context.h"
 
@@ -50,19 +51,9 @@ Sharer sharing_translate(Sharing *sharing, uint32_t node, Derivation derivation)
         node, derivation, translated(sharing->rewriting, node, derivation, &sharing->host.aggregate->scope), {0}};
 }
 
-static bool folds_equal(const Fold *left, const Fold *right) {
-    bool same = left->kind == right->kind && left->distinct == right->distinct && left->limit == right->limit &&
-                left->order.count == right->order.count && optional_expressions_equal(left->filter, right->filter) &&
-                optional_expressions_equal(left->argument, right->argument);
-    for (uint32_t i = 0; same && i < left->order.count; i++)
-        same = left->order.items[i].descending == right->order.items[i].descending &&
-               expression_equal(left->order.items[i].value, right->order.items[i].value);
-    return same;
-}
-
 static uint32_t find_fold(const Aggregate *aggregate, const Fold *fold) {
     uint32_t index = 0;
-    while (index < aggregate->folds.count && !folds_equal(&aggregate->folds.items[index], fold)) index++;
+    while (index < aggregate->folds.count && !folds_alike(&aggregate->folds.items[index], fold)) index++;
     return index;
 }
 
@@ -173,8 +164,20 @@ static Operator picker_for(Sharing *sharing, const Sharer *sharer, uint32_t shar
     return picker;
 }
 
+static bool is_read(const Program *program, uint32_t queue) {
+    FOR_EACH(node, program->operators) {
+        FOR_EACH(input, node->inputs)
+            if (*input == queue) return true;
+    }
+    return false;
+}
+
+// Those that still have other readers stay.
 static void remove_projections(Rewriting *rewriting, const Sharer *sharer) {
-    FOR_EACH(projection, sharer->derivation.projections) rewriting_remove(rewriting, *projection);
+    FOR_EACH(projection, sharer->derivation.projections) {
+        if (!is_read(rewriting->program, rewriting_operator(rewriting, *projection)->outputs.items[0]))
+            rewriting_remove(rewriting, *projection);
+    }
 }
 
 void sharing_finish(Sharing *sharing) {

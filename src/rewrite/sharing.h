@@ -30,9 +30,4 @@ void sharing_admit(Sharing *sharing, Sharer guest);
 // Changes the graph, if there are any guests.
 void sharing_finish(Sharing *sharing);
 
-// Either may be NULL.
-static inline bool optional_expressions_equal(const Expression *left, const Expression *right) {
-    return left && right ? expression_equal(left, right) : left == right;
-}
-
 #endif

@@ -3,30 +3,12 @@
 // They fire together, for the same groups in the same order. The first of them, the host, fails as it did; so whatever
 // a guest adds to its work must be unable to fail, unless the host would have failed in the same way.
 #include "analysis/conduct.h"
+#include "analysis/likeness.h"
 #include "rewrite/driver.h"
 #include "rewrite/sharing.h"
 
-#include <string.h>
-
 // A sum of decimals with up to this many digits could overflow only after 2^63 rows.
 enum { SAFE_DIGITS_MAX = 19 };
-
-static bool policies_equal(const Policy *left, const Policy *right) {
-    return left->kind == right->kind && left->amount == right->amount && left->step == right->step &&
-           optional_expressions_equal(left->measure, right->measure) &&
-           optional_expressions_equal(left->end, right->end) && optional_expressions_equal(left->delta, right->delta);
-}
-
-static bool windows_equal(const Window *left, const Window *right) {
-    return policies_equal(&left->size, &right->size) && policies_equal(&left->slide, &right->slide) &&
-           left->per_key == right->per_key && left->eager == right->eager && left->fifo == right->fifo;
-}
-
-static bool keys_equal(ExpressionList left, ExpressionList right) {
-    bool same = left.count == right.count;
-    for (uint32_t i = 0; same && i < left.count; i++) same = expression_equal(left.items[i], right.items[i]);
-    return same;
-}
 
 // Of an expression that is evaluated only where the fold's filter holds.
 static Conduct conduct_under(const Fold *fold, const Expression *value) {
@@ -52,8 +34,8 @@ static Conduct aggregate_conduct(const Aggregate *aggregate) {
 
 static bool host_evaluates(const Aggregate *host, const Fold *wanted) {
     FOR_EACH(fold, host->folds) {
-        if (!wanted->order.count && optional_expressions_equal(fold->filter, wanted->filter) &&
-            optional_expressions_equal(fold->argument, wanted->argument))
+        if (!wanted->order.count && expressions_alike(fold->filter, wanted->filter) &&
+            expressions_alike(fold->argument, wanted->argument))
             return true;
     }
     return false;
@@ -76,11 +58,11 @@ static bool is_cyclic(const Graph *graph, uint32_t node) {
 static const char *sharing_obstacle(const Sharing *sharing, const Sharer *guest) {
     const Aggregate *host = sharing->host.aggregate, *own = guest->aggregate;
     const Graph *graph = sharing->rewriting->graph;
-    if (!windows_equal(&host->window, &own->window)) return "their windows differ";
-    if (!keys_equal(host->keys, own->keys)) return "their keys differ";
+    if (!windows_alike(&host->window, &own->window)) return "their windows differ";
+    if (!keys_alike(host->keys, own->keys)) return "their keys differ";
     if (own->window.size.kind == POLICY_CHANGES) return "each sends a row only when its own result changes";
     if (own->window.size.kind == POLICY_PUNCTUATION &&
-        (sharing->host.derivation.projections.count || guest->derivation.projections.count))
+        (sharing->host.derivation.drops_punctuation || guest->derivation.drops_punctuation))
         return "the punctuation that fires them may differ";
     if (is_cyclic(graph, sharing->host.node) || is_cyclic(graph, guest->node))
         return "on a cycle, each aggregate takes its rows at its own moment";
@@ -91,17 +73,12 @@ static const char *sharing_obstacle(const Sharing *sharing, const Sharer *guest)
     return obstacle;
 }
 
-// An annotation may place an operator, or promise something of its rows.
-static bool is_annotated(const Operator *node) {
-    FOR_EACH(annotation, node->annotations) {
-        if (strcmp(annotation->name, "Name") != 0 && strcmp(annotation->name, "Growth") != 0) return true;
-    }
-    return false;
-}
-
-// A probe's `yield` sees its row, which the shared one would not carry.
-static bool can_share(const Operator *node) {
-    return node->kind == OPERATOR_AGGREGATE && node->aggregate->window.size.kind != POLICY_PROBE && !is_annotated(node);
+// A probe's `yield` sees its row, which the shared one would not carry. An annotation may place an operator, or promise
+// something of its rows.
+static bool can_share(const Rewriting *rewriting, uint32_t index) {
+    const Operator *node = rewriting_operator(rewriting, index);
+    return node->kind == OPERATOR_AGGREGATE && node->aggregate->window.size.kind != POLICY_PROBE &&
+           !rewriting_is_pinned(rewriting, index);
 }
 
 // What is saved is finding the group, and keeping the rows, panes or sessions.
@@ -117,40 +94,41 @@ typedef struct Suitor {
     const char *refusal; // Of the first host that it could not join, or a later one with its window and keys.
 } Suitor;
 
+// Why an aggregate that could safely share does not, or NULL.
+static const char *sharing_drawback(Optimised *optimised, const Sharer *guest) {
+    if (optimised->plan.disabled[OPTIMISATION_STATE_SHARING]) return "that is switched off";
+    bool pays = sharing_pays(guest->aggregate);
+    Knob knob = {.optimisation = OPTIMISATION_STATE_SHARING, .node = guest->node, .chosen = !pays};
+    VECTOR_PUSH(optimised->written->arena, &knob.options, "shared");
+    VECTOR_PUSH(optimised->written->arena, &knob.options, "apart");
+    if (choose(optimised, knob, "sharing") == 0) return NULL;
+    return pays ? "the plan says so" : "there is next to nothing to share";
+}
+
 static void consider(Sharing *sharing, uint32_t node, Suitor *suitor) {
-    static const char *options[] = {"shared", "apart"};
     Rewriting *rewriting = sharing->rewriting;
-    Optimised *optimised = rewriting->optimised;
-    const char *host = operator_name(rewriting->program, rewriting_operator(rewriting, sharing->host.node));
+    const char *name = operator_name(rewriting->program, rewriting_operator(rewriting, sharing->host.node));
+    const Aggregate *host = sharing->host.aggregate;
     Sharer guest = sharing_translate(sharing, node, suitor->derivation);
     const char *why_not = sharing_obstacle(sharing, &guest);
     suitor->settled = !why_not;
-    if (!why_not && optimised->plan.disabled[OPTIMISATION_STATE_SHARING]) why_not = "that is switched off";
+    if (!why_not) why_not = sharing_drawback(rewriting->optimised, &guest);
     if (!why_not) {
-        bool pays = sharing_pays(guest.aggregate);
-        Knob knob = {OPTIMISATION_STATE_SHARING, node, NULL, {options, 2, 2}, !pays};
-        if (choose(optimised, knob, "sharing"))
-            why_not = pays ? "the plan says so" : "there is next to nothing to share";
+        sharing_admit(sharing, guest);
+        *suitor = (Suitor){0};
+        remark(rewriting->optimised, OPTIMISATION_STATE_SHARING, true, node, "%s keeps one window for both", name);
+    } else if (!suitor->refusal || (windows_alike(&host->window, &guest.aggregate->window) &&
+                                    keys_alike(host->keys, guest.aggregate->keys))) {
+        suitor->refusal =
+            arena_format(rewriting->program->arena, "it keeps a window apart from %s's, since %s", name, why_not);
     }
-    if (suitor->refusal &&
-        !(windows_equal(&sharing->host.aggregate->window, &guest.aggregate->window) &&
-          keys_equal(sharing->host.aggregate->keys, guest.aggregate->keys)) &&
-        why_not)
-        return;
-    suitor->refusal =
-        why_not ? arena_format(rewriting->program->arena, "it keeps a window apart from %s's, since %s", host, why_not)
-                : NULL;
-    if (why_not) return;
-    sharing_admit(sharing, guest);
-    suitor->able = false;
-    remark(optimised, OPTIMISATION_STATE_SHARING, true, node, "%s keeps one window for both", host);
 }
 
 void share_windows(Rewriting *rewriting) {
     uint32_t count = rewriting->optimised->written->operators.count;
     Suitor *suitors = ARENA_ARRAY(rewriting->program->arena, Suitor, count);
     for (uint32_t i = 0; i < count; i++) {
-        if (can_share(rewriting_operator(rewriting, i)))
+        if (can_share(rewriting, i))
             suitors[i] = (Suitor){.derivation = derivation_of(rewriting->graph, i), .able = true};
     }
     for (uint32_t host = 0; host < count; host++) {
