@@ -43,7 +43,7 @@ static const char *port_obstacle(const Definition *definition) {
         if (!port->type->flat) return "its items hold text or lists";
     }
     FOR_EACH(port, definition->outputs) {
-        if (port->push && !port->type->flat) return "its items hold text or lists";
+        if (port->push && !port->type->flat) return "it gives items that hold text or lists";
     }
     return NULL;
 }

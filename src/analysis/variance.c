@@ -74,7 +74,7 @@ static void declare(Walk *walk, Control control, const Local *local, const Expre
     if (!walk->variance.locals[local->index]) return;
     walk->bytes += local->type->size;
     walk->arithmetic &= local->type->size <= 2 * sizeof(double);
-    obstruct(walk, !fits_vectors(local->type), "it computes with more than numbers");
+    obstruct(walk, !fits_vectors(local->type), "a local holds more than numbers");
     obstruct(walk, walk->bytes > VARYING_BYTES_MAX, "its arrays are too large");
 }
 
@@ -190,8 +190,7 @@ Variance variance_of(Arena *arena, const Definition *definition) {
         walk.bytes = walk.nodes = 0;
         walk_statements(&walk, (Control){.in_step = true}, work->body);
     }
-    FOR_EACH(port, definition->outputs)
-        obstruct(&walk, !fits_vectors(port->type), "it computes with more than numbers");
+    FOR_EACH(port, definition->outputs) obstruct(&walk, !fits_vectors(port->type), "it gives more than numbers");
     walk.variance.linear &= !walk.variance.obstacle;
     for (uint32_t i = 0; walk.arithmetic && walk.nodes <= SHORT_CODE_NODES && i < work->scope.count; i++)
         walk.variance.chains += walk.carried[i] && walk.variance.locals[i];
