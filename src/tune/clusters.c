@@ -122,7 +122,7 @@ static void tell_traits(Census *census, Cluster *cluster, uint32_t index, uint32
         if (!best) return;
         uint32_t count = best->counts[index];
         VECTOR_PUSH(census->arena, &cluster->traits,
-                    count < size ? arena_format(census->arena, "%s (in %u)", best->words, count) : best->words);
+                    count < size ? arena_format(census->arena, "%s (in %u of them)", best->words, count) : best->words);
         best->counts[index] = 0; // Told.
     }
 }

@@ -1,5 +1,6 @@
 // The real bench. It compiles several plans at once, and times one at a time, each trial in a child process; the two
-// never overlap, so none of its threads is alive at a fork.
+// never overlap, so none of its threads is alive at a fork. An input may still have threads that read ahead, but a
+// replay only decodes, which takes none of their locks.
 #ifndef TUNE_RIG_H
 #define TUNE_RIG_H
 

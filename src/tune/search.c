@@ -21,6 +21,14 @@
 
 enum { TRIALS_FOR_A_MOVE = 2, HOPEFUL_ENTRIES = 24, CHANCE_TURNS = 2, CHANCE_TURNS_TO_FILL = 8 };
 
+// Which moves a heat takes: a bit for each kind, and one for any move that the ranking needs to be full.
+enum {
+    TAKE_HINTS = 1 << MOVE_HINT,
+    TAKE_DATA_MOVES = 1 << MOVE_CHOICE | 1 << MOVE_STATE,
+    TAKE_FILLERS = TAKE_HINTS << 1,
+    TAKE_ALL = 2 * TAKE_FILLERS - 1,
+};
+
 typedef struct Lesson {
     const char *move;
     uint32_t losses; // In a row.
@@ -91,7 +99,6 @@ static bool has_time_for(const Search *search, const Lineup *lineup, const Move 
     return contest_clock(contest) + waits * contest->compile_time + (int64_t)trials < search->deadline;
 }
 
-// Takes the moves of these kinds, as bits, and any that the ranking needs.
 static Move *best_move(const Search *search, const Lineup *lineup, unsigned kinds) {
     Move *best = NULL;
     double best_worth = 0;
@@ -100,7 +107,7 @@ static Move *best_move(const Search *search, const Lineup *lineup, unsigned kind
                worth = promise / cost_of(search, lineup, move);
         if (worth <= best_worth) continue;
         bool wanted = kinds >> move->kind & 1 && promise >= PROMISE_LEAST && has_time_for(search, lineup, move);
-        if (!wanted && !fills_ranking(lineup, move)) continue;
+        if (!wanted && !(kinds & TAKE_FILLERS && fills_ranking(lineup, move))) continue;
         best = move;
         best_worth = worth;
     }
@@ -247,7 +254,7 @@ static void race_hints(Search *search) {
     if (prediction->familiar && !search->settings->exhaustive)
         search->remembered = contest_enter(search->contest, prediction->plans.items[0], &(Error){0});
     follow_leader(search);
-    while (hold_heat(search, 1U << MOVE_HINT)) continue;
+    while (hold_heat(search, TAKE_HINTS)) continue;
     const Candidate *remembered = search->remembered;
     if (remembered &&
         (!candidate_is_sound(remembered) || remembered->lead.size < -SURPRISING_LEAD - remembered->lead.error))
@@ -302,10 +309,12 @@ SearchEnd search_run(Contest *contest, const SearchSettings *settings) {
     search.space.profile = take_profile(&search);
     race_hints(&search);
     if (settings->exhaustive) race_all_variants(&search);
-    while (search.remembered && hold_heat(&search, 1U << MOVE_CHOICE | 1U << MOVE_STATE)) continue;
-    if (search.remembered) hold_heat(&search, ~0U);
+    while (search.remembered && hold_heat(&search, TAKE_DATA_MOVES)) continue;
+    if (search.remembered) hold_heat(&search, TAKE_ALL);
+    while (search.remembered && hold_heat(&search, TAKE_FILLERS)) continue;
     if (search.remembered) return SEARCH_CONFIRMED;
-    while (!contest_is_interrupted(contest) && (hold_heat(&search, ~0U) || take_a_chance(&search))) continue;
+    while (!contest_is_interrupted(contest) && (hold_heat(&search, TAKE_ALL) || take_a_chance(&search))) continue;
     search.deadline = INT64_MAX;
-    return contest_is_interrupted(contest) || best_move(&search, &(Lineup){0}, ~0U) ? SEARCH_STOPPED : SEARCH_FINISHED;
+    return contest_is_interrupted(contest) || best_move(&search, &(Lineup){0}, TAKE_ALL) ? SEARCH_STOPPED
+                                                                                         : SEARCH_FINISHED;
 }

@@ -20,7 +20,7 @@
 #define STARTS_IN_A_TRIAL 3.0
 #define STRETCH_MOST 5.0
 // On a busy machine most of a trial is waiting, which says nothing of how much work it is.
-#define WAITING_MOST 4.0
+#define WAITING_MOST 2.0
 #define GROWTH_LEAST 1.4
 #define GROWTH_MOST 32.0
 

@@ -146,6 +146,7 @@ static void ranks_what_it_has_whenever_it_is_interrupted(void **state) {
 static Outline tune_for(Table *table, Goal goal) {
     table_start(table, 2, 5, 4);
     table->best_doublings = 3;
+    table->noise = 0.01;
     table->tuning.settings.goal = goal;
     table_tune(table);
     Outline best = table->tuning.ranking.items[0]->outline;
