@@ -259,7 +259,7 @@ static uint32_t count_title_lines(Arena *scratch, const EndpointSettings *settin
 
 const Shape *csv_infer(Arena *arena, EndpointSettings *settings, Text rows, bool ended, Error *error) {
     if (!settings->file.encoding && !is_utf8(whole_lines(rows, ended))) {
-        error_format(error, "it " NOT_UTF8 ", and encoding = 'utf-8' takes its bytes as they are");
+        error_format(error, "it " NOT_UTF8 "; encoding=utf-8 takes its bytes as they are");
         return NULL;
     }
     Arena scratch = {0};

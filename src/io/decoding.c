@@ -41,7 +41,7 @@ static void add_advice(const Layout *layout, Context *context, Text row) {
     if (text_equal(row, layout->title))
         advice = "if lines stand above the header, the option skip passes them";
     else if (csv_row_is_empty(layout, row))
-        advice = "skip_empty_rows = true passes over rows that hold only separators";
+        advice = "--with skip_empty_rows passes over rows that hold only separators";
     else if (layout->settings->inferred && strncmp(context->reason, "column \"", strlen("column \"")) == 0)
         advice = "the columns were inferred from the first rows; DESCRIBE prints a declaration to edit";
     if (advice) context_fail_format(context, "%s (%s)", context->reason, advice);
@@ -75,14 +75,14 @@ Decoded decoder_decode(const Source *source, Context *context, const Chunk *chun
     *offset += text.length;
     if (layout->at_total && !csv_row_is_empty(layout, text))
         good =
-            context_fail(context, "the last row looks like a total of the others; total_row = true passes over it, and "
-                                  "total_row = false reads it as data");
+            context_fail(context, "the last row looks like a total of the others; --with total_row passes over it, and "
+                                  "--with total_row=false reads it as data");
     else if (!good)
         add_advice(layout, context, text);
     else if (csv_row_is_empty(layout, text) && !layout->settings->file.skip_empty_rows)
         layout_warn(
             layout, ODDITY_EMPTY_ROW,
-            "a row that holds only separators was read as empty values; skip_empty_rows = true passes over such "
+            "a row that holds only separators was read as empty values; --with skip_empty_rows passes over such "
             "rows, and false keeps them without this warning");
     return good ? DECODED_ROW : DECODED_BAD;
 }

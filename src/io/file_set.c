@@ -43,8 +43,8 @@ FileMark file_mark(const InputFile *file) {
     return (FileMark){.identity = file->mark.identity,
                       .taken = trail_fingerprint(&reader->taken),
                       .stored = trail_fingerprint(&reader->stream.stored),
-                      .spent = !file->due && !reader_has_rest(reader) &&
-                               (reader->drained || stream_is_plain(&reader->stream)),
+                      .spent = !file->due && !reader_has_rest(reader) && !stream_withholds(&reader->stream) &&
+                               stream_could_end(&reader->stream),
                       .lines = reader->lines,
                       .changed = reader->stream.changed};
 }

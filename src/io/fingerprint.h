@@ -7,6 +7,9 @@
 
 enum { TRAIL_BYTES = 4096 };
 
+// Ends the refusal of a file that differs.
+#define START_AFRESH "\n    hint: to start afresh, remove the checkpoint folder or name another"
+
 typedef struct Fingerprint {
     uint64_t length, hash;
 } Fingerprint;

@@ -79,7 +79,7 @@ bool json_parse(const Notation *notation, Context *context, const Type *type, Te
 void json_write(Context *context, const Type *type, const void *value, Buffer *out);
 
 bool is_utf8(Text text);
-#define NOT_UTF8 "is not UTF-8; the option encoding names another, such as windows-1252"
+#define NOT_UTF8 "is not UTF-8; name its encoding, as in --with encoding=windows-1252"
 
 // Takes the first line off `*rest`, and gives it without its line end.
 Text take_line(Text *rest);

@@ -36,7 +36,7 @@ static bool parse_numeral(const Notation *notation, Context *context, const Type
         numeral = numeral_read(context->arena, text, ',');
     if (numeral.ambiguous)
         return context_fail_format(
-            context, "%s may have a thousands separator; the option decimal_mark, \".\" or \",\", settles that",
+            context, "%s may have a thousands separator; --with decimal_mark=. or --with decimal_mark=, settles that",
             text_excerpt(context->arena, text));
     // After a failure the text is tried as it stands, so that the reason quotes what the file holds.
     if (numeral.plain.length && value_parse(context, type, numeral.plain, value)) return true;
@@ -52,7 +52,7 @@ static bool choose_day(const Notation *notation, Context *context, Text text, Da
         if (dating.fits[DATE_ORDER_MONTH_FIRST] && dating.days[DATE_ORDER_MONTH_FIRST] != dating.days[order])
             return context_fail_format(
                 context,
-                "%s may have the day or the month first; the option date_order, \"dmy\" or \"mdy\", settles that",
+                "%s may have the day or the month first; --with date_order=dmy or --with date_order=mdy settles that",
                 text_excerpt(context->arena, text));
     }
     if (!dating.fits[order] && (dating.fits[DATE_ORDER_DAY_FIRST] || dating.fits[DATE_ORDER_MONTH_FIRST]))
@@ -105,5 +105,6 @@ bool notation_parse(const Notation *notation, Context *context, const Type *type
                   : type->kind == TYPE_TIME ? parse_dating(notation, context, bare, value)
                                             : type->kind == TYPE_BOOL && parse_bool(bare, value);
     if (parsed || !resembles_null(bare)) return parsed;
-    return context_fail_format(context, "%s; if it stands for no value, the option null_text says so", context->reason);
+    return context_fail_format(context, "%s; if it stands for no value, say so, as in --with null_text=NA",
+                               context->reason);
 }

@@ -28,6 +28,26 @@ static int stop_at_fault(const char *path, int cause) {
     return cause != ENOENT && cause != ENOTDIR;
 }
 
+// Through links, a folder may be met under several names. It keeps the first.
+static void drop_aliases(Arena *arena, StringList *paths) {
+    VECTOR(struct stat) known = {0};
+    StringList names = {0};
+    uint32_t kept = 0;
+    FOR_EACH(path, *paths) {
+        const char *folder = path_folder(arena, *path);
+        struct stat status = {0};
+        stat(folder, &status);
+        uint32_t i = known.count;
+        while (i > 0 && (known.items[i - 1].st_ino != status.st_ino || known.items[i - 1].st_dev != status.st_dev)) i--;
+        if (i == 0) {
+            VECTOR_PUSH(arena, &known, status);
+            VECTOR_PUSH(arena, &names, folder);
+        }
+        if (i == 0 || strcmp(names.items[i - 1], folder) == 0) paths->items[kept++] = *path;
+    }
+    paths->count = kept;
+}
+
 // Folders come with a slash at their end.
 static bool add_matches(Arena *arena, const char *pattern, StringList *paths) {
     const char *any = strncmp(pattern, "**/", 3) == 0 ? pattern : strstr(pattern, "/**/");
@@ -63,6 +83,7 @@ bool path_expand(Arena *arena, const char *path, StringList *paths, Error *error
     StringList found = {0};
     if (!add_matches(arena, path, &found)) return FAIL(error, "cannot read %s: a folder in it cannot be listed", path);
     if (found.count) qsort((void *)found.items, found.count, sizeof *found.items, compare_paths);
+    if (strstr(path, "**/")) drop_aliases(arena, &found);
     const char *previous = "";
     FOR_EACH(match, found) {
         if ((*match)[strlen(*match) - 1] != '/' && strcmp(*match, previous) != 0) VECTOR_PUSH(arena, paths, *match);

@@ -47,11 +47,11 @@ static bool refuse(const InputFile *saved, const char *path, Reunion reunion, Er
     if (strcmp(path, saved->path) != 0)
         return FAIL(error,
                     "cannot resume reading %s: the input was replaced; it does not begin with the %" PRIu64
-                    " bytes that were read from %s",
+                    " bytes that were read from %s" START_AFRESH,
                     path, length, saved->path);
     return FAIL(error,
                 "cannot resume reading %s: the file was replaced or changed; it no longer begins with the %" PRIu64
-                " bytes that were read from it",
+                " bytes that were read from it" START_AFRESH,
                 path, length);
 }
 

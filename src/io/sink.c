@@ -31,6 +31,7 @@ typedef struct Writer {
     Compressor *compressor; // Or NULL.
     Buffer packed;
     bool unfinished; // The compressor has had bytes since it last finished.
+    bool created;    // It is to be resumed, and the file was not there.
     Trail written;   // Under checkpoints.
 } Writer;
 
@@ -121,10 +122,12 @@ static bool writer_resume(Sink *sink, Text position, Error *error) {
     bool same =
         trail_load(&writer->written, reading, 0, saved.length) && (!known || trail_matches(&writer->written, saved));
     close(reading);
+    if (!same && writer->created && unlink(writer->settings.path) == 0)
+        return FAIL(error, "cannot resume writing %s: the file is gone" START_AFRESH, writer->connector.label);
     if (!same)
         return FAIL(error,
                     "cannot resume writing %s: it has %" PRIu64 " bytes, and does not begin with the %" PRIu64
-                    " that had been written",
+                    " that had been written" START_AFRESH,
                     writer->connector.label, file_size(descriptor), saved.length);
     return (ftruncate(descriptor, (off_t)saved.length) == 0 && lseek(descriptor, 0, SEEK_END) >= 0) ||
            fail_to("cut back", writer, error);
@@ -194,6 +197,7 @@ Sink *sink_open(const EndpointSettings *settings, Error *error) {
     if (path_is_address(settings->path)) return sender_open(settings, error);
     Writer *writer = memory_zeroed(1, sizeof *writer);
     writer->settings = *settings;
+    writer->created = settings->resumed && faccessat(AT_FDCWD, settings->path, F_OK, AT_SYMLINK_NOFOLLOW) != 0;
     if (!sink_prepare(&writer->sink, &writer->settings, &writer->framing, &writer->header, error) ||
         !connector_open(&writer->connector, settings->path, DIRECTION_OUT, error)) {
         buffer_free(&writer->header);

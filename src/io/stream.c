@@ -18,7 +18,8 @@ int64_t file_changed(const struct stat *status) {
 void stream_start(Stream *stream, const Connector *connector, const EndpointSettings *settings, const char *path) {
     EndpointSettings own = *settings;
     own.path = path;
-    *stream = (Stream){.connector = *connector, .evidence = {settings, path, format_settle(&own)}};
+    *stream = (Stream){.connector = *connector,
+                       .evidence = {.settings = settings, .path = path, .format = format_settle(&own)}};
     off_t offset = connector->borrowed && !connector->live ? lseek(connector->descriptor, 0, SEEK_CUR) : 0;
     if (offset > 0) stream->origin = (uint64_t)offset - connector->unread.length;
     struct stat status;

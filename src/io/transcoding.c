@@ -51,8 +51,8 @@ static bool transcode(Filter *filter, Text *in, bool ended, size_t wanted, Buffe
     int cause = E2BIG;
     while (cause == E2BIG) cause = in->length ? convert(self, in, out) : 0;
     if (cause == EILSEQ || (cause && ended))
-        return FAIL(error, "byte %" PRIu64 " is not %s; the option encoding names the right one", self->passed + 1,
-                    self->encoding);
+        return FAIL(error, "byte %" PRIu64 " is not %s; name the right encoding, as in --with encoding=windows-1252",
+                    self->passed + 1, self->encoding);
     if (ended) convert(self, NULL, out);
     return true;
 }

@@ -290,6 +290,10 @@ static void an_output_is_cut_back_to_its_mark(void **state) {
         assert_false(sink->resume(sink, buffer_text(&bench->position), error));
         assert_contains(error->message, "does not begin with");
         assert_true(sink->close(sink, error));
+        remove(*path);
+        sink = open_output(bench, *path, true);
+        assert_false(sink->resume(sink, buffer_text(&bench->position), error));
+        assert_true(sink->close(sink, error) && access(*path, F_OK) != 0);
     }
 }
 
