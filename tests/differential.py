@@ -51,7 +51,7 @@ def make_files(kind: str, random: Random, rows: int, bad_rate: float) -> dict[st
 def without_failure_site(results: Results) -> Results:
     """Another text of the program has other lines, and its replicas may meet another failure of the same row first."""
     warnings = rb"(?m)^\w+\.river:\d+:\d+: warning: .*\n(?: .*\n)*"
-    site = rb"(?s)^\w+\.river:\d+:\d+: error: .*\n    in [^,]*"
+    site = rb"(?ms)^\w+\.river:\d+:\d+: error: .*\n    in [^,]*"
     return {**without_operator_counts(results), "stderr": re.sub(site, b"", re.sub(warnings, b"", results["stderr"]))}
 
 

@@ -94,7 +94,8 @@ class ShapeBuilder(TimedBuilder):
 
     def aside(self) -> str:
         """Now and then, something that a step does besides giving rows."""
-        deed = self.pick("punctuate out;", "punctuate out;", "warn row.k;", "advance out <- row.n;", "if row.n > 40 { halt; }")
+        deed = self.pick("punctuate out;", "punctuate out;", "warn row.k;", "advance out <- row.n;",
+                         "if row.n > 40 { halt; }")
         return f"if row.n % 7 == 3 {{ {deed} }}\n" * self.chance(0.12)
 
     def add_filter(self, given: Queue | None = None) -> Queue:

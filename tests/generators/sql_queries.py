@@ -367,15 +367,17 @@ class Generator:
             return self.projection(source, depth)
         columns = {name: source.scope[name] for name in self.random.sample(exact, min(len(exact), 3))}
         rows, items = self.rows_of(source, depth), list(columns.items())
+        in_order = "(SELECT" not in rows  # A subquery's join may change the order of rows with equal times.
         if self.chance(0.6):
             # With two, equal rows could pair their results differently.
             count = self.random.randint(1, 2) if source.arrival in columns else 1
-            items += [self.over(source, columns, count == 1) for _ in range(count)]
+            items += [self.over(source, columns, count == 1 and in_order) for _ in range(count)]
             return Query(f"SELECT {select_list(items)} {rows}", kinds_of(items))
         keys = [source.start, source.end] * bool(source.start) + self.random.sample(exact, self.random.randint(0, 1))
         order = self.orderings(list(columns))
         if source.time and self.chance(0.4):
-            ties = self.random.choice([either("", f", {source.arrival}"), f" DESC, {source.arrival}"])
+            ties = self.random.choice([either(f", {source.arrival}" * (not in_order), f", {source.arrival}"),
+                                       f" DESC, {source.arrival}"])
             order = f"ORDER BY {source.time}{ties}"
         name = self.random.choice(["ROW_NUMBER"] * 4 + ["RANK"] * (not source.time))
         place = f"{name}() OVER ({('PARTITION BY ' + ', '.join(keys)) * bool(keys)} {order})"
