@@ -12,6 +12,8 @@
 #define PROMISE_OF_GOOD_MOVE 1.0
 #define PROMISE_OF_SECOND_CHANCE 0.04
 #define PROMISE_LEAST 0.02
+// Latency and memory follow the sizes above all, so those go first while the leader is over a limit.
+#define URGENCY_OF_SIZES 20.0
 // What is left of a move's promise after each loss.
 #define LOSS_DISCOUNT 0.25
 // A plan that was this far behind in its one trial may just have been unlucky.
@@ -206,6 +208,10 @@ static void follow_leader(Search *search) {
     search->origin = leader;
     search->chance_turns = 0;
     moves_from(&search->space, &leader->outline, &search->moves);
+    bool over_limit = contest_excess(search->contest, leader) > 0;
+    FOR_EACH(move, search->moves) {
+        if (over_limit && move->kind == MOVE_SIZES) move->promise *= URGENCY_OF_SIZES;
+    }
     if (!remembered || leader == remembered) return;
     double lead = candidate_standing(leader).size - candidate_standing(remembered).size;
     if (lead > SURPRISING_LEAD + leader->lead.error || contest_excess(search->contest, remembered) > 0)

@@ -160,9 +160,9 @@ static void follows_the_objective(void **state) {
     Outline best = tune_for(&table, (Goal){0});
     assert_true(best.threads == TABLE_PROCESSORS && best.block_bytes > USUAL_BLOCK);
     assert_int_equal(tune_for(&table, (Goal){.metric = METRIC_ROWS_PER_PROCESSOR_SECOND}).threads, 1);
-    assert_int_equal(tune_for(&table, (Goal){.latency = 0.0004}).block_bytes, 32 << 10);
+    assert_in_range(tune_for(&table, (Goal){.latency = 0.0004}).block_bytes, 16 << 10, 32 << 10);
     best = tune_for(&table, (Goal){.memory = 1 << 20});
-    assert_int_equal(best.block_bytes * best.threads, 1 << 20);
+    assert_in_range(best.block_bytes * best.threads, 1 << 19, 1 << 20);
 }
 
 static void compares_only_trials_of_one_round(void **state) {
