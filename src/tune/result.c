@@ -20,7 +20,7 @@ static json_t *safe_string(Arena *arena, const char *string) {
 
 static double measured_rate(const Contest *contest, const Candidate *candidate) {
     const Candidate *anchor = contest_anchor(contest);
-    if (!candidate->placed) return 0;
+    if (!candidate->placed || candidate->fault) return 0;
     return candidate_median(anchor, METRIC_THROUGHPUT) *
            exp(candidate_speed_standing(candidate) - candidate_speed_standing(anchor));
 }
@@ -39,14 +39,14 @@ static json_t *describe_candidate(const Contest *contest, const Candidate *candi
     NumberList figures = candidate_figures(contest->arena, candidate, METRIC_THROUGHPUT);
     FOR_EACH(figure, figures) json_array_append_new(rates, json_integer((json_int_t)ceil(*figure)));
     double rate = credited_rate(contest, candidate);
-    bool ties = candidate->placed && ranking_is_tie(contest, candidate);
+    bool timed = rate > 0, ties = timed && ranking_is_tie(contest, candidate);
     double lead = ties ? fmin(contest_lead(contest, candidate), 0) : contest_lead(contest, candidate);
     return json_pack(
         "{so so sI sI sf sf sf sb sb sb sf sf sI sI so}", "label", json_any_string(candidate->outline.plan.variant),
         "plan", json_any_string(candidate->outline.line), "rows_per_second", (json_int_t)ceil(rate),
         "measured_rows_per_second", (json_int_t)ceil(measured_rate(contest, candidate)), "spread",
         candidate_spread(candidate), "gain", ratio(rate, credited_rate(contest, contest->as_written)),
-        "gain_over_default", candidate->placed ? exp(lead) : 0, "tie", ties, "verified",
+        "gain_over_default", timed ? exp(lead) : 0, "tie", ties, "verified",
         contest->compares && candidate_is_sound(candidate), "within_limits", contest_excess(contest, candidate) == 0,
         "rows_per_cpu_second", ceil(candidate_median(candidate, METRIC_ROWS_PER_PROCESSOR_SECOND)), "latency",
         candidate_median(candidate, METRIC_LATENCY), "memory", (json_int_t)candidate_median(candidate, METRIC_MEMORY),
