@@ -230,7 +230,8 @@ def main() -> int:
     passed = failed = 0
     with tempfile.TemporaryDirectory(prefix="hirundo-cache-") as scratch, ThreadPoolExecutor(arguments.jobs) as pool:
         cache = str(arguments.cache.resolve()) if arguments.cache else scratch
-        runner = Runner(arguments.hirundo.resolve(), cache, arguments.plans, arguments.timeout, not arguments.no_lowering)
+        lowering = not arguments.no_lowering
+        runner = Runner(arguments.hirundo.resolve(), cache, arguments.plans, arguments.timeout, lowering)
         for case, verdict in zip(cases, pool.map(runner.judge, cases)):
             passed += verdict == ""
             if verdict:

@@ -30,7 +30,7 @@ typedef struct Node {
     Timetable *timetable; // Of an operator by time.
     // On a cycle that is limited (il/floods.h), for each output: the most rows that its queue may have had in all.
     uint64_t *row_limits;
-    size_t held;          // Bytes, at the latest collection. A shared variable counts for each user.
+    size_t held; // Bytes, at the latest collection. A shared variable counts for each user.
 } Node;
 
 // What one kind of operator does. Any of these may be NULL; those that give a bool give false on failure.

@@ -119,7 +119,9 @@ static StatementList hold(Sharing *sharing, StatementList *block) {
 
 static StatementList share_in(Sharing *sharing, StatementList statements);
 
-static bool is_bare_if(const Statement *statement) { return statement->kind == STATEMENT_IF && !statement->otherwise.count; }
+static bool is_bare_if(const Statement *statement) {
+    return statement->kind == STATEMENT_IF && !statement->otherwise.count;
+}
 
 // Undoes the split below, unless a `let` has come in between.
 static const Statement *rejoined(Sharing *sharing, const Statement *outer) {
@@ -170,7 +172,9 @@ static void share_in_handler(Rewriting *rewriting, Reader reader, const Function
     Optimised *optimised = rewriting->optimised;
     Function copy = *handler;
     copy.scope = scope_copy(rewriting->program->arena, handler->scope);
-    Sharing sharing = {.builder = {.program = rewriting->program, .scope = &copy.scope}, .optimised = optimised, .subject = rewriting->roles.items[reader.node].node};
+    Sharing sharing = {.builder = {.program = rewriting->program, .scope = &copy.scope},
+                       .optimised = optimised,
+                       .subject = rewriting->roles.items[reader.node].node};
     copy.body = share_in(&sharing, handler->body);
     if (!sharing.shared) return;
     bool allowed = !optimised->plan.disabled[OPTIMISATION_REDUNDANCY];

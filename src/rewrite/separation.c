@@ -57,7 +57,8 @@ ExpressionList conjuncts_of(Program *program, const Expression *condition) {
 const char *conjunct_obstacle(const Expression *conjunct) {
     Conduct conduct = expression_conduct(conjunct);
     if (conduct & (CONDUCT_FAILS | CONDUCT_SPINS)) return "it may fail, so moving it would add or hide an error";
-    if (conduct & (CONDUCT_ERRATIC | CONDUCT_REPORTS | CONDUCT_COUNTS)) return "it has an effect, or does not always give the same";
+    if (conduct & (CONDUCT_ERRATIC | CONDUCT_REPORTS | CONDUCT_COUNTS))
+        return "it has an effect, or does not always give the same";
     return NULL;
 }
 

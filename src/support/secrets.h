@@ -1,5 +1,6 @@
 // Finds secrets in any text, be it an address, a command line or a program: the password or token before an address's
-// @, and the value of a client setting with a secret's name. A value that is just ${NAME} gives nothing away, and stays.
+// @, and the value of a client setting with a secret's name. A value that is just ${NAME} gives nothing away, and
+// stays.
 #ifndef SUPPORT_SECRETS_H
 #define SUPPORT_SECRETS_H
 

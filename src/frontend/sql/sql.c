@@ -36,7 +36,8 @@ Program *sql_lower(Arena *arena, const SourceFile *file, const SqlSettings *sett
     }
     plan_relations(arena, &binder);
     lower_outputs(&(Lowering){arena, program, diagnostics, binder.scalars.timezone,
-                              .partitioned = settings->partitioned, .reports_empty_slides = binder.reports_empty_slides},
+                              .partitioned = settings->partitioned,
+                              .reports_empty_slides = binder.reports_empty_slides},
                   binder.outputs);
     return program;
 }
