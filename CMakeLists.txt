@@ -57,7 +57,7 @@ foreach(library IN LISTS libraries)
 endforeach()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli|cluster/mpi)/[^/]*$")
 include(cmake/brokers.cmake)
 add_library(hirundo_core STATIC ${library_sources} ${embedded_sources})
 target_include_directories(hirundo_core PUBLIC src include)
@@ -68,6 +68,8 @@ target_link_libraries(hirundo_core PUBLIC PkgConfig::LIBRARIES Threads::Threads 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(hirundo ${command_sources})
 target_link_libraries(hirundo PRIVATE hirundo_core)
+
+include(cmake/worker.cmake)
 
 add_executable(bench_float_text EXCLUDE_FROM_ALL bench/float_text.cpp)
 target_link_libraries(bench_float_text PRIVATE hirundo_core)

@@ -118,6 +118,15 @@ HirundoStatus hirundo_disable(HirundoJob *job, const char *names);
 // a choice that does not arise in it.
 HirundoStatus hirundo_choose(HirundoJob *job, const char *choice);
 
+// ---- Several processes
+
+// Runs and tuning go through Open MPI, with `ranks` processes that go round the hosts in a list such as "alpha,beta" or
+// "node[1-4]". Zero ranks is one for each host. With NULL for hosts they are all on this machine; and with neither, as
+// at first, all is done in this process.
+HirundoStatus hirundo_set_hosts(HirundoJob *job, const char *hosts, uint32_t ranks);
+// The hosts of the Slurm allocation that this process has to itself, if they are several; else NULL.
+const char *hirundo_allocated_hosts(void);
+
 // ---- Checkpoints
 
 // Runs save their state in this folder, and resume from what is there. An interrupt then suspends a run: it saves, and

@@ -12,7 +12,10 @@ foreach(source IN LISTS unit_tests)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
-foreach(subject sockets ${brokers})
+if(TARGET hirundo-worker)
+  set(cluster cluster)
+endif()
+foreach(subject ${cluster} sockets ${brokers})
   add_test(NAME network_${subject} COMMAND python3 -B -m unittest test_${subject}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/network)
   set_tests_properties(network_${subject} PROPERTIES ENVIRONMENT HIRUNDO=$<TARGET_FILE:hirundo>)

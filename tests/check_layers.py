@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-LAYERS = ["support", "runtime", "io", "il", "reference", "frontend", "analysis", "plan", "rewrite", "codegen", "job",
-          "tune", "api", "cli"]
+LAYERS = ["support", "runtime", "io", "il", "reference", "frontend", "analysis", "plan", "rewrite", "codegen",
+          "cluster", "job", "tune", "api", "cli"]
 INCLUDE = re.compile(r'^\s*#\s*include\s*["<]([^">]+)[">]')
 
 

@@ -36,7 +36,10 @@ PLANS = {
     "default": "--threads 2",
     "serial": "--threads 1 --batch 1",
     "shredded": "--threads 4 --batch 3 --block-bytes 7",
+    "ranks": "--ranks 2",
+    "scattered": "--ranks 3 --threads 2 --batch 3 --disable placement",
 }
+DEFAULT_PLANS = "reference,as-written,default,serial,shredded"
 PROGRAM_SUFFIXES = (".dps", ".river", ".sql", ".cql", ".str", ".szl")
 # UBSan beside ASan ignores log_path, so its reports are looked for on stderr too.
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|FATAL): \w+Sanitizer|:\d+:\d+: runtime error: ")
@@ -209,7 +212,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("places", nargs="*", type=Path, default=[TESTS / "programs"], metavar="FOLDER-OR-CASE")
     parser.add_argument("--hirundo", type=Path, default=TESTS.parent / "build/hirundo", help="the program to test")
-    parser.add_argument("--plans", default=",".join(PLANS),
+    parser.add_argument("--plans", default=DEFAULT_PLANS,
                         help="the plans to use, with commas; A/B is B for a case that lacks A (%(default)s)")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases to run at once")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for each script (%(default)s)")

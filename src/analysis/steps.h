@@ -33,6 +33,6 @@ typedef struct FieldReads {
     int64_t whole; // The mentions of the row that pick no field.
 } FieldReads;
 
-void note_reading(const Expression *expression, void *reads);
+void note_reading(const Expression *expression, void *data);
 
 #endif

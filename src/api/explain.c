@@ -20,6 +20,7 @@ static void print_choices(const Plan *plan, Buffer *out) {
     buffer_format(out, "Variant   %s\nThreads   %u\nBlocks    %zu bytes", plan->variant, plan->threads,
                   plan->block_bytes);
     if (plan->batch_rows) buffer_format(out, ", at most %zu row%s", plan->batch_rows, plan->batch_rows == 1 ? "" : "s");
+    if (plan->hosts) buffer_format(out, "\nRanks     %u, each with those threads", plan->hosts->rank_count);
     if (plan->fast_math) buffer_format(out, "\nFloats    may be re-associated");
     const char *before = "\nDisabled  ";
     for (Optimisation each = 0; each < OPTIMISATION_COUNT; each++) {
@@ -32,6 +33,31 @@ static void print_choices(const Plan *plan, Buffer *out) {
 
 static void print_omission(uint32_t count, Buffer *out) {
     if (count) buffer_format(out, "        and %u more, which --json lists\n", count);
+}
+
+// Of the group and its replicas, in the order of their numbers.
+static void print_ranks(const Optimised *optimised, const Group *group, Buffer *out) {
+    Origin origin = optimised->origins[group->members.items[0]];
+    OperatorKind kind = optimised->program->operators.items[group->members.items[0]].kind;
+    bool used[WIDTH_MAX] = {false};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < optimised->groups.count; i++) {
+        uint32_t head = optimised->groups.items[i].members.items[0];
+        Origin other = optimised->origins[head];
+        if (other.node != origin.node || other.part != origin.part || other.replica_count != origin.replica_count ||
+            optimised->program->operators.items[head].kind != kind)
+            continue;
+        count += !used[optimised->homes[i]];
+        used[optimised->homes[i]] = true;
+    }
+    bool all = count > 1 && count == plan_ranks(&optimised->plan);
+    const char *before = count > 1 ? "; on ranks " : "; on rank ";
+    if (all) buffer_format(out, "; on every rank");
+    for (uint32_t rank = 0; !all && rank < WIDTH_MAX; rank++) {
+        if (!used[rank]) continue;
+        buffer_format(out, "%s%u", before, rank);
+        before = ", ";
+    }
 }
 
 static void print_group(const Optimised *optimised, const Group *group, Buffer *out) {
@@ -48,6 +74,7 @@ static void print_group(const Optimised *optimised, const Group *group, Buffer *
     }
     uint32_t width = group->region ? group->width : optimised->origins[group->members.items[0]].replica_count;
     if (width > 1) buffer_format(out, "; %u replicas", width);
+    if (optimised->homes) print_ranks(optimised, group, out);
     buffer_append_byte(out, '\n');
 }
 

@@ -68,6 +68,8 @@ void explain_print_json(const Explanation *explanation, Buffer *out) {
     json_t *groups = json_array(), *remarks = json_array(), *knobs = json_array();
     FOR_EACH(knob, optimised->knobs) json_array_append_new(knobs, describe_knob(optimised, knob));
     FOR_EACH(group, optimised->groups) json_array_append_new(groups, describe_group(optimised, group));
+    for (uint32_t i = 0; optimised->homes && i < optimised->groups.count; i++)
+        json_object_set_new(json_array_get(groups, i), "rank", json_integer(optimised->homes[i]));
     FOR_EACH(remark, all_remarks) json_array_append_new(remarks, describe_remark(remark));
     json_t *document = json_pack("{si}", "version", EXPLANATION_VERSION);
     plan_put_json(plan, document);

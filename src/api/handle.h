@@ -32,6 +32,8 @@ struct HirundoJob {
     Plan own_plan;          // The program's @Plan, else the default.
     const Plan *saved_plan; // Or NULL.
     Plan overrides;
+    Hosts hosts;      // With no ranks, there are none.
+    Cluster *cluster; // See hosts.h.
 
     Tally tally;        // Of the latest run, less its queues.
     Buffer description; // The latest.

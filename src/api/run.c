@@ -2,7 +2,9 @@
 // emptied only when rows are about to flow.
 #include "api/destinations.h"
 #include "api/history.h"
+#include "api/hosts.h"
 #include "api/monitor.h"
+#include "api/relaunch.h"
 #include "api/resume.h"
 #include "io/open.h"
 #include "job/measure.h"
@@ -18,6 +20,8 @@ typedef struct Run {
     EndpointSettings rejects;
     Tally tally;
     Monitor *monitor;
+    Relaunch *relaunch;
+    bool again; // It has lost a rank, and is to be made again.
 } Run;
 
 // Each would get whichever bytes it asked for first.
@@ -65,6 +69,13 @@ static bool open_inputs(Run *run, Error *error) {
     return true;
 }
 
+static bool may_be_made_again(const Run *run) { return run->job->cluster && run->surroundings.checkpoints; }
+
+static Sink *open_outlet(Run *run, uint32_t outlet, const EndpointSettings *settings, Error *error) {
+    return may_be_made_again(run) ? relaunch_open_outlet(run->relaunch, run->job, outlet, settings, error)
+                                  : sink_open(settings, error);
+}
+
 static bool open_outputs(Run *run, Error *error) {
     Surroundings *outside = &run->surroundings;
     const Program *program = run->job->program;
@@ -73,12 +84,12 @@ static bool open_outputs(Run *run, Error *error) {
     run->rejects.attendant = &run->handle->attendant;
     run->rejects.checkpointed = outside->checkpoints != NULL;
     run->rejects.resumed = resume_keeps_rejects(run->job, outside->checkpoints, run->rejects.path);
-    if (run->rejects.path) outside->rejects = sink_open(&run->rejects, error);
+    if (run->rejects.path) outside->rejects = open_outlet(run, program->outputs.count, &run->rejects, error);
     if (run->rejects.path && !outside->rejects) return false;
     outside->sinks = ARENA_ARRAY(&run->job->arena, Sink *, program->outputs.count);
     for (; outside->output_count < program->outputs.count; outside->output_count++) {
         outside->sinks[outside->output_count] =
-            sink_open(&program->outputs.items[outside->output_count].settings, error);
+            open_outlet(run, outside->output_count, &program->outputs.items[outside->output_count].settings, error);
         if (!outside->sinks[outside->output_count]) return false;
     }
     return true;
@@ -113,6 +124,8 @@ static bool close_all(Run *run, bool done, Error *error) {
     if (outside->rejects) done = outside->rejects->close(outside->rejects, done ? error : &later) && done;
     for (uint32_t i = 0; i < outside->input_count; i++) {
         if (done && used_all) acknowledge_all(outside->sources[i]);
+        if (may_be_made_again(run) && run->job->cluster->broken)
+            relaunch_note_input(run->relaunch, run->handle, outside->sources[i]);
         source_close(outside->sources[i]);
     }
     return done;
@@ -134,12 +147,17 @@ static bool run_monitored(Run *run, Error *error) {
     return done;
 }
 
+static HirundoStatus fail_or_relaunch(Run *run, Error *error) {
+    run->again = relaunch_is_due(run->relaunch, run->handle, error);
+    return run->again ? HIRUNDO_FAILED : handle_fail(run->handle, error);
+}
+
 static HirundoStatus execute(Run *run, bool native) {
     Error error;
     bool done = (!native || compile(run, &error)) && open_inputs(run, &error) &&
                 resume_inputs(run->handle, &run->surroundings, &error) && open_outputs(run, &error) &&
                 (run_monitored(run, &error) || only_reader_left(&run->surroundings));
-    return close_all(run, done, &error) ? HIRUNDO_OK : handle_fail(run->handle, &error);
+    return close_all(run, done, &error) ? HIRUNDO_OK : fail_or_relaunch(run, &error);
 }
 
 static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
@@ -160,42 +178,67 @@ static void account_for_rows(const HirundoJob *handle, const Tally *tally) {
                    tally->rows_left, tally->rows_left == 1 ? "" : "s");
 }
 
-static HirundoStatus run_and_report(HirundoJob *handle, Job *job, bool native, Checkpoints *checkpoints,
-                                    int64_t started) {
-    Run run = {.handle = handle,
-               .job = job,
-               .surroundings.interrupt = handle->interrupt,
-               .surroundings.checkpoints = checkpoints};
-    run.surroundings.memory_limit = handle->memory_limit;
-    run.tally = job_tally(job, &job->arena);
-    run.monitor = monitor_create(handle, job, started);
-    HirundoStatus status = resume_is_needless(handle, job, checkpoints) ? HIRUNDO_OK : execute(&run, native);
+static HirundoStatus run_and_report(Run *run, bool native, int64_t started) {
+    HirundoJob *handle = run->handle;
+    const Checkpoints *checkpoints = run->surroundings.checkpoints;
+    run->tally = job_tally(run->job, &run->job->arena);
+    run->monitor = monitor_create(handle, run->job, started);
+    HirundoStatus status = resume_is_needless(handle, run->job, checkpoints) ? HIRUNDO_OK : execute(run, native);
     if (status == HIRUNDO_OK && checkpoints) resume_report(handle, checkpoints);
-    account_for_rows(handle, &run.tally);
+    account_for_rows(handle, &run->tally);
     Error error;
-    if (!monitor_finish(run.monitor, &run.tally, &error)) status = handle_fail(handle, &error);
-    handle->tally = run.tally;
+    if (!monitor_finish(run->monitor, &run->tally, &error)) status = handle_fail(handle, &error);
+    handle->tally = run->tally;
     handle->tally.queue_rows = NULL;
     handle->tally.usages = NULL;
+    return status;
+}
+
+// The plan depends on what the hosts turn out to be.
+static HirundoStatus start_ranks(Run *run, bool native) {
+    Cluster *cluster = run->handle->cluster;
+    if (cluster && !native)
+        handle_say(run->handle, HIRUNDO_MESSAGE_NOTE, "the reference engine runs in this process alone");
+    if (!cluster || !native) return HIRUNDO_OK;
+    run->job->cluster = cluster;
+    Error error;
+    return cluster_start(cluster, &error) ? HIRUNDO_OK : fail_or_relaunch(run, &error);
+}
+
+static HirundoStatus attempt(Run *run, int64_t started) {
+    HirundoJob *handle = run->handle;
+    HirundoStatus status = handle_make_job(handle, &run->job);
+    if (status == HIRUNDO_OK) status = check_destinations(handle, run->job);
+    if (status == HIRUNDO_OK) status = handle_load_externals(handle, run->job);
+    bool saves = handle->checkpoint_path || handle->checkpoint_milliseconds || handle->suspends;
+    bool native = status == HIRUNDO_OK && (saves || choose_native(handle));
+    if (status == HIRUNDO_OK) status = start_ranks(run, native);
+    bool planned = native || handle->overrides.variant || handle->overrides.choice_count;
+    if (status == HIRUNDO_OK && planned)
+        status = saves ? resume_plan_job(handle, run->job, &run->surroundings.checkpoints)
+                       : handle_plan_run(handle, run->job);
+    if (status == HIRUNDO_OK) status = run_and_report(run, native, started);
+    checkpoints_free(run->surroundings.checkpoints);
+    relaunch_release(run->relaunch, run->job);
     return status;
 }
 
 HirundoStatus hirundo_run(HirundoJob *job) {
     int64_t started = clock_microseconds();
     job->tally = (Tally){0};
-    Job *running = NULL;
-    HirundoStatus status = handle_make_job(job, &running);
-    if (status == HIRUNDO_OK) status = check_destinations(job, running);
-    if (status == HIRUNDO_OK) status = handle_load_externals(job, running);
-    bool saves = job->checkpoint_path || job->checkpoint_milliseconds || job->suspends;
-    bool native = status == HIRUNDO_OK && (saves || choose_native(job));
-    Checkpoints *checkpoints = NULL;
-    bool planned = native || job->overrides.variant || job->overrides.choice_count;
-    if (status == HIRUNDO_OK && planned)
-        status = saves ? resume_plan_job(job, running, &checkpoints) : handle_plan_run(job, running);
-    if (status == HIRUNDO_OK) status = run_and_report(job, running, native, checkpoints, started);
-    checkpoints_free(checkpoints);
-    job_free(running);
+    handle_open_cluster(job);
+    Relaunch relaunch = {0};
+    HirundoStatus status = HIRUNDO_OK;
+    for (bool again = true; again;) {
+        Run run = {.handle = job,
+                   .surroundings = {.interrupt = job->interrupt, .memory_limit = job->memory_limit},
+                   .relaunch = &relaunch};
+        status = attempt(&run, started);
+        again = run.again;
+    }
+    Error error;
+    if (!relaunch_finish(&relaunch, &error) && status == HIRUNDO_OK) status = handle_fail(job, &error);
+    handle_close_cluster(job);
     return status;
 }
 

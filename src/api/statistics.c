@@ -3,8 +3,10 @@
 #include "io/open.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/memory.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -19,13 +21,54 @@ static json_int_t rows_on(IndexList queues, const Tally *tally) {
     return (json_int_t)rows;
 }
 
-static json_t *describe_operator(const Job *job, uint32_t index, const char *name, const Tally *tally) {
+static uint32_t rank_of_group(const Job *job, uint32_t group) {
+    return job->cluster && job->native ? job->optimised->homes[group] : 0;
+}
+
+static uint32_t *ranks_of_operators(const Job *job) {
+    uint32_t *ranks = memory_zeroed(job_graph(job)->operators.count, sizeof *ranks);
+    for (uint32_t i = 0; job->optimised && i < job->optimised->groups.count; i++)
+        FOR_EACH(member, job->optimised->groups.items[i].members) ranks[*member] = rank_of_group(job, i);
+    return ranks;
+}
+
+static json_int_t rows_of(const Operator *node, const Tally *tally) {
+    return rows_on(node->inputs.count ? node->inputs : node->outputs, tally);
+}
+
+static json_t *describe_rank(const Job *job, uint32_t rank, const Tally *tally) {
+    const Optimised *optimised = job->optimised;
+    const Hosts *hosts = optimised->plan.hosts;
+    json_int_t rows = 0, rows_read = 0;
+    int64_t nanoseconds = 0;
+    for (uint32_t i = 0; i < optimised->groups.count; i++) {
+        if (optimised->homes[i] != rank) continue;
+        const Operator *head = &optimised->program->operators.items[optimised->groups.items[i].members.items[0]];
+        if (!operator_moves_batches(head)) rows += rows_of(head, tally);
+        if (head->kind == OPERATOR_SOURCE) rows_read += rows_of(head, tally);
+        nanoseconds += tally->usages[i].nanoseconds;
+    }
+    return json_pack("{sI ss sI sI sf}", "rank", (json_int_t)rank, "host",
+                     hosts->names ? hosts->names[rank] : "localhost", "rows", rows, "rows_read", rows_read, "seconds",
+                     (double)nanoseconds / 1e9);
+}
+
+static void put_ranks(const Job *job, const Tally *tally, json_t *document) {
+    json_t *ranks = json_array();
+    for (uint32_t i = 0; i < plan_ranks(&job->optimised->plan); i++)
+        json_array_append_new(ranks, describe_rank(job, i, tally));
+    json_object_update_new(document,
+                           json_pack("{so so so}", "ranks", ranks, "bytes_sent", json_count(tally->bytes_sent),
+                                     "launcher_bytes", json_count(tally->launcher_bytes)));
+}
+
+static json_t *describe_operator(const Job *job, uint32_t index, const char *name, uint32_t rank, const Tally *tally) {
     const Operator *node = &job_graph(job)->operators.items[index];
     Origin origin = job_origin(job, index);
     json_int_t rows_in = rows_on(node->inputs, tally), rows_out = rows_on(node->outputs, tally);
-    return json_pack("{so ss sI sI si sI sI sI}", "name", json_any_string(name), "kind", operator_kind_name(node->kind),
-                     "replica", (json_int_t)origin.replica, "replicas", (json_int_t)origin.replica_count, "rank", 0,
-                     "rows_in", rows_in, "rows_out", rows_out, "rows", node->inputs.count > 0 ? rows_in : rows_out);
+    return json_pack("{so ss sI sI sI sI sI sI}", "name", json_any_string(name), "kind", operator_kind_name(node->kind),
+                     "replica", (json_int_t)origin.replica, "replicas", (json_int_t)origin.replica_count, "rank",
+                     (json_int_t)rank, "rows_in", rows_in, "rows_out", rows_out, "rows", rows_of(node, tally));
 }
 
 static json_t *describe_stage(const Group *group, Usage usage) {
@@ -68,8 +111,10 @@ static json_t *describe_run(const Statistics *statistics, const Reading *reading
     const Job *job = statistics->job;
     const Tally *tally = &reading->tally;
     json_t *operators = json_array();
+    uint32_t *ranks = ranks_of_operators(job);
     for (uint32_t i = 0; i < job_graph(job)->operators.count; i++)
-        json_array_append_new(operators, describe_operator(job, i, statistics->names[i], tally));
+        json_array_append_new(operators, describe_operator(job, i, statistics->names[i], ranks[i], tally));
+    free(ranks);
     json_t *document =
         json_pack("{si sb so so so so so so sf sf so ss ss? so}", "version", STATISTICS_VERSION, "running", running,
                   "rows_read", json_count(tally->rows_read), "rows_written", json_count(tally->rows_written),
@@ -79,6 +124,7 @@ static json_t *describe_run(const Statistics *statistics, const Reading *reading
                   "engine", job->native ? "native" : "reference", "variant",
                   job->optimised ? job->optimised->plan.variant : NULL, "operators", operators);
     if (job->native) put_measurements(job->optimised, tally, document);
+    if (job->native && job->cluster) put_ranks(job, tally, document);
     return document;
 }
 

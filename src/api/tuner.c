@@ -1,6 +1,7 @@
 // Tuning: its settings, what the listener hears of it, and the files that it leaves.
 #include "api/destinations.h"
 #include "api/history.h"
+#include "api/hosts.h"
 #include "support/clock.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -106,6 +107,7 @@ static TuneSettings settle(HirundoTuner *tuner, Arena *arena) {
     const HirundoJob *handle = tuner->handle;
     TuneSettings settings = {.recipe = &handle->recipe,
                              .fixed = handle->overrides,
+                             .cluster = handle->cluster,
                              .goal = tuner->goal,
                              .top = tuner->top ? tuner->top : DEFAULT_TOP,
                              .exhaustive = tuner->exhaustive,
@@ -179,6 +181,11 @@ static bool comment_on_faults(const HirundoJob *handle, const Contest *contest) 
 
 static void comment_on(const HirundoJob *handle, const Tuning *tuning) {
     const Candidate *best = tuning->ranking.items[0];
+    if (tuning->rig.restarts)
+        handle_say(handle, HIRUNDO_MESSAGE_WARNING, "the ranks were restarted %u time%s, last because %s",
+                   tuning->rig.restarts, tuning->rig.restarts == 1 ? "" : "s", tuning->rig.grievance.message);
+    if (tuning->rig.abandoned)
+        handle_say(handle, HIRUNDO_MESSAGE_WARNING, "three restarts did not help; this is the ranking so far");
     if (tuning->interrupted) handle_say(handle, HIRUNDO_MESSAGE_NOTE, "interrupted; this is the ranking so far");
     if (!tuning->contest.compares)
         handle_say(handle, HIRUNDO_MESSAGE_WARNING,
@@ -206,7 +213,7 @@ static HirundoStatus tune_job(HirundoTuner *tuner, Job *job, Tuning *tuning) {
     }
     bool ranked = tuning_run(tuning, job, &error);
     tell_end(tuner);
-    if (!ranked) return handle_fail(handle, &error);
+    if (!ranked) return handle_fail(handle, tuning->rig.abandoned ? &tuning->rig.grievance : &error);
     comment_on(handle, tuning);
     bool sound = comment_on_faults(handle, &tuning->contest);
     tuner->result = result_of(tuning, job);
@@ -224,7 +231,12 @@ HirundoStatus hirundo_tune(HirundoTuner *tuner) {
     HirundoStatus status = handle_make_job(tuner->handle, &job);
     if (status == HIRUNDO_OK) status = check_request(tuner, job);
     if (status == HIRUNDO_OK) status = handle_load_externals(tuner->handle, job);
+    handle_open_cluster(tuner->handle);
+    Error error;
+    if (status == HIRUNDO_OK && tuner->handle->cluster && !cluster_start(tuner->handle->cluster, &error))
+        status = handle_fail(tuner->handle, &error);
     if (status == HIRUNDO_OK) status = tune_job(tuner, job, &tuning);
+    handle_close_cluster(tuner->handle);
     tuning_free(&tuning);
     job_free(job);
     return status;

@@ -69,7 +69,14 @@ static HirundoStatus apply(HirundoJob *job, const Argument *argument) {
     }
 }
 
+static HirundoStatus choose_hosts(HirundoJob *job, const Arguments *arguments) {
+    const char *hosts = argument_text(arguments, OPTION_HOSTS);
+    uint32_t ranks = argument_count(arguments, OPTION_RANKS);
+    return hirundo_set_hosts(job, hosts || ranks ? hosts : hirundo_allocated_hosts(), ranks);
+}
+
 HirundoStatus configure_job(HirundoJob *job, const Command *command, const Arguments *arguments) {
+    if (choose_hosts(job, arguments) != HIRUNDO_OK) return HIRUNDO_REFUSED;
     hirundo_set_rejects_file(job, argument_text(arguments, OPTION_REJECTS));
     hirundo_set_statistics_file(job, argument_text(arguments, OPTION_STATS));
     hirundo_set_checkpoint_folder(job, argument_text(arguments, OPTION_CHECKPOINT));

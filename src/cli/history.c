@@ -21,7 +21,7 @@ static HirundoStatus print(HirundoJob *job, const Arguments *arguments, bool lis
 
 static HirundoStatus forget(HirundoJob *job, const char *run) {
     if (run && strcmp(run, "all") == 0) return hirundo_history_prune(job, 0);
-    if (!is_number(run)) return console_refuse("`history forget` takes the number of a run, or `all`");
+    if (!run || !is_number(run)) return console_refuse("`history forget` takes the number of a run, or `all`");
     return hirundo_history_forget(job, strtoull(run, NULL, 10));
 }
 

@@ -46,6 +46,9 @@ const Option options[OPTION_FILE] = {
     [OPTION_PLAN] = {NULL, "--plan", VALUE_TEXT, FOR_PLANS, "FILE", "use a plan that `tune` saved"},
     [OPTION_THREADS] = {NULL, "--threads", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
                         "the size of the worker pool (one for each processor)"},
+    [OPTION_HOSTS] = {NULL, "--hosts", VALUE_TEXT, FOR_PLANS | FOR_TUNE, "A,B", "run on these hosts, through Open MPI"},
+    [OPTION_RANKS] = {NULL, "--ranks", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
+                      "run as so many processes, on this machine or round the hosts"},
     [OPTION_BATCH] = {NULL, "--batch", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "ROWS", "the most rows in a block"},
     [OPTION_BLOCK_BYTES] = {NULL, "--block-bytes", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
                             "about how much input makes a block"},
@@ -82,14 +85,9 @@ const Option options[OPTION_FILE] = {
     [OPTION_HELP] = {"-h", "--help", VALUE_NONE, FOR_ALL | FOR_HISTORY | FOR_REPORT, NULL, "show this help"},
 };
 
-// Names that are kept for features that this version lacks.
-static const char *const reserved_options[] = {"--follow", "--hosts", "--ranks", NULL};
-
 static HirundoStatus refuse_option(const Command *command, const char *word) {
     char name[128], advice[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    for (const char *const *reserved = reserved_options; *reserved; reserved++)
-        if (strcmp(name, *reserved) == 0) return console_refuse("this version does not support %s", name);
     const char *known[OPTION_FILE];
     for (size_t i = 0; i < OPTION_FILE; i++) known[i] = options[i].full ? options[i].full : options[i].brief;
     snprintf(advice, sizeof advice, "see `hirundo %s --help`", command->name);

@@ -6,26 +6,18 @@
 #include "codegen/toolchain.h"
 #include "support/files.h"
 
-#include <dlfcn.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
 extern const char embedded_udop_header[];
 
-// ThreadSanitizer does not see the loader's lock, and would take a module for a race with one that lay there before.
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#define NOTE_LOADED() __tsan_acquire((void *)embedded_udop_header)
-#define NOTE_UNLOADING() __tsan_release((void *)embedded_udop_header)
-#else
-#define NOTE_LOADED() (void)0
-#define NOTE_UNLOADING() (void)0
-#endif
-
 typedef struct Job {
     Arena arena;
     Error *error;
+    const char *target; // Or NULL.
+    Buffer *binary;     // Takes the library's bytes. If NULL, it is loaded.
+    Library *library;
     const char *compiler;
     const char *cache;    // Or NULL.
     const char *workshop; // NULL until something is built.
@@ -42,7 +34,7 @@ static bool job_begin(Job *job, const char *const *flags) {
     if (!job->compiler) return false;
     job->cache = cache_folder(&job->arena);
     add_to_key(job, text_of(HIRUNDO_VERSION));
-    toolchain_describe(job->compiler, &job->key);
+    toolchain_describe(job->compiler, job->target, &job->key);
     while (*flags) add_to_key(job, text_of(*flags++));
     return true;
 }
@@ -62,23 +54,21 @@ static const char *in_workshop(Job *job, const char *name) {
     return arena_format(&job->arena, "%s/%s", job->workshop, name);
 }
 
-static Library *load(Job *job, const char *path) {
-    Library *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    NOTE_LOADED();
-    if (library) return library;
-    const char *why = dlerror();
-    if (strncmp(why, path, strlen(path)) == 0 && why[strlen(path)] == ':') why += strlen(path) + 2;
-    error_format(job->error, "cannot load the compiled code: %s", why);
-    return NULL;
+static bool load(Job *job, const char *path) {
+    if (!job->binary) return (job->library = library_open(path, job->error)) != NULL;
+    Text bytes;
+    if (!file_read(&job->arena, path, &bytes, job->error)) return false;
+    buffer_append(job->binary, bytes);
+    return true;
 }
 
-static Library *load_cached(Job *job) {
-    if (!job->cache) return NULL;
+static bool load_cached(Job *job) {
+    if (!job->cache) return false;
     const char *entry = entry_path(job, "so");
-    return cache_read(&job->arena, entry, &(Text){0}) ? load(job, entry) : NULL;
+    return cache_read(&job->arena, entry, &(Text){0}) && load(job, entry);
 }
 
-static Library *load_built(Job *job, bool keep) {
+static bool load_built(Job *job, bool keep) {
     const char *built = in_workshop(job, "library.so");
     const char *entry = keep && job->cache ? entry_path(job, "so") : NULL;
     return load(job, entry && cache_publish(&job->arena, built, entry) ? entry : built);
@@ -97,7 +87,7 @@ static bool compile(Job *job, const char *const *inputs, const char *const *flag
     while (*inputs) VECTOR_PUSH(&job->arena, &arguments, *inputs++);
     while (*flags) VECTOR_PUSH(&job->arena, &arguments, *flags++);
     VECTOR_PUSH(&job->arena, &arguments, NULL);
-    return toolchain_run(&job->arena, job->compiler, arguments.items, in_workshop(job, "log"), job->error);
+    return toolchain_run(&job->arena, job->compiler, job->target, arguments.items, in_workshop(job, "log"), job->error);
 }
 
 bool compiler_is_available(void) {
@@ -131,19 +121,49 @@ static const char *eased_optimisation(Text source) {
     return longest > UNOPTIMISED_BYTES ? "-O0" : longest > EASED_BYTES ? "-O1" : NULL;
 }
 
-static Library *obtain_generated(Job *job, Text source) {
+static bool obtain_generated(Job *job, Text source) {
     add_to_key(job, source);
-    Library *library = load_cached(job);
-    if (library || !prepare(job, "program.c", source)) return library;
+    if (load_cached(job)) return true;
+    if (!prepare(job, "program.c", source)) return false;
     const char *const inputs[] = {in_workshop(job, "program.c"), eased_optimisation(source), NULL};
-    return compile(job, inputs, generated_flags) ? load_built(job, true) : NULL;
+    return compile(job, inputs, generated_flags) && load_built(job, true);
+}
+
+static bool make_generated(Job *job, Text source) {
+    bool made = job_begin(job, generated_flags) && obtain_generated(job, source);
+    job_end(job);
+    return made;
 }
 
 Library *library_from_source(Text source, Error *error) {
     Job job = {.error = error};
-    Library *library = job_begin(&job, generated_flags) ? obtain_generated(&job, source) : NULL;
+    return make_generated(&job, source) ? job.library : NULL;
+}
+
+bool binary_from_source(Text source, const char *target, Buffer *out, Error *error) {
+    return make_generated(&(Job){.error = error, .target = target, .binary = out}, source);
+}
+
+static bool has_cache_for(Job *job, Text source) {
+    if (!job_begin(job, generated_flags)) return false;
+    add_to_key(job, source);
+    return job->cache != NULL;
+}
+
+bool binary_is_cached(Text source, const char *target) {
+    Error ignored;
+    Job job = {.error = &ignored, .target = target};
+    bool cached = has_cache_for(&job, source) && cache_read(&job.arena, entry_path(&job, "so"), &(Text){0});
     job_end(&job);
-    return library;
+    return cached;
+}
+
+void binary_adopt(Text source, const char *target, Text binary) {
+    Error ignored;
+    Job job = {.error = &ignored, .target = target};
+    if (has_cache_for(&job, source) && prepare(&job, "library.so", binary))
+        cache_publish(&job.arena, in_workshop(&job, "library.so"), entry_path(&job, "so"));
+    job_end(&job);
 }
 
 // Takes the next path off a make rule, undoing the compiler's escapes. Empty at the end.
@@ -193,13 +213,13 @@ static bool add_dependencies(Job *job, Text list, const struct timespec *moment)
     return true;
 }
 
-static Library *load_cached_file(Job *job) {
+static bool load_cached_file(Job *job) {
     size_t key_length = job->key.length;
     Text list;
     bool listed = job->cache && cache_read(&job->arena, entry_path(job, "headers"), &list);
-    Library *library = listed && add_dependencies(job, list, NULL) ? load_cached(job) : NULL;
+    bool loaded = listed && add_dependencies(job, list, NULL) && load_cached(job);
     job->key.length = key_length;
-    return library;
+    return loaded;
 }
 
 static bool publish_dependencies(Job *job, struct timespec started) {
@@ -218,32 +238,33 @@ static const char *const user_flags[] = {
     NULL,
 };
 
-static Library *obtain_file(Job *job, const char *path) {
+static bool obtain_file(Job *job, const char *path) {
     Text text;
-    if (!file_read(&job->arena, path, &text, job->error)) return NULL;
+    if (!file_read(&job->arena, path, &text, job->error)) return false;
     path = path_beside(&job->arena, "", path);
     add_to_key(job, text_of(path));
     add_to_key(job, text);
     add_to_key(job, text_of(embedded_udop_header));
-    Library *library = load_cached_file(job);
-    if (library || !prepare(job, "hirundo_udop.h", text_of(embedded_udop_header))) return library;
+    if (load_cached_file(job)) return true;
+    if (!prepare(job, "hirundo_udop.h", text_of(embedded_udop_header))) return false;
     struct timespec started;
     clock_gettime(CLOCK_REALTIME, &started);
     const char *const inputs[] = {"-I", job->workshop, "-MMD", "-MF", in_workshop(job, "rule"), "-MT", "library",
                                   "-x", "c",           path,   NULL};
-    return compile(job, inputs, user_flags) ? load_built(job, publish_dependencies(job, started)) : NULL;
+    return compile(job, inputs, user_flags) && load_built(job, publish_dependencies(job, started));
+}
+
+static bool make_file(Job *job, const char *path) {
+    bool made = job_begin(job, user_flags) && obtain_file(job, path);
+    job_end(job);
+    return made;
 }
 
 Library *library_from_file(const char *path, Error *error) {
     Job job = {.error = error};
-    Library *library = job_begin(&job, user_flags) ? obtain_file(&job, path) : NULL;
-    job_end(&job);
-    return library;
+    return make_file(&job, path) ? job.library : NULL;
 }
 
-void *library_symbol(Library *library, const char *name) { return dlsym(library, name); }
-
-void library_close(Library *library) {
-    NOTE_UNLOADING();
-    if (library) dlclose(library);
+bool binary_from_file(const char *path, const char *target, Buffer *out, Error *error) {
+    return make_file(&(Job){.error = error, .target = target, .binary = out}, path);
 }

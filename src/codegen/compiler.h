@@ -4,9 +4,8 @@
 #ifndef CODEGEN_COMPILER_H
 #define CODEGEN_COMPILER_H
 
-#include "support/error.h"
-
-typedef struct Library Library;
+#include "codegen/library.h"
+#include "support/buffer.h"
 
 bool compiler_is_available(void);
 // Whether generated code would take minutes to compile.
@@ -15,8 +14,12 @@ bool source_is_too_long(Text source);
 Library *library_from_source(Text source, Error *error);
 // A user's file, which may include hirundo_udop.h and headers beside it.
 Library *library_from_file(const char *path, Error *error);
-// NULL if there is no such symbol.
-void *library_symbol(Library *library, const char *name);
-void library_close(Library *library);
+
+// For other hosts. These append a library's bytes. A `target` is a processor_level, or NULL for this very processor.
+bool binary_from_source(Text source, const char *target, Buffer *out, Error *error);
+bool binary_from_file(const char *path, const char *target, Buffer *out, Error *error);
+bool binary_is_cached(Text source, const char *target);
+// Caches what another host has compiled.
+void binary_adopt(Text source, const char *target, Text binary);
 
 #endif

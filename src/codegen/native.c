@@ -38,15 +38,18 @@ typedef const Kernel *(*ModuleEntry)(uint32_t version, const Code *table);
 struct Native {
     Library *library;
     Pipeline pipeline;
+    Text source;
 };
 
-static Pipeline generate(const Optimised *optimised, IndexList *kernels, Buffer *out) {
+static Pipeline generate(const Optimised *optimised, Buffer *out) {
     Module module;
     module_start(&module, optimised);
-    Pipeline pipeline = stages_lay_out(&module, kernels);
+    Pipeline pipeline = stages_lay_out(&module);
     print_functions(&module);
     pipeline.types = module.type_table.items;
+    pipeline.type_count = module.type_table.count;
     pipeline.sites = module.sites.items;
+    pipeline.site_count = module.sites.count;
     pipeline.closures = module.closures;
     pipeline.unsavable = module.unsavable;
     if (module.uses_vectors) buffer_append(out, text_of(embedded_wide_header));
@@ -61,7 +64,7 @@ static Pipeline generate(const Optimised *optimised, IndexList *kernels, Buffer 
     return pipeline;
 }
 
-void native_print(const Optimised *optimised, Buffer *out) { generate(optimised, &(IndexList){0}, out); }
+void native_print(const Optimised *optimised, Buffer *out) { generate(optimised, out); }
 
 // Each export's prototype in the header turns into the definition of a pointer to it, so the header serves the
 // runtime and the module alike, and the module links against nothing of ours.
@@ -102,30 +105,37 @@ static void find_closures(const Kernel *kernels, ClosureKinds closures) {
     FOR_EACH(closure, closures) closure->code = (Code) * ++kernels;
 }
 
-Native *native_load(const Optimised *optimised, bool *too_long, Error *error) {
-    Native *native = ARENA_NEW(optimised->program->arena, Native);
-    IndexList indexes = {0};
+bool native_link(Library *library, Pipeline *pipeline, Error *error) {
+    pipeline->kernels = link_module(library);
+    if (!pipeline->kernels)
+        return FAIL(error, "the compile cache holds code for another version of Hirundo; delete the cache");
+    find_closures(pipeline->kernels, pipeline->closures);
+    FOR_EACH(stage, pipeline->stages) stage->kernel = stage->code == NO_INDEX ? NULL : pipeline->kernels[stage->code];
+    return true;
+}
+
+Native *native_generate(const Optimised *optimised, Error *error) {
+    Arena *arena = optimised->program->arena;
+    Native *native = ARENA_NEW(arena, Native);
     Buffer source = {0};
     print_prologue(&source);
-    native->pipeline = generate(optimised, &indexes, &source);
+    native->pipeline = generate(optimised, &source);
     print_epilogue(&source);
-    *too_long = source_is_too_long(buffer_text(&source));
-    if (*too_long) error_format(error, "one piece of the program is too long to compile in good time");
-    native->library = *too_long ? NULL : library_from_source(buffer_text(&source), error);
+    native->source = arena_text(arena, buffer_text(&source));
     buffer_free(&source);
-    if (!native->library) return NULL;
-    const Kernel *kernels = link_module(native->library);
-    if (!kernels) {
-        error_format(error, "the compile cache holds code for another version of Hirundo; delete the cache");
-        native_free(native);
-        return NULL;
-    }
-    native->pipeline.kernels = kernels;
-    find_closures(kernels, native->pipeline.closures);
-    for (uint32_t i = 0; i < indexes.count; i++)
-        if (indexes.items[i] != NO_INDEX) native->pipeline.stages.items[i].kernel = kernels[indexes.items[i]];
-    return native;
+    if (!source_is_too_long(native->source)) return native;
+    error_format(error, "one piece of the program is too long to compile in good time");
+    return NULL;
 }
+
+bool native_load(Native *native, Error *error) {
+    native->library = library_from_source(native->source, error);
+    return native->library && native_link(native->library, &native->pipeline, error);
+}
+
+const Pipeline *native_pipeline(const Native *native) { return &native->pipeline; }
+
+Text native_source(const Native *native) { return native->source; }
 
 bool native_run(const Native *native, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,
                 Error *error) {

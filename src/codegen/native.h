@@ -2,6 +2,7 @@
 #ifndef CODEGEN_NATIVE_H
 #define CODEGEN_NATIVE_H
 
+#include "codegen/compiler.h"
 #include "rewrite/optimise.h"
 #include "runtime/commit.h"
 
@@ -10,10 +11,12 @@
 void native_print(const Optimised *optimised, Buffer *out);
 
 typedef struct Native Native;
+typedef struct Pipeline Pipeline;
 
-// Generates, compiles or finds in the cache, and loads. NULL on failure. It adds to the program's arena and types.
-// One cause of failure is that the code is `too_long` to try.
-Native *native_load(const Optimised *optimised, bool *too_long, Error *error);
+// NULL if the code is too long to compile. It adds to the program's arena and types.
+Native *native_generate(const Optimised *optimised, Error *error);
+// Compiles it or finds it in the cache, and loads it.
+bool native_load(Native *native, Error *error);
 // Runs to the end of the input, from fresh state each time. `foreigns` has, for each operator of the program as
 // written, its C code if it is external. The tally's queues are those of `optimised->program`.
 bool native_run(const Native *native, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,
@@ -21,5 +24,10 @@ bool native_run(const Native *native, const Surroundings *surroundings, Foreign 
 // Why it can take no checkpoints, or NULL.
 const char *native_unsavable(const Native *native);
 void native_free(Native *native);
+
+// For other processes, which are sent the pipeline and a library made of the source, and join the two.
+const Pipeline *native_pipeline(const Native *native);
+Text native_source(const Native *native);
+bool native_link(Library *library, Pipeline *pipeline, Error *error);
 
 #endif

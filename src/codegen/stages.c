@@ -16,7 +16,6 @@ typedef struct Layout {
     uint32_t *tables;   // For each lookup, likewise for the stage that fills its table.
     const Group *group; // The one whose stages are being added.
     Pipeline pipeline;
-    IndexList *kernels;
 } Layout;
 
 static const Operator *operator_at(const Layout *layout, uint32_t index) {
@@ -78,8 +77,8 @@ static Stage *add_stage(Layout *layout, StageKind kind) {
                 (Stage){.kind = kind,
                         .group = (uint32_t)(layout->group - layout->module->optimised->groups.items),
                         .deal = NO_INDEX,
-                        .input = NO_INDEX});
-    VECTOR_PUSH(layout->module->arena, layout->kernels, NO_INDEX);
+                        .input = NO_INDEX,
+                        .code = NO_INDEX});
     return &layout->pipeline.stages.items[layout->pipeline.stages.count - 1];
 }
 
@@ -133,7 +132,7 @@ static void add_kernel(Layout *layout, const Group *group) {
         stage->lane = lane.index;
         extend_lane(layout, stage);
     }
-    layout->kernels->items[layout->kernels->count - 1] = print_kernel(layout->module, group, stage);
+    stage->code = print_kernel(layout->module, group, stage);
 }
 
 // The replicas of a lookup share one table, unless that is switched off. Every block passes this stage before any of
@@ -148,7 +147,7 @@ static void add_table(Layout *layout, uint32_t lookup) {
     stage->early = true;
     add_member(layout, stage, lookup);
     Group group = {.members = {&lookup, 1, 1}, .head_count = 1, .fills_table = true};
-    layout->kernels->items[layout->kernels->count - 1] = print_kernel(layout->module, &group, stage);
+    stage->code = print_kernel(layout->module, &group, stage);
 }
 
 static bool is_early(const Layout *layout, const Group *group) {
@@ -209,7 +208,7 @@ static uint32_t add_region(Layout *layout, const Group *groups, uint32_t availab
     return count;
 }
 
-Pipeline stages_lay_out(Module *module, IndexList *kernels) {
+Pipeline stages_lay_out(Module *module) {
     const Optimised *optimised = module->optimised;
     const Plan *plan = &optimised->plan;
     // Threads far beyond the processors would only queue for the pool's lock.
@@ -225,8 +224,7 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
                                   .threads = plan->threads < threads_max ? plan->threads : threads_max,
                                   .request = {.bytes = plan->block_bytes, .rows = plan->batch_rows},
                                   .placement = optimised->placement,
-                                  .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]},
-                     .kernels = kernels};
+                                  .balanced = !plan->disabled[OPTIMISATION_LOAD_BALANCING]}};
     assign_batches(&layout);
     FOR_EACH(group, optimised->groups)
         if (is_early(&layout, group)) add_group(&layout, group);
@@ -240,5 +238,9 @@ Pipeline stages_lay_out(Module *module, IndexList *kernels) {
         if (!group->region && !is_early(&layout, group)) add_group(&layout, group);
         i += group->region ? add_region(&layout, group, optimised->groups.count - i) : 1;
     }
+    const Type **types = ARENA_ARRAY(module->arena, const Type *, layout.pipeline.batch_count);
+    for (uint32_t i = 0; i < layout.pipeline.queue_count; i++)
+        types[layout.pipeline.batch_of[i]] = carried_type(module, i);
+    layout.pipeline.batch_types = types;
     return layout.pipeline;
 }

@@ -4,8 +4,7 @@
 #include "codegen/module.h"
 #include "runtime/pipeline.h"
 
-// Lays out the module's program as a pipeline, printing its kernels on the way. They are not compiled yet, so
-// `kernels` takes, for each stage, the index of its kernel in the module.
-Pipeline stages_lay_out(Module *module, IndexList *kernels);
+// Lays out the module's program as a pipeline, printing its kernels on the way.
+Pipeline stages_lay_out(Module *module);
 
 #endif

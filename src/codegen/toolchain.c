@@ -1,11 +1,11 @@
 #include "codegen/toolchain.h"
 
 #include "support/files.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -15,8 +15,6 @@
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
-
-#define NATIVE_FLAG "-march=native"
 
 static const char *const common_flags[] = {
     "-ffp-contract=off", "-fPIC", "-shared", "-fvisibility=hidden", "-fno-strict-aliasing", "-pipe", NULL,
@@ -32,33 +30,16 @@ static bool is_sanitized(void) { return HIRUNDO_SANITIZE[0] != '\0'; }
 
 static const char *const *build_flags(void) { return is_sanitized() ? sanitized_flags : plain_flags; }
 
-static bool is_program(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISREG(status.st_mode) && access(path, X_OK) == 0;
-}
-
-static const char *search_path(Arena *arena, const char *name) {
-    if (strchr(name, '/')) return is_program(name) ? name : NULL;
-    const char *folders = getenv("PATH");
-    for (folders = folders ? folders : "/usr/local/bin:/usr/bin:/bin"; *folders; folders += *folders == ':') {
-        size_t length = strcspn(folders, ":");
-        const char *path = arena_format(arena, "%.*s/%s", (int)length, folders, name);
-        if (length && is_program(path)) return path;
-        folders += length;
-    }
-    return NULL;
-}
-
 const char *toolchain_find(Arena *arena, Error *error) {
     const char *name = getenv("HIRUNDO_CC");
     // Sanitized code must use the same runtime as the host that loads it.
     if (!name || !*name) name = is_sanitized() ? HIRUNDO_HOST_CC : "cc";
-    const char *path = search_path(arena, name);
+    const char *path = program_find(arena, name);
     if (!path) error_format(error, "cannot find the C compiler \"%s\"; install one, or name it in HIRUNDO_CC", name);
     return path;
 }
 
-static void describe_processor(Buffer *out) {
+void processor_describe(Buffer *out) {
     buffer_format(out, "%lx %lx\n", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
 #ifdef __x86_64__
     // The model, and the leaves that list features. Leaf 1's second register tells the cores apart, and is left out.
@@ -79,38 +60,31 @@ static void describe_processor(Buffer *out) {
 #endif
 }
 
-void toolchain_describe(const char *compiler, Buffer *out) {
+// The levels are those of the x86-64 psABI. No processor has these features of one and lacks its others.
+const char *processor_level(void) {
+#if defined(__x86_64__)
+    if (!__builtin_cpu_supports("sse4.2") || !__builtin_cpu_supports("popcnt")) return "x86-64";
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("fma"))
+        return "x86-64-v2";
+    return __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") ? "x86-64-v4" : "x86-64-v3";
+#elif defined(__aarch64__)
+    return "armv8-a";
+#else
+    return "";
+#endif
+}
+
+void toolchain_describe(const char *compiler, const char *target, Buffer *out) {
     struct stat status = {0};
     stat(compiler, &status);
     buffer_format(out, "%s %jd %jd.%ld\n", compiler, (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
                   status.st_mtim.tv_nsec);
     for (const char *const *flag = common_flags; *flag; flag++) buffer_format(out, "%s ", *flag);
     for (const char *const *flag = build_flags(); *flag; flag++) buffer_format(out, "%s ", *flag);
-    describe_processor(out);
-}
-
-// Starts a process in the group, or in a new one if that is zero, and frees the actions. Returns zero or an errno.
-static int spawn(char *const *command, posix_spawn_file_actions_t *actions, pid_t group, pid_t *child) {
-    // The calling thread may have signals blocked or ignored, which the child must not inherit.
-    posix_spawnattr_t attributes;
-    sigset_t signals;
-    sigemptyset(&signals);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigaddset(&signals, SIGTERM);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setpgroup(&attributes, group);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-    int cause = posix_spawn(child, command[0], actions, &attributes, command, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(actions);
-    return cause;
-}
-
-static int wait_for(pid_t child) {
-    int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
-    return status;
+    if (target)
+        buffer_append(out, text_of(target));
+    else
+        processor_describe(out);
 }
 
 // A compiler is several processes, and we may be killed with no chance to stop them. So they join the process group of
@@ -128,7 +102,7 @@ static Guard guard_start(void) {
     posix_spawn_file_actions_adddup2(&actions, ends[0], STDIN_FILENO);
     char shell[] = "/bin/sh", option[] = "-c", script[] = "read -r line; kill -s TERM 0";
     Guard guard = {.pipe = ends[1]};
-    int cause = spawn((char *[]){shell, option, script, NULL}, &actions, 0, &guard.shell);
+    int cause = process_spawn((char *[]){shell, option, script, NULL}, &actions, 0, &guard.shell);
     close(ends[0]);
     if (cause) close(ends[1]);
     return cause ? (Guard){0} : guard;
@@ -137,7 +111,7 @@ static Guard guard_start(void) {
 static void guard_dismiss(Guard guard) {
     if (!guard.shell) return;
     kill(guard.shell, SIGKILL);
-    wait_for(guard.shell);
+    process_wait(guard.shell);
     close(guard.pipe);
 }
 
@@ -150,8 +124,8 @@ static int spawn_and_wait(char *const *command, const char *log, int *status) {
     posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
     Guard guard = guard_start();
     pid_t child = 0;
-    int cause = spawn(command, &actions, guard.shell ? guard.shell : getpgrp(), &child);
-    if (!cause) *status = wait_for(child);
+    int cause = process_spawn(command, &actions, guard.shell ? guard.shell : getpgrp(), &child);
+    if (!cause) *status = process_wait(child);
     guard_dismiss(guard);
     return cause;
 }
@@ -169,13 +143,14 @@ static bool run(Arena *arena, StringList command, const char *log, Error *error)
     return FAIL(error, "%s failed%s%.*s", compiler, words.length ? ":\n" : "", TEXT_ARGUMENTS(words));
 }
 
-bool toolchain_run(Arena *arena, const char *compiler, const char *const *arguments, const char *log, Error *error) {
+bool toolchain_run(Arena *arena, const char *compiler, const char *target, const char *const *arguments,
+                   const char *log, Error *error) {
     const char *const *const parts[] = {common_flags, build_flags(), arguments};
     StringList command = {0};
     VECTOR_PUSH(arena, &command, compiler);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         for (const char *const *word = parts[i]; *word; word++) VECTOR_PUSH(arena, &command, *word);
-    VECTOR_PUSH(arena, &command, NATIVE_FLAG);
+    VECTOR_PUSH(arena, &command, arena_format(arena, "-march=%s", target ? target : "native"));
     VECTOR_PUSH(arena, &command, NULL);
     if (run(arena, command, log, error)) return true;
     // Some compilers lack that flag for some processors, and name it when they refuse.

@@ -6,12 +6,19 @@
 #include "support/error.h"
 #include "support/vector.h"
 
+// Appends this processor's model and features.
+void processor_describe(Buffer *out);
+// The widest family of processors, as -march names it, whose code this one runs; empty if none is known.
+const char *processor_level(void);
+
 // The compiler's path, or NULL.
 const char *toolchain_find(Arena *arena, Error *error);
 // Appends all that decides what the compiler makes of a source: its file, the flags and the processor. Runs nothing.
-void toolchain_describe(const char *compiler, Buffer *out);
+// A target is a processor_level, or NULL for this very processor.
+void toolchain_describe(const char *compiler, const char *target, Buffer *out);
 // Builds a shared library with the usual flags and these. What the compiler says goes to the file `log`, and on
 // failure into the message.
-bool toolchain_run(Arena *arena, const char *compiler, const char *const *arguments, const char *log, Error *error);
+bool toolchain_run(Arena *arena, const char *compiler, const char *target, const char *const *arguments,
+                   const char *log, Error *error);
 
 #endif

@@ -188,7 +188,7 @@ static size_t producer_find_row(const Source *source, const Chunk *chunk, size_t
     return pass_rows(&chunk->bytes, offset, rows);
 }
 
-static Decoded producer_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row) {
+Decoded foreign_source_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row) {
     if (*offset >= chunk->bytes.length) return DECODED_END;
     const Type *type = source->settings->row;
     const char *packed = chunk->bytes.bytes + *offset + sizeof(uint64_t);
@@ -240,7 +240,7 @@ Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpeci
     }
     Producer *producer = memory_zeroed(1, sizeof *producer);
     producer->source =
-        (Source){.methods = &methods, .settings = settings, .decode = producer_decode, .label = settings->name};
+        (Source){.methods = &methods, .settings = settings, .decode = foreign_source_decode, .label = settings->name};
     producer->news = news;
     pthread_mutex_init(&producer->lock, NULL);
     pthread_cond_init(&producer->room, NULL);

@@ -24,6 +24,9 @@ Source *source_open_surveyed(const EndpointSettings *settings, Survey *survey, E
 Source *source_open_ticks(const EndpointSettings *settings);
 // An input whose rows come from the user's C code.
 Source *source_open_foreign(const EndpointSettings *settings, const ForeignSpecification *specification, Error *error);
+// What those two have as their `decode`. They need only the settings.
+Decoded ticks_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row);
+Decoded foreign_source_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row);
 // Settles the format of `settings`, checks them, and gives the sink what does not depend on where its bytes go: its
 // settings, encoder, times and header. `framing`, all zeros, learns how its rows end. All four outlive the sink.
 bool sink_prepare(Sink *sink, EndpointSettings *settings, Framing *framing, Buffer *header, Error *error);

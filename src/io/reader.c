@@ -179,8 +179,9 @@ static void move_to_spare(Reader *reader, Demand demand) {
 bool reader_offer(Reader *reader, Demand demand, Offer *offer, Error *error) {
     move_to_spare(reader, demand);
     read_opening(reader, demand);
-    if (reader->opening.step == OPENING_DONE) gather_rows(reader, demand);
-    *offer = (Offer){.rows = rows_at_hand(reader),
+    reader->leap = reader->opening.step == OPENING_DONE ? reader_leap(reader, demand) : 0;
+    if (reader->opening.step == OPENING_DONE && !reader->leap) gather_rows(reader, demand);
+    *offer = (Offer){.rows = reader->leap ? ROWS_UNCOUNTED : rows_at_hand(reader),
                      .ended = reader->drained || demand.closing,
                      .descriptor = reader->stream.connector.descriptor};
     if (offer->rows || !reader->failed) return true;
@@ -209,7 +210,32 @@ static void check_encoding(Reader *reader, Text rows) {
     }
 }
 
+// Of a plain file.
+static bool seek_to(Reader *reader, uint64_t offset) {
+    reader->buffer.length = reader->start = 0;
+    reader->scan = scan_from(0);
+    bool found = stream_seek(&reader->stream, offset);
+    if (reader->stream.traced) reader->taken = reader->stream.stored;
+    return found;
+}
+
+// Lines that are not read here are counted by whoever does read them.
+static void take_unread(Reader *reader, Chunk *chunk) {
+    buffer_reserve(&chunk->bytes, reader->leap);
+    chunk->bytes.length = reader->leap;
+    chunk->extent.unread = true;
+    number_lines(reader, (Text){0}, chunk);
+    reader->failed = !seek_to(reader, chunk->extent.offset + reader->leap);
+    if (reader->failed) error_format(&reader->fault, "cannot read %s: it was cut short", reader->decoder->source.label);
+}
+
 void reader_take(Reader *reader, size_t rows, Chunk *chunk) {
+    chunk->part = &reader->decoder->source;
+    chunk->extent = reader_extent(reader);
+    if (reader->leap) {
+        take_unread(reader, chunk);
+        return;
+    }
     Scan taken = reader->scan;
     if (reader->counted && rows < reader->scan.rows) {
         taken = scan_from(reader->start);
@@ -219,7 +245,6 @@ void reader_take(Reader *reader, size_t rows, Chunk *chunk) {
     Text given = {reader->buffer.bytes + reader->start, taken.whole - reader->start};
     Text rest = text_after(buffer_text(&reader->buffer), taken.whole);
     bool exchange = reader->start == 0 && rest.length <= taken.whole;
-    chunk->part = &reader->decoder->source;
     number_lines(reader, given, chunk);
     check_encoding(reader, given);
     pass(reader, given.length);
@@ -242,13 +267,7 @@ double reader_delay(const Reader *reader, size_t *cursor) {
 
 // Filters cannot start in the middle, so their output is read again and dropped.
 static bool skip_to(Reader *reader, uint64_t offset, Demand demand) {
-    if (stream_is_plain(&reader->stream) && reader->stream.connector.descriptor >= 0) {
-        reader->buffer.length = reader->start = 0;
-        reader->scan = scan_from(0);
-        bool found = stream_seek(&reader->stream, offset);
-        reader->taken = reader->stream.stored;
-        return found;
-    }
+    if (stream_is_plain(&reader->stream) && reader->stream.connector.descriptor >= 0) return seek_to(reader, offset);
     do {
         pass(reader, smaller(rest_of(reader).length, offset - reader->taken.length));
         reader->scan = scan_from(reader->start);

@@ -23,6 +23,7 @@ typedef struct Reader {
     bool counted;   // The scan's rows are those from `start`.
     bool drained;   // The stream has no more.
     bool invented;  // The buffer ends with a line feed that the stream lacked.
+    size_t leap;    // If not zero, the latest offer was of so many bytes, which are left unread.
     bool failed;
     Error fault;
 
@@ -37,6 +38,12 @@ Reader *reader_create(Arena *arena, const Connector *connector, const EndpointSe
 bool reader_offer(Reader *reader, Demand demand, Offer *offer, Error *error);
 void reader_take(Reader *reader, size_t rows, Chunk *chunk);
 double reader_delay(const Reader *reader, size_t *cursor);
+
+// Where the first row that it has not given lies, if its rows are a file's very bytes.
+Extent reader_extent(const Reader *reader);
+// How many bytes of whole rows can be passed over from there, going by a look at their end alone; zero if that cannot
+// be told.
+size_t reader_leap(const Reader *reader, Demand demand);
 
 // Whether it has bytes that it has not given.
 bool reader_has_rest(const Reader *reader);

@@ -180,6 +180,7 @@ static bool begin_writing(Writer *writer, Error *error) {
     sink->resume = writer_resume;
     sink->device = connector->device;
     sink->inode = connector->inode;
+    sink->rewinds = owns_file(writer);
     if (owns_file(writer) && !settings->resumed && file_size(connector->descriptor) &&
         ftruncate(connector->descriptor, 0) != 0)
         return fail_to("empty", writer, error);

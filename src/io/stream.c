@@ -126,7 +126,7 @@ bool stream_seek(Stream *stream, uint64_t offset) {
     connector->unread.length = 0;
     connector->ended = false;
     stream->bytes_read = offset;
-    return trail_load(&stream->stored, connector->descriptor, stream->origin, offset) &&
+    return (!stream->traced || trail_load(&stream->stored, connector->descriptor, stream->origin, offset)) &&
            lseek(connector->descriptor, (off_t)(stream->origin + offset), SEEK_SET) >= 0;
 }
 

@@ -44,7 +44,7 @@ bool stream_is_plain(const Stream *stream);
 bool stream_withholds(const Stream *stream);
 // Whether it stands between archives and arrays, and not inside one.
 bool stream_could_end(const Stream *stream);
-// Makes a plain, traced stream go on from that offset. False if the file is shorter.
+// Makes a plain stream go on from that offset. If it is traced, false when the file is shorter.
 bool stream_seek(Stream *stream, uint64_t offset);
 // Makes a truncated stream go on in this copy of its file, and takes over the descriptor.
 void stream_move_to(Stream *stream, int descriptor);

@@ -26,7 +26,7 @@ static size_t ticks_find_row(const Source *source, const Chunk *chunk, size_t of
     return offset + (rows < left ? rows : left) * row_size(source);
 }
 
-static Decoded ticks_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row) {
+Decoded ticks_decode(const Source *source, Context *context, const Chunk *chunk, size_t *offset, void *row) {
     (void)context;
     if (*offset >= chunk->bytes.length) return DECODED_END;
     memset(row, 0, source->settings->row->size);

@@ -9,7 +9,7 @@ static const void *find_definition(Job *job, const External *external) {
         return NULL;
     }
     VECTOR_PUSH(&job->arena, &job->libraries, library);
-    const char *symbol = arena_format(&job->arena, "hirundo_udop_%s", external->name);
+    const char *symbol = arena_format(&job->arena, FOREIGN_SYMBOL, external->name);
     const void *definition = library_symbol(library, symbol);
     if (!definition) diagnose_error(&job->diagnostics, external->span, "%s does not define %s", external->file, symbol);
     return definition;

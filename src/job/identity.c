@@ -137,7 +137,8 @@ const char *identity_keep_choices(Job *job, Archive saved, Plan *plan) {
         plan->disabled[each] = kept->disabled[each];
     }
     plan->rewrites_disabled = kept->disabled;
-    for (const Choice *choice = kept->choices; choice < kept->choices + kept->choice_count; choice++) {
+    for (uint32_t i = 0; i < kept->choice_count; i++) {
+        const Choice *choice = &kept->choices[i];
         const char *wanted = plan_choice(plan, choice->key);
         if (wanted && strcmp(wanted, choice->value) != 0)
             changes = listed(arena, changes, choice->key, "=", choice->value);

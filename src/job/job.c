@@ -1,5 +1,6 @@
 #include "job/job.h"
 
+#include "cluster/leader.h"
 #include "io/open.h"
 #include "reference/reference.h"
 #include "runtime/checkpoint/checkpoints.h"
@@ -52,8 +53,39 @@ bool job_plan(Job *job, const Plan *plan, Error *error) {
     return job->optimised != NULL;
 }
 
+static InputKind kind_of_input(const Job *job, uint32_t input) {
+    if (job->input_code[input]) return INPUT_FOREIGN;
+    return text_is(text_of(job->program->inputs.items[input].settings.path), TICKS_PATH) ? INPUT_TICKS
+                                                                                         : INPUT_FORMATTED;
+}
+
+static bool compile_for_ranks(Job *job, const Native *native, Error *error) {
+    const Program *program = job->program;
+    uint32_t threads = job->optimised->plan.threads;
+    job->shipment = ARENA_NEW(&job->arena, Shipment);
+    *job->shipment =
+        (Shipment){.cargo = {*native_pipeline(native), job->optimised->homes, .node_count = program->operators.count},
+                   .threads = threads == job->cluster->hosts.processors ? 0 : threads};
+    Cargo *cargo = &job->shipment->cargo;
+    for (uint32_t i = 0; i < program->inputs.count; i++) {
+        CargoInput input = {program->inputs.items[i].settings, kind_of_input(job, i)};
+        if (input.kind == INPUT_FORMATTED) input.settings.format = format_settle(&input.settings);
+        VECTOR_PUSH(&job->arena, &cargo->inputs, input);
+    }
+    for (uint32_t i = 0; i < program->operators.count; i++)
+        if (job->operator_code[i])
+            VECTOR_PUSH(&job->arena, &cargo->foreigns,
+                        (CargoForeign){i, *job->operator_code[i], program->operators.items[i].external->file});
+    return shipment_compile(job->shipment, &job->arena, job->cluster, native_source(native), error);
+}
+
 bool job_compile(Job *job, Error *error) {
-    job->native = native_load(job->optimised, &job->too_long, error);
+    Native *native = native_generate(job->optimised, error);
+    job->too_long = !native;
+    if (native && (job->cluster ? compile_for_ranks(job, native, error) : native_load(native, error)))
+        job->native = native;
+    else
+        native_free(native);
     return job->native != NULL;
 }
 
@@ -66,7 +98,7 @@ Origin job_origin(const Job *job, uint32_t node) {
 static Source *open_source(const Job *job, uint32_t input, Error *error) {
     const EndpointSettings *settings = &job->program->inputs.items[input].settings;
     const ForeignSpecification *code = job->input_code[input];
-    if (!code && text_is(text_of(settings->path), TICKS_PATH)) return source_open_ticks(settings);
+    if (kind_of_input(job, input) == INPUT_TICKS) return source_open_ticks(settings);
     return code ? source_open_foreign(settings, code, error) : source_open_surveyed(settings, job->survey, error);
 }
 
@@ -77,42 +109,49 @@ Source *job_open_input(const Job *job, uint32_t input, Error *error) {
     return source;
 }
 
-typedef struct Launch {
+typedef struct Outing {
     const Job *job;
     const Surroundings *surroundings;
     Tally *tally;
     Error *error;
     bool done;
-} Launch;
+} Outing;
 
-static void *run_engine(void *argument) {
-    Launch *launch = argument;
-    const Job *job = launch->job;
+static bool run_here(const Job *job, const Surroundings *surroundings, Tally *tally, Error *error) {
     // The native engine knows external operators by their place as written, the reference by that in what it runs.
     const Program *program = job->native ? job->program : job_graph(job);
     Foreign **foreigns = memory_zeroed(program->operators.count, sizeof *foreigns);
     for (uint32_t node = 0; node < program->operators.count; node++)
         if (program->operators.items[node].kind == OPERATOR_EXTERNAL)
             foreigns[node] = foreign_create(job->operator_code[job->native ? node : job_origin(job, node).node]);
-    launch->done = job->native ? native_run(job->native, launch->surroundings, foreigns, launch->tally, launch->error)
-                               : reference_run(program, launch->surroundings, foreigns, launch->tally, launch->error);
-    // How many operators have counted theirs when one fails depends on the plan.
-    if (!launch->done) launch->tally->rows_left = 0;
-    launch->done |= launch->tally->stopped;
-    Checkpoints *checkpoints = launch->surroundings->checkpoints;
-    if (checkpoints)
-        launch->done = checkpoints_finish(checkpoints, launch->done, launch->tally->stopped, launch->error);
+    bool done = job->native ? native_run(job->native, surroundings, foreigns, tally, error)
+                            : reference_run(program, surroundings, foreigns, tally, error);
     for (uint32_t node = 0; node < program->operators.count; node++)
         if (foreigns[node]) foreign_free(foreigns[node]);
     free(foreigns);
+    return done;
+}
+
+static void *run_engine(void *argument) {
+    Outing *outing = argument;
+    const Job *job = outing->job;
+    outing->done = job->native && job->cluster
+                       ? cluster_run(job->cluster, job->shipment, outing->surroundings, outing->tally, outing->error)
+                       : run_here(job, outing->surroundings, outing->tally, outing->error);
+    // How many operators have counted theirs when one fails depends on the plan.
+    if (!outing->done) outing->tally->rows_left = 0;
+    outing->done |= outing->tally->stopped;
+    Checkpoints *checkpoints = outing->surroundings->checkpoints;
+    if (checkpoints)
+        outing->done = checkpoints_finish(checkpoints, outing->done, outing->tally->stopped, outing->error);
     return NULL;
 }
 
 // On a thread of our own, so that a run needs nothing of the caller's stack or signal handling.
 bool job_run(const Job *job, const Surroundings *surroundings, Tally *tally, Error *error) {
-    Launch launch = {.job = job, .surroundings = surroundings, .tally = tally, .error = error};
+    Outing outing = {.job = job, .surroundings = surroundings, .tally = tally, .error = error};
     pthread_t thread;
-    if (!thread_start(&thread, run_engine, &launch, error)) return false;
+    if (!thread_start(&thread, run_engine, &outing, error)) return false;
     pthread_join(thread, NULL);
-    return launch.done;
+    return outing.done;
 }

@@ -4,6 +4,7 @@
 #ifndef JOB_JOB_H
 #define JOB_JOB_H
 
+#include "cluster/cluster.h"
 #include "codegen/compiler.h"
 #include "codegen/native.h"
 #include "job/recipe.h"
@@ -17,6 +18,8 @@ typedef struct Job {
     const ForeignSpecification **input_code, **operator_code; // For each input and operator; NULL unless external.
     const Optimised *optimised;
     Native *native;
+    Cluster *cluster; // If the plan has hosts, these, started; it is set before compiling.
+    struct Shipment *shipment;
     bool too_long; // To compile. It can still run on the reference engine.
     Text identity; // See identity.h.
 } Job;

@@ -51,6 +51,7 @@ void plan_override(Arena *arena, Plan *plan, const Plan *overrides) {
     for (uint32_t i = 0; i < overrides->choice_count; i++)
         plan_choose(arena, plan, overrides->choices[i].key, overrides->choices[i].value);
     if (overrides->profile) plan->profile = overrides->profile;
+    if (overrides->hosts) plan->hosts = overrides->hosts;
     if (overrides->variant) plan->variant = overrides->variant;
     if (overrides->threads) plan->threads = overrides->threads;
     if (overrides->batch_rows) plan->batch_rows = overrides->batch_rows;

@@ -38,6 +38,14 @@ typedef struct Choice {
     const char *key, *value;
 } Choice;
 
+// The processes among which a run is shared out.
+typedef struct Hosts {
+    uint32_t rank_count;
+    const char *const *names; // For each rank; NULL if all are on this machine.
+    uint32_t processors;      // The most that one rank has to itself.
+    const char *profile;      // What the hosts are, for the history; NULL until they have been asked.
+} Hosts;
+
 // All zeros is the default plan, whose choices are made for the program and the machine at hand.
 typedef struct Plan {
     const char *variant; // A label, which fixes the widths.
@@ -50,9 +58,17 @@ typedef struct Plan {
     const Choice *choices;
     uint32_t choice_count;
     const Profile *profile; // Guides the choices that are left open. It may be NULL, and is not saved.
+    const Hosts *hosts;     // NULL for one process. It is not saved either. With it, `threads` are those of each rank.
     // Of a resumed run: what was `disabled` when the graph was first rewritten, and so must be again. Else NULL.
     const bool *rewrites_disabled;
 } Plan;
+
+static inline uint32_t plan_ranks(const Plan *plan) { return plan->hosts ? plan->hosts->rank_count : 1; }
+
+// Over all ranks.
+static inline uint32_t plan_all_threads(const Plan *plan) {
+    return plan->threads * plan_ranks(plan) < WIDTH_MAX ? plan->threads * plan_ranks(plan) : WIDTH_MAX;
+}
 
 // NULL if the plan leaves it open.
 const char *plan_choice(const Plan *plan, const char *key);

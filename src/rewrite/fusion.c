@@ -14,12 +14,15 @@ typedef struct Fusion {
     Optimised *optimised;
     uint32_t *group_of;  // For each operator placed so far.
     const char **labels; // For each group, its @Fuse id or NULL.
+    const char **hosts;  // Likewise, its @Group id.
 } Fusion;
 
-static const char *label_of(const Program *program, const Operator *node) {
-    const Annotation *annotation = annotation_find(node->annotations, "Fuse");
+static const char *label_of(const Program *program, const Operator *node, const char *name) {
+    const Annotation *annotation = annotation_find(node->annotations, name);
     return annotation && annotation->arguments.count ? annotation_text(program->arena, annotation, 0) : NULL;
 }
+
+static bool differ(const char *own, const char *other) { return own && other && strcmp(own, other) != 0; }
 
 // Without fusion there are no regions.
 static uint32_t level_of(const Optimised *optimised, uint32_t index) {
@@ -41,8 +44,12 @@ static const char *reason_to_stay_apart(const Fusion *fusion, uint32_t index) {
     if (fusion->optimised->algorithms[fusion->optimised->origins[index].node].fetches_ahead && graph->lookups[index])
         return "it fetches ahead in its table, and so must see its rows coming";
     if (level_of(fusion->optimised, writer) % 2) return "it is fed in bulk, by operators with static rates";
-    const char *own = label_of(graph->program, node), *other = fusion->labels[fusion->group_of[writer]];
-    return own && other && strcmp(own, other) != 0 ? "it is placed in another partition" : NULL;
+    uint32_t group = fusion->group_of[writer];
+    if (plan_ranks(&fusion->optimised->plan) > 1 &&
+        differ(label_of(graph->program, node, "Group"), fusion->hosts[group]))
+        return "it is placed in another group";
+    return differ(label_of(graph->program, node, "Fuse"), fusion->labels[group]) ? "it is placed in another partition"
+                                                                                 : NULL;
 }
 
 static void remark_on_fusion(Optimised *optimised, uint32_t index, const char *obstacle) {
@@ -68,7 +75,8 @@ static void join_group(Fusion *fusion, uint32_t index, uint32_t group) {
     const Program *program = fusion->optimised->program;
     VECTOR_PUSH(program->arena, &fusion->optimised->groups.items[group].members, index);
     fusion->group_of[index] = group;
-    if (!fusion->labels[group]) fusion->labels[group] = label_of(program, &program->operators.items[index]);
+    if (!fusion->labels[group]) fusion->labels[group] = label_of(program, &program->operators.items[index], "Fuse");
+    if (!fusion->hosts[group]) fusion->hosts[group] = label_of(program, &program->operators.items[index], "Group");
 }
 
 static void fuse_component(Fusion *fusion, const Component *component) {
@@ -89,6 +97,7 @@ static void fuse_component(Fusion *fusion, const Component *component) {
 void apply_fusion(Optimised *optimised) {
     const Program *program = optimised->program;
     Fusion fusion = {optimised, ARENA_ARRAY(program->arena, uint32_t, program->operators.count),
+                     ARENA_ARRAY(program->arena, const char *, program->operators.count),
                      ARENA_ARRAY(program->arena, const char *, program->operators.count)};
     optimised->places = ARENA_ARRAY(program->arena, uint32_t, optimised->written->operators.count);
     for (uint32_t i = 0; i < program->operators.count; i++) optimised->places[optimised->origins[i].node] = i;

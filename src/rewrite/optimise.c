@@ -6,6 +6,8 @@
 
 // With its batches and its output, a block of this size stays in a core's own cache.
 enum { BLOCK_BYTES_DEFAULT = 256 << 10 };
+// Among hosts each block costs messages, and a summary of each partial aggregate.
+enum { CLUSTER_BLOCK_BYTES_DEFAULT = 1 << 20 };
 
 // An output is often named after the stream that it writes, as is that stream's operator.
 static const char *remark_name(const Program *program, uint32_t index) {
@@ -25,9 +27,11 @@ void remark(Optimised *optimised, Optimisation optimisation, bool applied, uint3
 }
 
 static Plan settled(Plan plan, const Regions *regions) {
-    if (!plan.threads) plan.threads = processor_count() < WIDTH_MAX ? processor_count() : WIDTH_MAX;
+    uint32_t processors = plan.hosts ? plan.hosts->processors : processor_count();
+    if (!plan.threads) plan.threads = processors < WIDTH_MAX ? processors : WIDTH_MAX;
     size_t least = block_bytes_for_regions(regions);
-    if (!plan.block_bytes) plan.block_bytes = least > BLOCK_BYTES_DEFAULT ? least : BLOCK_BYTES_DEFAULT;
+    size_t usual = plan.hosts ? CLUSTER_BLOCK_BYTES_DEFAULT : BLOCK_BYTES_DEFAULT;
+    if (!plan.block_bytes) plan.block_bytes = least > usual ? least : usual;
     if (plan.disabled[OPTIMISATION_BATCHING]) plan.batch_rows = 1;
     return plan;
 }
@@ -56,7 +60,7 @@ const Optimised *optimise(const Program *program, const Plan *plan, Error *error
     remark_on_sharing(optimised);
     remark_on_hot_keys(optimised);
     remark_on_intake(optimised);
-    apply_placement(optimised);
+    (plan->hosts ? place_on_ranks : apply_placement)(optimised);
     if (!optimised->misfit) return optimised;
     error_format(error, "%s", optimised->misfit);
     return NULL;

@@ -57,6 +57,7 @@ typedef struct Optimised {
     Plan plan;                           // With the variant, threads and block size filled in.
     const struct Algorithms *algorithms; // For each operator as written.
     const Placement *placement;          // NULL if no stage keeps to a thread.
+    const uint32_t *homes;               // For each group, its rank; NULL for one process.
     VECTOR(Remark) remarks;
     VECTOR(Knob) knobs;
     const char *misfit; // The first of the plan's choices that was not among the options, in words.

@@ -23,6 +23,16 @@ void remark_on_hot_keys(Optimised *optimised);
 void remark_on_intake(Optimised *optimised);
 // Sets the placement.
 void apply_placement(Optimised *optimised);
+// In place of that, for a plan with hosts: sets the homes.
+void place_on_ranks(Optimised *optimised);
+
+// What the plan's profile comes to: seconds for each group, and rows for each queue.
+typedef struct Costs {
+    double *seconds;
+    uint64_t *rows;
+} Costs;
+
+Costs costs_by_profile(const Optimised *optimised);
 
 // Gives the index of the option that the plan names for "subject@node", or else the knob's own `chosen`, and records
 // the knob, whose key it fills in. The options outlive the program.

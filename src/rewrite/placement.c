@@ -136,25 +136,12 @@ static void choose_places(Placing *placing) {
     }
 }
 
-// The profile may come from another plan, so each operator's figures are shared evenly among what now does its work.
 static void place_by_profile(Placing *placing) {
     Optimised *optimised = placing->optimised;
-    const Program *program = optimised->program;
-    uint32_t *shares = ARENA_ARRAY(placing->arena, uint32_t, optimised->written->operators.count);
-    uint64_t *rows = ARENA_ARRAY(placing->arena, uint64_t, program->queues.count);
-    placing->seconds = ARENA_ARRAY(placing->arena, double, optimised->groups.count);
-    for (uint32_t i = 0; i < program->operators.count; i++)
-        shares[optimised->origins[i].node] += !operator_moves_batches(&program->operators.items[i]);
-    for (uint32_t i = 0; i < program->operators.count; i++) {
-        const Operator *node = &program->operators.items[i];
-        Origin origin = optimised->origins[i];
-        const Measurement *measured = profile_find(optimised->plan.profile, origin.node, 0);
-        if (!measured || operator_moves_batches(node)) continue;
-        placing->seconds[placing->group_of[i]] += measured->seconds / shares[origin.node];
-        FOR_EACH(queue, node->outputs) rows[*queue] = measured->rows_out / node->outputs.count / origin.replica_count;
-    }
+    Costs costs = costs_by_profile(optimised);
+    placing->seconds = costs.seconds;
     uint32_t *places = ARENA_ARRAY(placing->arena, uint32_t, placing->seats.count);
-    placement_solve(placing->placement, placing->seconds, rows, places);
+    placement_solve(placing->placement, costs.seconds, costs.rows, places);
     for (uint32_t i = 0; i < placing->seats.count; i++) {
         const Seat *seat = &placing->seats.items[i];
         placing->placement->tasks.items[i].place = places[i];

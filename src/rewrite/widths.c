@@ -15,7 +15,7 @@ enum {
 // Stateless replicas cost nothing when idle. So do partials that run on in the lanes before them, of which there are
 // `lanes`. The others add a pass over the rows, to route or to mark them.
 static uint32_t default_width(const Operator *node, ReplicationKind kind, const Plan *plan, uint32_t lanes) {
-    uint32_t threads = plan->threads;
+    uint32_t threads = plan_all_threads(plan);
     if (kind == REPLICATION_STATELESS) return threads;
     // Partials are what spreads a hot key's rows.
     if (kind == REPLICATION_PARTIAL && node->aggregate->keys.count && plan->disabled[OPTIMISATION_LOAD_BALANCING])
@@ -74,8 +74,8 @@ static void remark_on_width(Optimised *optimised, const OperatorBlock *block, Re
                grounds[kind]);
     } else {
         remark(optimised, OPTIMISATION_FISSION, false, block->node,
-               "safe, since %s, but unlikely to pay on %u thread%s", grounds[kind], optimised->plan.threads,
-               optimised->plan.threads == 1 ? "" : "s");
+               "safe, since %s, but unlikely to pay on %u thread%s", grounds[kind], plan_all_threads(&optimised->plan),
+               plan_all_threads(&optimised->plan) == 1 ? "" : "s");
     }
     if (width > 1 && kind == REPLICATION_PARTIAL)
         remark(optimised, OPTIMISATION_SEPARATION, true, block->node, "into %spartials and a final",
@@ -129,7 +129,7 @@ const uint32_t *choose_widths(Optimised *optimised, Error *error) {
                             ? 1
                             : default_width(node, kind, plan, lanes_before(graph, lanes, widths, node));
         uint32_t asked =
-            plan->variant || block->obstacle ? 0 : annotated_width(graph, lanes, block->node, plan->threads);
+            plan->variant || block->obstacle ? 0 : annotated_width(graph, lanes, block->node, plan_all_threads(plan));
         if (asked) chosen[i] = asked;
         widths[block->node] = chosen[i];
         remark_on_width(optimised, block, kind, chosen[i]);

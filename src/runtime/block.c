@@ -30,6 +30,7 @@ void block_reset(Block *block, uint32_t input_count, uint32_t output_count) {
         block->chunks[i].places.length = 0;
         block->chunks[i].ends_time = false;
         block->chunks[i].shed = (Shed){0};
+        block->chunks[i].extent = (Extent){0};
         block->rows_read[i] = 0;
     }
     for (uint32_t i = 0; i < output_count; i++)

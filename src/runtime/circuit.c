@@ -10,18 +10,9 @@
 // Different threads write the variables of different sections.
 enum { SLOT_SPACING = 64 };
 
-static bool outputs_interleave(const Surroundings *outside) {
-    for (uint32_t i = 0; i < outside->output_count; i++) {
-        if (outside->rejects && sinks_share_destination(outside->sinks[i], outside->rejects)) return true;
-        for (uint32_t j = 0; j < i; j++)
-            if (sinks_share_destination(outside->sinks[i], outside->sinks[j])) return true;
-    }
-    return false;
-}
-
 static Storage make_storage(Arena *arena, const Circuit *circuit, const Surroundings *outside) {
     Storage storage = {ARENA_ARRAY(arena, void *, circuit->slots.count), ARENA_ARRAY(arena, bool, circuit->slots.count),
-                       ARENA_ARRAY(arena, void **, circuit->filters.count), outputs_interleave(outside)};
+                       ARENA_ARRAY(arena, void **, circuit->filters.count), outputs_share_destinations(outside)};
     for (uint32_t i = 0; i < circuit->slots.count; i++) {
         const Slot *slot = &circuit->slots.items[i];
         storage.slots[i] = arena_zeroed(arena, slot->size + SLOT_SPACING);
@@ -140,7 +131,7 @@ static void restamp(Batch *batch, const Gate *gate, const Account *account, cons
 static bool ticks_matter(const Worker *worker, const Ledger *ledger) {
     const Block *block = &worker->load->block;
     return ledger->failed || ledger->circuit->stamped || ledger->storage->interleaved || block->rejects.count ||
-           block->failure.tick != TICK_NONE;
+           block->failure.tick != TICK_NONE || worker->load->scattered;
 }
 
 static void leave_by(Worker *worker, const Gate *gate, const uint32_t *ticks) {

@@ -44,6 +44,15 @@ bool sinks_share_destination(const Sink *left, const Sink *right) {
     return (left->device || left->inode) && left->device == right->device && left->inode == right->inode;
 }
 
+bool outputs_share_destinations(const Surroundings *outside) {
+    for (uint32_t i = 0; i < outside->output_count; i++) {
+        if (outside->rejects && sinks_share_destination(outside->sinks[i], outside->rejects)) return true;
+        for (uint32_t j = 0; j < i; j++)
+            if (sinks_share_destination(outside->sinks[i], outside->sinks[j])) return true;
+    }
+    return false;
+}
+
 Commit *commit_create(const Surroundings *surroundings, Tally *tally) {
     uint32_t count = surroundings->output_count + (surroundings->rejects != NULL);
     Commit *commit = memory_zeroed(1, sizeof *commit + count * sizeof(Outlet));

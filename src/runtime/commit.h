@@ -39,10 +39,14 @@ typedef struct Tally {
     // Only the native engine measures these.
     Usage *usages;                                    // For each fused group, from zeros; or NULL.
     int64_t reading_nanoseconds, writing_nanoseconds; // The processor time of the feed, and of the commit.
-    Latencies latencies;                              // From when a row's block was read until it was written.
+    uint64_t bytes_sent,
+        launcher_bytes;  // Between a cluster's processes; and those of them to or from the launching one.
+    Latencies latencies; // From when a row's block was read until it was written.
 } Tally;
 
 bool sinks_share_destination(const Sink *left, const Sink *right);
+// Whether any two do, the rejects included.
+bool outputs_share_destinations(const Surroundings *outside);
 
 typedef struct Commit Commit;
 

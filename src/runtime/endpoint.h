@@ -94,6 +94,14 @@ typedef struct Shed {
 
 typedef struct Source Source;
 
+// Where a chunk's bytes lie in a file, so that another process can read them there.
+typedef struct Extent {
+    const char *path; // NULL if they do not lie so. It lasts as long as the source.
+    int descriptor;   // Good until the next offer; or -1.
+    uint64_t offset;
+    bool unread; // The chunk has room for the bytes, and their length, but does not hold them.
+} Extent;
+
 // Whole rows of one input, in its own format, less any byte-order mark and header. In the text formats every row
 // ends with a line feed, even the input's last. A chunk stays under 2 GiB.
 typedef struct Chunk {
@@ -107,6 +115,7 @@ typedef struct Chunk {
     int64_t horizon;
     Buffer places; // A MessagePlace for each row, if they came from a broker.
     Shed shed;
+    Extent extent;
     bool ends_time;              // It has no rows, and its timed input has ended.
     size_t lines, counted_bytes; // An engine that has counted the lines in so many bytes spares the commit that work.
 } Chunk;
@@ -192,6 +201,7 @@ struct Sink {
     Text header; // The commit writes it before any row.
     // Sinks that agree in both share a destination, unless both are zero.
     uint64_t device, inode;
+    bool rewinds;   // `resume` takes back what was written after the position.
     bool abandoned; // A write failed because the reader had gone.
 };
 

@@ -168,6 +168,7 @@ static bool ask(Feed *feed, Attempt *attempt, Input *input, Demand demand) {
         return true;
     }
     demand.counted |= limit || input->scheduled;
+    demand.leaves_unread &= !input->source->live;
     demand.spare = &chunk_of(feed, attempt, input)->bytes;
     if (!backlog_offer(&input->backlog, demand, &input->offer, attempt->error)) return false;
     if (input->offer.rows > demand.rows) input->offer.rows = demand.rows;
@@ -321,6 +322,7 @@ static void begin_block(const Feed *feed, Block *block) {
     for (uint32_t i = 0; i < feed->count; i++) {
         block->chunks[i].bytes.length = block->chunks[i].places.length = 0;
         block->chunks[i].ends_time = false;
+        block->chunks[i].extent = (Extent){0};
     }
 }
 
@@ -351,7 +353,8 @@ FeedStatus feed_next(Feed *feed, FeedRequest request, Block *block, Error *error
     if (request.patience > 0) deadline = fmin(deadline, now + request.patience);
     Demand demand = {.bytes = request.bytes < BLOCK_BYTES_MAX ? request.bytes : BLOCK_BYTES_MAX,
                      .rows = request.rows ? request.rows : SIZE_MAX,
-                     .counted = request.rows};
+                     .counted = request.rows,
+                     .leaves_unread = request.leaves_unread};
     if (demand.bytes == 0) demand.bytes = 1;
     while (!interrupt_is_raised(feed->cancel)) {
         demand.closing = interrupt_is_raised(feed->interrupt);

@@ -22,10 +22,11 @@ void interrupt_free(Interrupt *interrupt);
 typedef struct Feed Feed;
 
 typedef struct FeedRequest {
-    size_t bytes;    // About how much to read of each input. A block holds at least one row, however long.
-    size_t rows;     // At most this many of each; zero for no limit.
-    bool timed;      // The program watches the clock: give a block with no rows after a few idle milliseconds.
-    double patience; // Unless zero, give one after this many idle seconds in any case.
+    size_t bytes;       // About how much to read of each input. A block holds at least one row, however long.
+    size_t rows;        // At most this many of each; zero for no limit.
+    bool timed;         // The program watches the clock: give a block with no rows after a few idle milliseconds.
+    bool leaves_unread; // A chunk's extent may stand for its bytes.
+    double patience;    // Unless zero, give one after this many idle seconds in any case.
 } FeedRequest;
 
 typedef enum FeedStatus { FEED_ROWS, FEED_ENDED, FEED_FAILED } FeedStatus;
@@ -68,6 +69,7 @@ void source_close(Source *source);
 typedef struct Demand {
     size_t bytes, rows; // Limits, as in FeedRequest; neither is zero.
     bool counted;       // The offer must say how many rows it holds.
+    bool leaves_unread; // As in FeedRequest.
     bool closing;       // The run was interrupted: read no more.
     Buffer *spare;      // NULL, or the empty buffer of the chunk to come, which the source may exchange for its own.
 } Demand;

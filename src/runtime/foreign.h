@@ -5,13 +5,16 @@
 #include "runtime/batch.h"
 #include "runtime/context.h"
 
+// The name of an operator's definition in the user's compiled file, from its own.
+#define FOREIGN_SYMBOL "hirundo_udop_%s"
+
 typedef struct ForeignSetting {
     const char *name, *value;
 } ForeignSetting;
 
 typedef struct ForeignSpecification {
     const char *name;
-    const void *definition; // The symbol "hirundo_udop_NAME" of the user's compiled file.
+    const void *definition; // Its FOREIGN_SYMBOL.
     const Type *const *inputs, *const *outputs;
     uint32_t input_count, output_count;
     const ForeignSetting *settings;

@@ -33,34 +33,23 @@ static int64_t collect_counts(const Runway *runway, Flight *flight) {
     return nanoseconds;
 }
 
-// Empties the load, and returns the bytes that its block gave rise to.
-static size_t unload(const Runway *runway, Load *load) {
-    const Surroundings *surroundings = runway->surroundings;
-    size_t footprint = arena_used(&load->block.arena);
-    for (uint32_t i = 0; i < surroundings->output_count; i++) footprint += load->block.pages[i].text.length;
-    for (uint32_t i = 0; i < runway->pipeline->batch_count; i++) {
-        footprint += load->batches[i].items.length;
-        load->batches[i].items.length = load->batches[i].rows = 0;
-    }
-    block_reset(&load->block, surroundings->input_count, surroundings->output_count);
-    load->waiting = false;
-    return footprint;
-}
-
-bool runway_land(const Runway *runway, Flight *flight, Stopwatch *stopwatch, BlockCost *cost, Error *error) {
+Landing runway_land(const Runway *runway, Flight *flight, Stopwatch *stopwatch, Error *error) {
     Tally *tally = runway->tally;
     Block *block = &flight->load.block;
-    *cost = (BlockCost){.asked = flight->bytes,
-                        .bytes = block_largest_chunk(block, runway->surroundings->input_count),
-                        .nanoseconds = collect_counts(runway, flight)};
+    Landing landing = {.kind = block->kind,
+                       .waiting = flight->load.waiting,
+                       .cost = {.asked = flight->bytes,
+                                .bytes = block_largest_chunk(block, runway->surroundings->input_count),
+                                .nanoseconds = collect_counts(runway, flight)}};
     uint64_t taken = tally->rows_read - tally->rows_shed;
     Checkpoints *checkpoints = runway->surroundings->checkpoints;
-    bool written = checkpoints ? checkpoints_commit(checkpoints, runway->commit, block, error)
-                               : commit_block(runway->commit, block, error);
+    landing.written = checkpoints ? checkpoints_commit(checkpoints, runway->commit, block, error)
+                                  : commit_block(runway->commit, block, error);
     tally->writing_nanoseconds += stopwatch_lap(stopwatch);
     latencies_add(&tally->latencies, (uint64_t)(stopwatch->now - flight->read_at) / 1000,
                   tally->rows_read - tally->rows_shed - taken);
     gauges_show(runway->surroundings->gauges, block, tally);
-    cost->footprint = unload(runway, &flight->load);
-    return written;
+    landing.cost.footprint = load_footprint(&flight->load, runway->pipeline, runway->surroundings);
+    load_empty(&flight->load, runway->pipeline, runway->surroundings);
+    return landing;
 }

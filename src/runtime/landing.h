@@ -18,7 +18,14 @@ typedef struct Runway {
 Runway runway_start(const Pipeline *pipeline, const Surroundings *surroundings, Tally *tally);
 void runway_free(Runway *runway);
 
-// False if the run ends here, as for commit_block.
-bool runway_land(const Runway *runway, Flight *flight, Stopwatch *stopwatch, BlockCost *cost, Error *error);
+// What is worth knowing of a block once it has been emptied.
+typedef struct Landing {
+    bool written; // Else the run ends here, as for commit_block.
+    BlockKind kind;
+    bool waiting; // As in its load.
+    BlockCost cost;
+} Landing;
+
+Landing runway_land(const Runway *runway, Flight *flight, Stopwatch *stopwatch, Error *error);
 
 #endif

@@ -22,7 +22,7 @@ static size_t bytes_held(const Type *type, const Member *member, void *value) {
     return bytes;
 }
 
-const char *largest_holder(const Stage *stage, StageState *state) {
+static const char *largest_holder(const Stage *stage, StageState *state) {
     if (stage->kind != STAGE_KERNEL) return "a queue between operators with static rates";
     const Member *holder = stage->members.items;
     size_t most = 0;
@@ -44,4 +44,15 @@ bool fail_on_memory(size_t limit, const char *holder, size_t held, Error *error)
                  bytes_in_words(&arena, limit), holder, bytes_in_words(&arena, held));
     arena_free(&arena);
     return false;
+}
+
+bool fail_on_largest_state(const Traffic *traffic, Error *error) {
+    uint32_t largest = 0;
+    for (uint32_t i = 1; i < traffic->pipeline->stages.count; i++)
+        if (arena_used(&traffic_state(traffic, i)->arena) > arena_used(&traffic_state(traffic, largest)->arena))
+            largest = i;
+    StageState *state = traffic_state(traffic, largest);
+    size_t limit = traffic->surroundings->memory_limit, held = arena_used(&state->arena);
+    const char *holder = largest_holder(&traffic->pipeline->stages.items[largest], state);
+    return fail_on_memory(limit, holder, held, error);
 }

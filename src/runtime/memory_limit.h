@@ -3,15 +3,14 @@
 #ifndef RUNTIME_MEMORY_LIMIT_H
 #define RUNTIME_MEMORY_LIMIT_H
 
-#include "runtime/worker.h"
+#include "runtime/traffic.h"
 
 // A limit of zero is none.
 bool memory_is_exceeded(size_t limit, const Usage *usages, uint32_t group_count);
 
-// The operator that holds the most of a stage's state, which is of no more use afterwards.
-const char *largest_holder(const Stage *stage, StageState *state);
-
-// Gives false.
+// Names the operator that holds the most, and gives false. No thread may be at work, and the state is of no more use.
+bool fail_on_largest_state(const Traffic *traffic, Error *error);
+// Likewise, where the holder is known.
 bool fail_on_memory(size_t limit, const char *holder, size_t held, Error *error);
 
 #endif

@@ -56,6 +56,7 @@ typedef struct Stage {
     size_t item_size;    // STAGE_GATHER
     uint32_t lane_count; // STAGE_DEAL
 
+    uint32_t code; // Its kernel's index in the module, or NO_INDEX.
     Kernel kernel;
     const Type *state_type;
     PieceList pieces; // Of that state.
@@ -73,9 +74,11 @@ typedef struct Pipeline {
     uint32_t group_count, queue_count;
     const uint32_t *batch_of; // For each queue.
     uint32_t batch_count;
+    const Type *const *batch_types; // Of the rows in each.
     const Kernel *kernels;
     const Type *const *types;
     const Span *sites;
+    uint32_t type_count, site_count;
     ClosureKinds closures;
     const char *unsavable; // Why it can take no checkpoints, or NULL.
 

@@ -48,7 +48,7 @@ static PlainRows rows_at(RowFinder *finder, const uint32_t *bounds, uint32_t cou
 }
 
 // In the usual window every position ends a field and every row has all its fields, so the positions are the bounds.
-static bool is_regular(const RowFinder *finder, const uint32_t *positions, Scan scan) {
+static bool is_regular(const RowFinder *finder, const uint32_t *positions, Marks scan) {
     const Dialect *dialect = &finder->source->dialect;
     size_t columns = column_count(dialect);
     if (scan.line_feeds == 0 || scan.line_feeds * columns > scan.count) return false;
@@ -64,7 +64,7 @@ static bool is_regular(const RowFinder *finder, const uint32_t *positions, Scan 
 }
 
 // Where lines may end with CRLF, a row's last bound is not the next row's first.
-static PlainRows take_regular_rows(RowFinder *finder, const uint32_t *positions, Scan scan) {
+static PlainRows take_regular_rows(RowFinder *finder, const uint32_t *positions, Marks scan) {
     uint32_t columns = column_count(&finder->source->dialect);
     finder->next = finder->count = 0;
     pass_lines(finder, scan.line_feeds, (size_t)positions[(size_t)scan.line_feeds * columns] + 1);
@@ -141,8 +141,8 @@ static PlainRows scan_window(RowFinder *finder, uint32_t *positions) {
     uint32_t end = finder->text.length - start > WINDOW_BYTES ? start + WINDOW_BYTES : (uint32_t)finder->text.length;
     bool is_csv = dialect->format == FORMAT_CSV;
     positions[0] = start - 1;
-    Scan scan = finder->scanner(finder->text.bytes, start, end, (char)(is_csv ? dialect->separator : '\n'),
-                                is_csv ? '"' : '\n', positions + 1);
+    Marks scan = finder->scanner(finder->text.bytes, start, end, (char)(is_csv ? dialect->separator : '\n'),
+                                 is_csv ? '"' : '\n', positions + 1);
     finder->next = 1;
     finder->count = 1 + scan.count;
     return is_regular(finder, positions, scan) ? take_regular_rows(finder, positions, scan)

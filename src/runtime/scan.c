@@ -23,8 +23,8 @@ ALWAYS_INLINE void extract_singly(uint64_t bits, size_t most, uint32_t base, uin
     }
 }
 
-ALWAYS_INLINE Scan scan_with(Matcher match, Extractor extract, const char *bytes, uint32_t start, uint32_t end,
-                             char separator, char quote, uint32_t *positions) {
+ALWAYS_INLINE Marks scan_with(Matcher match, Extractor extract, const char *bytes, uint32_t start, uint32_t end,
+                              char separator, char quote, uint32_t *positions) {
     uint64_t specials = 0, valid = UINT64_MAX;
     size_t count = 0, line_feed_count = 0, most = 0;
     char special = (char)(quote == '\n' ? '\r' : quote);
@@ -39,12 +39,12 @@ ALWAYS_INLINE Scan scan_with(Matcher match, Extractor extract, const char *bytes
         extract(bits, most, (uint32_t)base, positions + count);
         count += found;
     }
-    return (Scan){(uint32_t)count, (uint32_t)line_feed_count, specials != 0};
+    return (Marks){(uint32_t)count, (uint32_t)line_feed_count, specials != 0};
 }
 
 #define DEFINE_SCANNER(name, match, extract)                                                                           \
-    static Scan name(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,                      \
-                     uint32_t *positions) {                                                                            \
+    static Marks name(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,                     \
+                      uint32_t *positions) {                                                                           \
         return scan_with(match, extract, bytes, start, end, separator, quote, positions);                              \
     }
 

@@ -51,16 +51,15 @@ void traffic_review_places(Traffic *traffic, const Usage *usages, const uint64_t
     place_stages(traffic, usages, queue_rows);
 }
 
-void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surroundings *surroundings) {
-    // Enough that each thread can leave blocks waiting at a stage and go on with another.
-    uint32_t count = pipeline->threads == 1 ? 1 : 2 * pipeline->threads + 4;
+void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surroundings *surroundings,
+                   uint32_t flight_count) {
     *traffic = (Traffic){.pipeline = pipeline,
                          .surroundings = surroundings,
                          .stations = memory_zeroed(pipeline->stages.count + 1, sizeof(Station)),
                          .values = memory_zeroed(pipeline->stages.count, sizeof(void *)),
-                         .flights = memory_zeroed(count, sizeof(Flight)),
-                         .flying = memory_zeroed(count, sizeof(Flight *)),
-                         .flight_count = count,
+                         .flights = memory_zeroed(flight_count, sizeof(Flight)),
+                         .flying = memory_zeroed(flight_count, sizeof(Flight *)),
+                         .flight_count = flight_count,
                          .last_wanted = UINT64_MAX};
     traffic->stations[pipeline->stages.count].task = TASK_NONE; // The commit.
     for (uint32_t i = 0; i < pipeline->stages.count; i++) {
@@ -71,7 +70,7 @@ void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surrounding
         if (stage->state_type)
             traffic->stations[i].state.value = traffic->values[i] = memory_zeroed(1, stage->state_type->size);
     }
-    for (Flight *flight = traffic->flights; flight < traffic->flights + count; flight++) {
+    for (Flight *flight = traffic->flights; flight < traffic->flights + flight_count; flight++) {
         block_initialize(&flight->load.block, surroundings->input_count, surroundings->output_count);
         flight->load.batches = memory_zeroed(pipeline->batch_count, sizeof(Batch));
         flight->load.queue_rows = memory_zeroed(pipeline->queue_count, sizeof(uint64_t));
@@ -106,8 +105,12 @@ void traffic_free(Traffic *traffic) {
 
 StageState *traffic_state(const Traffic *traffic, uint32_t stage) { return &traffic->stations[stage].state; }
 
+Flight *traffic_flight(const Traffic *traffic, uint64_t number) {
+    return traffic->flying[number % traffic->flight_count];
+}
+
 const Block *traffic_oldest(const Traffic *traffic) {
-    return traffic_is_empty(traffic) ? NULL : &traffic->flying[traffic->retired % traffic->flight_count]->load.block;
+    return traffic_is_empty(traffic) ? NULL : &traffic_flight(traffic, traffic->retired)->load.block;
 }
 
 bool traffic_is_empty(const Traffic *traffic) { return traffic->retired == traffic->admitted; }
@@ -126,9 +129,17 @@ Flight *traffic_spare(const Traffic *traffic, const Worker *worker) {
     return best;
 }
 
+static bool passes_over(const Traffic *traffic, const Flight *flight) {
+    if (flight->position == traffic->pipeline->stages.count) return false;
+    if (flight->awaited) return flight->awaited[flight->position] == STAGE_ELSEWHERE;
+    const Stage *stage = &traffic->pipeline->stages.items[flight->position];
+    return stage->deal != NO_INDEX && flight->load.lanes[stage->deal] != stage->lane;
+}
+
 void traffic_admit(Traffic *traffic, Flight *flight, const Worker *worker) {
     flight->number = traffic->admitted++;
     flight->position = 0;
+    while (passes_over(traffic, flight)) flight->position++;
     flight->flying = true;
     flight->claimed = false;
     flight->carrier = worker;
@@ -158,6 +169,7 @@ static bool can_deal(const Traffic *traffic, const Stage *stage, const Station *
 
 static bool can_move(const Traffic *traffic, const Flight *flight) {
     if (flight->claimed || flight->number > traffic->last_wanted) return false;
+    if (flight->awaited && flight->awaited[flight->position]) return false;
     if (flight->position == traffic->pipeline->stages.count) return flight->number == traffic->retired;
     const Station *station = &traffic->stations[flight->position];
     const Stage *stage = &traffic->pipeline->stages.items[flight->position];
@@ -219,7 +231,7 @@ Flight *traffic_any_move(const Traffic *traffic) {
 StageState *traffic_enter(Traffic *traffic, Flight *flight, const Worker *worker) {
     const Stage *stage = &traffic->pipeline->stages.items[flight->position];
     Station *station = &traffic->stations[flight->position];
-    if (stage->kind == STAGE_DEAL) {
+    if (stage->kind == STAGE_DEAL && !flight->awaited) {
         uint32_t lane = flight->load.lanes[flight->position] = choose_lane(traffic, stage, station, flight->number);
         station->lane_loads[lane]++;
     }
@@ -233,15 +245,12 @@ StageState *traffic_enter(Traffic *traffic, Flight *flight, const Worker *worker
 }
 
 void traffic_leave(Traffic *traffic, Flight *flight) {
-    const Stage *stages = traffic->pipeline->stages.items, *stage = &stages[flight->position];
+    const Stage *stage = &traffic->pipeline->stages.items[flight->position];
     flight->claimed = traffic->stations[flight->position].busy = false;
     traffic->stations[flight->position].next_number++;
-    if (stage->ends_lane) traffic->stations[stage->deal].lane_loads[stage->lane]--;
+    if (stage->ends_lane && !flight->awaited) traffic->stations[stage->deal].lane_loads[stage->lane]--;
     if (flight->load.block.failure.tick != TICK_NONE && flight->number < traffic->last_wanted)
         traffic->last_wanted = flight->number;
-    // Other lanes' stages are passed over.
-    do {
-        stage = &stages[++flight->position];
-    } while (flight->position < traffic->pipeline->stages.count && stage->deal != NO_INDEX &&
-             flight->load.lanes[stage->deal] != stage->lane);
+    do flight->position++;
+    while (passes_over(traffic, flight));
 }

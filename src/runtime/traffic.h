@@ -9,6 +9,8 @@
 
 #include "runtime/worker.h"
 
+#define STAGE_ELSEWHERE UINT32_MAX
+
 typedef struct Flight {
     Load load;
     uint64_t number;
@@ -19,6 +21,9 @@ typedef struct Flight {
     uint32_t position; // Its next stage; after the last comes the commit.
     bool flying, claimed;
     const Worker *carrier; // The latest.
+    // NULL, unless a cluster's leader has chosen its lanes. Then for each stage, and the commit: STAGE_ELSEWHERE, or
+    // the number of things that must yet come from other processes before it runs here.
+    uint32_t *awaited;
 } Flight;
 
 typedef struct Station Station;
@@ -40,7 +45,7 @@ typedef struct Traffic {
     uint64_t review_at;     // Blocks retired.
 } Traffic;
 
-void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surroundings *surroundings);
+void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surroundings *surroundings, uint32_t flight_count);
 void traffic_free(Traffic *traffic);
 
 StageState *traffic_state(const Traffic *traffic, uint32_t stage);
@@ -49,6 +54,8 @@ void traffic_review_places(Traffic *traffic, const Usage *usages, const uint64_t
 
 // NULL if none is in flight.
 const Block *traffic_oldest(const Traffic *traffic);
+// The block with this number, which is in flight.
+Flight *traffic_flight(const Traffic *traffic, uint64_t number);
 bool traffic_is_empty(const Traffic *traffic);
 bool traffic_has_room(const Traffic *traffic);
 // An empty flight to fill and then admit. There must be room.

@@ -1,8 +1,8 @@
 #include "tune/child.h"
 
+#include "runtime/platform.h"
 #include "support/clock.h"
 #include "support/files.h"
-#include "tune/platform.h"
 
 #include <errno.h>
 #include <fcntl.h>

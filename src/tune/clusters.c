@@ -107,7 +107,7 @@ static void note_traits(Census *census, const Outline *outline) {
             note(census, "%s is off", optimisation_name(each));
 }
 
-static void tell_traits(Census *census, Cluster *cluster, uint32_t index, uint32_t plans) {
+static void tell_traits(Census *census, Family *cluster, uint32_t index, uint32_t plans) {
     uint32_t size = cluster->members.count;
     while (cluster->traits.count < TRAITS_MAX && size < plans) {
         Trait *best = NULL;
@@ -133,7 +133,7 @@ static int compare_best_first(const void *left, const void *right) {
     return (first < second) - (first > second);
 }
 
-ClusterList clusters_find(const Contest *contest, const char *const *names) {
+FamilyList clusters_find(const Contest *contest, const char *const *names) {
     Arena *arena = contest->arena;
     CandidateList plans = {0};
     FOR_EACH(each, contest->candidates) {
@@ -145,10 +145,10 @@ ClusterList clusters_find(const Contest *contest, const char *const *names) {
     IndexList ends = k_means(arena, leads, CLUSTERS_MAX, fmax(GAP_LEAST, GAP_IN_NOISES * contest_noise(contest)));
 
     Census census = {.arena = arena, .names = names, .usual_block = contest->by_default->outline.block_bytes};
-    ClusterList clusters = {ARENA_ARRAY(arena, Cluster, ends.count), ends.count, ends.count};
+    FamilyList clusters = {ARENA_ARRAY(arena, Family, ends.count), ends.count, ends.count};
     for (uint32_t i = 0; i < plans.count; i++) {
         census.cluster += i == ends.items[census.cluster];
-        Cluster *cluster = &clusters.items[census.cluster];
+        Family *cluster = &clusters.items[census.cluster];
         VECTOR_PUSH(arena, &cluster->members, plans.items[i]);
         cluster->lead += (leads.items[i] - cluster->lead) / cluster->members.count;
         note_traits(&census, &plans.items[i]->outline);

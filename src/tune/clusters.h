@@ -9,15 +9,15 @@
 // means of neighbours are `gap` apart. Gives where each run ends.
 IndexList k_means(Arena *arena, NumberList values, uint32_t most, double gap);
 
-typedef struct Cluster {
+typedef struct Family {
     CandidateList members; // Best first.
     double lead;           // Their mean, over the anchor.
     StringList traits;     // In words, the most telling first.
-} Cluster;
+} Family;
 
-typedef VECTOR(Cluster) ClusterList;
+typedef VECTOR(Family) FamilyList;
 
 // Best first. `names` has one for each operator as lowered.
-ClusterList clusters_find(const Contest *contest, const char *const *names);
+FamilyList clusters_find(const Contest *contest, const char *const *names);
 
 #endif

@@ -56,10 +56,13 @@ static const char *schema_of(Arena *arena, const Program *program) {
 Subject subject_of(Arena *arena, const Program *program, const Plan *fixed) {
     Platform platform = platform_describe(arena);
     return (Subject){.program = fingerprint(arena, program),
-                     .machine = platform.fingerprint,
+                     .machine = fixed->hosts && fixed->hosts->profile ? fixed->hosts->profile
+                                : fixed->hosts                        ? "hosts"
+                                                                      : platform.fingerprint,
                      .schema = schema_of(arena, program),
                      .fixed = line_of(arena, fixed),
-                     .processors = platform.processors};
+                     .processors =
+                         fixed->hosts ? fixed->hosts->processors * fixed->hosts->rank_count : platform.processors};
 }
 
 static const char *state_of(const Candidate *candidate) {

@@ -30,8 +30,9 @@ static void add(const Mover *mover, MoveKind kind, const char *name, Plan plan, 
 // From a half, for an operator that took no time, to two for one that took it all.
 static double weight_of(const Space *space, uint32_t node) {
     const Measurement *own = profile_find(space->profile, node, 0);
+    if (!own) return 1;
     double total = 0;
-    for (uint32_t i = 0; own && i < space->profile->count; i++)
+    for (uint32_t i = 0; i < space->profile->count; i++)
         if (space->profile->items[i].part == 0) total += space->profile->items[i].seconds;
     return total > 0 ? 0.5 + 1.5 * own->seconds / total : 1;
 }
@@ -104,7 +105,7 @@ static void change_block_size(const Mover *mover) {
         plan.block_bytes = doublings[i] > 0 ? bytes << doublings[i] : bytes >> -doublings[i];
         if (doublings[i] > 0 ? plan.block_bytes <= BLOCK_BYTES_MOST : plan.block_bytes >= BLOCK_BYTES_LEAST)
             add(mover, MOVE_SIZES, arena_format(mover->space->arena, "block=%zu", plan.block_bytes), plan,
-                PROMISE_OF_SIZE / (double)(1 + i / 2));
+                PROMISE_OF_SIZE / (double)(1 + (i >> 1)));
     }
 }
 

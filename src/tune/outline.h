@@ -5,6 +5,8 @@
 #include "rewrite/optimise.h"
 #include "rewrite/variants.h"
 
+#include <assert.h>
+
 typedef struct Outline {
     Plan plan;        // It stands alone: it has its variant, no profile, and only choices that arise.
     const char *line; // The plan as text.
@@ -27,6 +29,9 @@ const char *line_of(Arena *arena, const Plan *plan);
 // NULL if no such choice arises.
 const Knob *outline_knob(const Outline *outline, const char *key);
 
-static inline const char *knob_value(const Knob *knob) { return knob->options.items[knob->chosen]; }
+static inline const char *knob_value(const Knob *knob) {
+    assert(knob->chosen < knob->options.count && knob->options.items);
+    return knob->options.items[knob->chosen];
+}
 
 #endif

@@ -113,7 +113,7 @@ static const char *carry_variant(const Oracle *oracle, const Match *match, const
     IndexList past = {0};
     for (const char *part = label; part; part = strchr(part + 1, '_'))
         VECTOR_PUSH(oracle->arena, &past, (uint32_t)strtoul(part + (*part == '_'), NULL, 10));
-    if (past.count != match->blocks.count) return NULL;
+    if (!past.items || past.count != match->blocks.count) return NULL;
     const Outline *standard = oracle->standard;
     uint32_t *widths = ARENA_ARRAY(oracle->arena, uint32_t, standard->blocks.count), width = standard->widths[0];
     for (uint32_t i = 0; i < standard->blocks.count; i++) {

@@ -69,7 +69,7 @@ static json_t *describe_faults(const Contest *contest, Fault fault) {
 
 static json_t *describe_clusters(const Contest *contest, const char *const *names) {
     json_t *list = json_array();
-    ClusterList clusters = clusters_find(contest, names);
+    FamilyList clusters = clusters_find(contest, names);
     FOR_EACH(cluster, clusters) {
         json_t *traits = json_array(), *plans = json_array();
         FOR_EACH(trait, cluster->traits) json_array_append_new(traits, json_any_string(*trait));

@@ -20,7 +20,7 @@ const char *field_text(const json_t *object, const char *key);
 double field_number(const json_t *object, const char *key);
 bool field_flag(const json_t *object, const char *key);
 #define FOR_EACH_ITEM(item, array)                                                                                     \
-    for (const json_t *item##_list = (array), *item; item##_list; item##_list = NULL)                                  \
+    for (const json_t *item##_list = (array), *(item); item##_list; item##_list = NULL)                                \
         for (size_t item##_index = 0; ((item) = json_array_get(item##_list, item##_index)); item##_index++)
 
 // As 12,345,678.

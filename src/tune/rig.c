@@ -1,5 +1,6 @@
 #include "tune/rig.h"
 
+#include "cluster/shipment.h"
 #include "job/measure.h"
 #include "runtime/thread.h"
 #include "support/clock.h"
@@ -14,9 +15,12 @@
 // Where the system does not say how much memory there is.
 #define MEMORY_UNKNOWN ((uint64_t)1 << 50)
 
-enum { SETTLING_TURNS_MAX = 8 };
+enum { SETTLING_TURNS_MAX = 8, RESTARTS_MAX = 3 };
 
-static bool is_interrupted(Bench *bench) { return interrupt_is_raised(((Rig *)bench)->course.interrupt); }
+static bool is_interrupted(Bench *bench) {
+    const Rig *rig = (Rig *)bench;
+    return rig->abandoned || interrupt_is_raised(rig->course.interrupt);
+}
 
 static int64_t read_clock(Bench *bench) {
     (void)bench;
@@ -26,6 +30,7 @@ static int64_t read_clock(Bench *bench) {
 // The recipe has made a job before, so only a change to the program's files since then can be at fault.
 Job *rig_plan_job(const Rig *rig, const Plan *plan, Error *error) {
     Job *job = job_create(rig->recipe);
+    job->cluster = rig->cluster;
     if (!job->program || !job_load_externals(job))
         error_format(error, "the program has changed: %s", job->diagnostics.all.items[0].message);
     else if (job_plan(job, plan, error))
@@ -109,7 +114,7 @@ static void compile_in_parallel(Rig *rig, CandidateList candidates) {
     pthread_t *helpers = ARENA_ARRAY(&arena, pthread_t, candidates.count);
     uint32_t started = 0;
     Error ignored; // With fewer helpers, this thread does more.
-    while (started + 1 < candidates.count && started + 1 < rig->bench.processors &&
+    while (started + 1 < candidates.count && started + 1 < processor_count() &&
            thread_start(&helpers[started], compile_some, &workshop, &ignored))
         started++;
     compile_some(&workshop);
@@ -135,6 +140,20 @@ static void release_all_but(Rig *rig, CandidateList wanted) {
     rig->ready.count = kept;
 }
 
+static void compile_on_ranks(const Rig *rig, CandidateList candidates) {
+    Arena arena = {0};
+    VECTOR(Text) sources = {0};
+    FOR_EACH(each, candidates) {
+        Job *job = rig_plan_job(rig, &(*each)->outline.plan, &(Error){0});
+        const Native *native = job ? native_generate(job->optimised, &(Error){0}) : NULL;
+        Text source = native ? arena_text(&arena, native_source(native)) : (Text){0};
+        if (native) VECTOR_PUSH(&arena, &sources, source);
+        job_free(job);
+    }
+    shipments_share_compiles(rig->cluster, sources.items, sources.count);
+    arena_free(&arena);
+}
+
 // The first with each text of C goes ahead, so that the others find it in the cache.
 static void prepare(Bench *bench, CandidateList candidates) {
     Rig *rig = (Rig *)bench;
@@ -147,6 +166,7 @@ static void prepare(Bench *bench, CandidateList candidates) {
         }
         if (!(*each)->job && !(*each)->fault) VECTOR_PUSH(rig->arena, list, *each);
     }
+    if (rig->cluster && !rig->cluster->broken) compile_on_ranks(rig, leaders);
     compile_in_parallel(rig, leaders);
     compile_in_parallel(rig, followers);
     malloc_trim(0); // Or a trial could grow unseen into pages that are free but still resident.
@@ -161,10 +181,32 @@ typedef struct Order {
 typedef struct Findings {
     Trial trial;
     Health health;
+    uint32_t busiest; // The rank whose host had that load.
     Error error;
     uint32_t count;
     Measurement measurements[];
 } Findings;
+
+static void run_here(const Order *order, Findings *findings) {
+    Watch watch = health_watch();
+    trial_run(order->job, &order->course, &findings->trial, &findings->error);
+    findings->health = health_since(watch);
+}
+
+// A rank's peak of memory never falls, so only what a trial adds to it shows.
+static void run_on_ranks(const Order *order, Findings *findings) {
+    Cluster *cluster = order->job->cluster;
+    Pulse before = {0}, after = {0};
+    if (cluster_probe(cluster, &before, &findings->busiest, &findings->error))
+        trial_run(order->job, &order->course, &findings->trial, &findings->error);
+    if (cluster->broken || !cluster_probe(cluster, &after, &findings->busiest, &findings->error)) {
+        findings->trial = (Trial){.outcome = OUTCOME_KILLED};
+        return;
+    }
+    findings->health = after.health;
+    findings->trial.processor_seconds = after.processor_seconds;
+    findings->trial.memory = after.memory - before.memory;
+}
 
 static void run_in_child(void *data, void *result) {
     Order *order = data;
@@ -173,9 +215,7 @@ static void run_in_child(void *data, void *result) {
     Tally tally = job_tally(order->job, &arena);
     order->course.tally = &tally;
     order->course.interrupt = NULL; // The parent sees to that.
-    Watch watch = health_watch();
-    trial_run(order->job, &order->course, &findings->trial, &findings->error);
-    findings->health = health_since(watch);
+    (order->job->cluster ? run_on_ranks : run_here)(order, findings);
     const Profile *profile = job_profile(order->job, &tally, &arena);
     for (; findings->count < profile->count && findings->count < order->room; findings->count++)
         findings->measurements[findings->count] = profile->items[findings->count];
@@ -197,9 +237,12 @@ static const char *check_health(Rig *rig, Health present) {
 static Trial take_findings(Rig *rig, Candidate *candidate, const Findings *findings, Error *error) {
     Trial trial = findings->trial;
     *error = findings->error;
-    const char *complaint = trial.outcome == OUTCOME_FAILED ? NULL : check_health(rig, findings->health);
+    bool timed = trial.outcome != OUTCOME_FAILED && trial.outcome != OUTCOME_KILLED;
+    const char *complaint = timed ? check_health(rig, findings->health) : NULL;
     if (complaint) {
         error_format(error, "%s", complaint);
+        if (rig->cluster && findings->health.load > 0)
+            error_format(error, "%s, most of all at %s", complaint, cluster_name_rank(rig->cluster, findings->busiest));
         trial.outcome = OUTCOME_DISTURBED;
     }
     if (trial.outcome != OUTCOME_DONE && (trial.outcome != OUTCOME_CUT_SHORT || candidate->profile)) return trial;
@@ -209,8 +252,27 @@ static Trial take_findings(Rig *rig, Candidate *candidate, const Findings *findi
     return trial;
 }
 
+static bool revive_cluster(Rig *rig) {
+    while (rig->cluster->broken && !rig->abandoned) {
+        rig->abandoned = rig->fruitless++ == RESTARTS_MAX;
+        rig->restarts += !rig->abandoned;
+        if (!rig->abandoned) cluster_start(rig->cluster, &rig->grievance);
+    }
+    return !rig->abandoned;
+}
+
+// A child that did not end well may have left the ranks in the middle of anything. What is the plan's own fault, or
+// that of others' work on a host, is not held against them.
+static void note_outcome(Rig *rig, Outcome outcome, const Error *error) {
+    if (outcome != OUTCOME_KILLED) rig->fruitless = 0;
+    if (outcome <= OUTCOME_CUT_SHORT || outcome == OUTCOME_DISTURBED || outcome == OUTCOME_FAILED) return;
+    rig->cluster->broken = true;
+    rig->grievance = *error;
+}
+
 static Trial measure(Bench *bench, Candidate *candidate, Error *error) {
     Rig *rig = (Rig *)bench;
+    if (rig->cluster && !revive_cluster(rig)) return (Trial){.outcome = OUTCOME_INTERRUPTED};
     const Job *job = candidate->job;
     Order order = {job, rig->course, job->program->operators.count + job_graph(job)->operators.count};
     if (candidate == rig->patient) order.course.cutoff = 0;
@@ -223,6 +285,7 @@ static Trial measure(Bench *bench, Candidate *candidate, Error *error) {
     Findings *findings = memory_zeroed(1, errand.result_size);
     Trial trial = {.outcome = child_run(&errand, findings, error)};
     if (trial.outcome == OUTCOME_DONE) trial = take_findings(rig, candidate, findings, error);
+    if (rig->cluster) note_outcome(rig, trial.outcome, error);
     free(findings);
     return trial;
 }
@@ -234,6 +297,14 @@ Rig rig_create(Arena *arena, const Recipe *recipe, Plan fixed, Interrupt *interr
                  .fixed = fixed,
                  .course.interrupt = interrupt,
                  .health = health_since(health_watch())};
+}
+
+void rig_use_cluster(Rig *rig, Cluster *cluster) {
+    Pulse pulse = {0};
+    rig->cluster = cluster;
+    rig->bench.processors = cluster->hosts.processors;
+    cluster_probe(cluster, &pulse, &(uint32_t){0}, &rig->grievance);
+    rig->health = (Health){pulse.health.processors, pulse.health.memory, 0};
 }
 
 void rig_free(Rig *rig) {

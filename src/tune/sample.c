@@ -14,6 +14,8 @@ typedef struct Stretch {
     size_t start, end; // Its first row, and the one after its last.
     bool numbered;     // As in its first chunk.
     uint64_t lines_before;
+    Extent extent;               // Of them all, so that ranks read them as they would in a run.
+    size_t first_byte, end_byte; // In the recording.
 } Stretch;
 
 typedef struct Recording {
@@ -77,7 +79,10 @@ static void replay_take(Source *source, size_t rows, Chunk *chunk) {
     chunk->numbered = stretch->numbered && recording->next == stretch->start;
     chunk->lines_before = stretch->lines_before;
     recording->next += rows;
-    buffer_append(&chunk->bytes, (Text){recording->bytes.bytes + start, row_start(recording, recording->next) - start});
+    size_t end = row_start(recording, recording->next);
+    buffer_append(&chunk->bytes, (Text){recording->bytes.bytes + start, end - start});
+    if (start >= stretch->first_byte && end <= stretch->end_byte)
+        chunk->extent = (Extent){stretch->extent.path, -1, stretch->extent.offset + start - stretch->first_byte, false};
 }
 
 static size_t replay_find_row(const Source *source, const Chunk *chunk, size_t offset, size_t rows) {
@@ -110,11 +115,22 @@ static bool open_inputs(Sample *sample, const Job *job, Error *error) {
 static void note_stretch(Recording *recording, const Chunk *chunk) {
     Buffer *all = &recording->stretches;
     Stretch *last = all->length ? (Stretch *)(void *)(all->bytes + all->length) - 1 : NULL;
-    Stretch stretch = {chunk->part, last ? last->end : 0, row_count(recording), chunk->numbered, chunk->lines_before};
-    if (last && last->part == chunk->part)
-        last->end = stretch.end;
-    else
+    Stretch stretch = {chunk->part,
+                       last ? last->end : 0,
+                       row_count(recording),
+                       chunk->numbered,
+                       chunk->lines_before,
+                       chunk->extent,
+                       recording->bytes.length - chunk->bytes.length,
+                       recording->bytes.length};
+    if (!last || last->part != chunk->part) {
         buffer_append(all, (Text){(const char *)&stretch, sizeof stretch});
+        return;
+    }
+    last->end = stretch.end;
+    bool adjoins = last->end_byte == stretch.first_byte &&
+                   chunk->extent.offset == last->extent.offset + last->end_byte - last->first_byte;
+    if (chunk->extent.path && adjoins) last->end_byte = stretch.end_byte;
 }
 
 // Gives the memory that it took.

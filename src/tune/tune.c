@@ -169,6 +169,7 @@ bool tuning_run(Tuning *tuning, const Job *job, Error *error) {
     const TuneSettings *settings = &tuning->settings;
     tuning->started = clock_microseconds();
     tuning->rig = rig_create(&tuning->arena, settings->recipe, settings->fixed, settings->interrupt);
+    if (settings->cluster) rig_use_cluster(&tuning->rig, settings->cluster);
     tuning->rig.course.skips_bad_rows = settings->skips_bad_rows;
     tuning->contest = (Contest){.arena = &tuning->arena,
                                 .bench = &tuning->rig.bench,

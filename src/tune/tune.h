@@ -12,7 +12,8 @@ typedef struct Tuning Tuning;
 
 typedef struct TuneSettings {
     const Recipe *recipe;
-    Plan fixed; // The user's choices, which hold for every candidate. It has no variant.
+    Plan fixed;       // The user's choices, which hold for every candidate. It has no variant.
+    Cluster *cluster; // Started, if those have hosts; else NULL.
     Goal goal;
     Subject subject; // It has the depth and the budget. Its shape is filled in.
     PastRunList past;

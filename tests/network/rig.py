@@ -33,11 +33,12 @@ def numbers(first: int, last: int) -> str:
 class Job:
     """A run of hirundo, with its output in files."""
 
-    def __init__(self, folder: Path, arguments: tuple[str, ...], environment: dict[str, str]) -> None:
+    def __init__(self, folder: Path, arguments: tuple[str, ...], environment: dict[str, str],
+                 entrance: tuple[str, ...] = ()) -> None:
         self.files = Path(tempfile.mkdtemp(dir=folder))
         with (self.files / "out").open("w") as out, (self.files / "err").open("w") as err:
-            self.process = subprocess.Popen([os.environ["HIRUNDO"], *arguments], cwd=folder, stdin=subprocess.PIPE,
-                                            stdout=out, stderr=err, env=os.environ | environment)
+            self.process = subprocess.Popen([*entrance, os.environ["HIRUNDO"], *arguments], cwd=folder, stdout=out,
+                                            stdin=subprocess.PIPE, stderr=err, env=os.environ | environment)
 
     @property
     def out(self) -> str:

@@ -54,6 +54,7 @@ static int set_up(void **state) {
     *fixture = (Fixture){.folder = "/tmp/hirundo-api-XXXXXX"};
     if (!mkdtemp(fixture->folder) || chdir(fixture->folder) != 0) return -1;
     setenv("XDG_CACHE_HOME", fixture->folder, true);
+    setenv("XDG_STATE_HOME", fixture->folder, true);
     write_file("in.csv", "1\n2\n3\n");
     fixture->job = hirundo_job_create(listen_to, &fixture->heard);
     return 0;

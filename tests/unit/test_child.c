@@ -1,8 +1,8 @@
 // Whatever a child does, the caller learns of it and lives on.
 #include "unit.h"
 
+#include "runtime/platform.h"
 #include "tune/child.h"
-#include "tune/platform.h"
 
 #include <signal.h>
 #include <stdlib.h>

@@ -5,9 +5,9 @@
 
 enum { SAMPLE_BYTES = 400 };
 
-static Scan scan_plainly(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,
-                         uint32_t *positions) {
-    Scan scan = {0};
+static Marks scan_plainly(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,
+                          uint32_t *positions) {
+    Marks scan = {0};
     for (uint32_t i = start; i < end; i++) {
         if (bytes[i] == separator || bytes[i] == quote || bytes[i] == '\n') positions[scan.count++] = i;
         scan.line_feeds += bytes[i] == '\n';
@@ -30,9 +30,9 @@ static void test_scanners(void **state) {
         for (size_t i = 0; i < sizeof bytes; i++)
             if (random_below(&seed, rarity) == 0) bytes[i] = marks[random_below(&seed, kinds)];
         uint32_t end = random_below(&seed, SAMPLE_BYTES + 1), start = random_below(&seed, end + 1);
-        Scan wanted = scan_plainly(bytes, start, end, separator, quote, expected);
+        Marks wanted = scan_plainly(bytes, start, end, separator, quote, expected);
         for (uint32_t i = 0; i < count; i++) {
-            Scan scan = scanners[i](bytes, start, end, separator, quote, found);
+            Marks scan = scanners[i](bytes, start, end, separator, quote, found);
             assert_int_equal(scan.count, wanted.count);
             assert_int_equal(scan.line_feeds, wanted.line_feeds);
             assert_int_equal(scan.special, wanted.special);

@@ -200,7 +200,7 @@ static void clusters_plans_and_tells_them_apart(void **state) {
     table.weights[2] = 2;
     table.best_widths[2] = 4;
     table_tune(&table);
-    ClusterList clusters = clusters_find(&table.tuning.contest, (const char *[]){"In", "Keep", "Sum", "Map", "Out"});
+    FamilyList clusters = clusters_find(&table.tuning.contest, (const char *[]){"In", "Keep", "Sum", "Map", "Out"});
     assert_true(clusters.count > 1);
     bool told = false;
     FOR_EACH(trait, clusters.items[clusters.count - 1].traits) told |= strcmp(*trait, "Sum has one replica") == 0;

@@ -34,7 +34,7 @@ static void a_block_passes_a_slow_one_only_with_balancing(void **state) {
     for (int balanced = 0; balanced < 2; balanced++) {
         Pipeline pipeline = {.stages = {stages, COUNT_OF(stages), 0}, .threads = 3, .balanced = balanced};
         Traffic traffic;
-        traffic_start(&traffic, &pipeline, &nothing);
+        traffic_start(&traffic, &pipeline, &nothing, 2 * pipeline.threads + 4);
         occupy_lane(&traffic);
         Flight *quick = occupy_lane(&traffic), *third = admit(&traffic);
         assert_ptr_equal(traffic_any_move(&traffic), balanced ? NULL : third);
@@ -57,7 +57,7 @@ static void stages_share_a_thread_if_they_share_a_place(void **state) {
                                .place_count = 2};
         Pipeline pipeline = {.stages = {stages, 2, 0}, .group_count = 2, .threads = 2, .placement = &placement};
         Traffic traffic;
-        traffic_start(&traffic, &pipeline, &nothing);
+        traffic_start(&traffic, &pipeline, &nothing, 2 * pipeline.threads + 4);
         Flight *first = admit(&traffic), *next = admit(&traffic);
         pass(&traffic, first, &workers[0]);
         pass(&traffic, first, &workers[0]);

@@ -24,8 +24,6 @@ void spade_check_pools(const Checker *checker) {
             diagnose_error(diagnostics, pool->name->span, "\"%s\" is declared twice", pool->name->text);
         if (pool->size) constant_integer(diagnostics, pool->size, "a pool's size", 1, INT32_MAX, &size);
         FOR_EACH(host, pool->hosts) constant_string(diagnostics, *host, "a host");
-        if (pool->hosts.count)
-            diagnose_warning(diagnostics, pool->hosts.items[0]->span, "hosts that a pool names are not used");
     }
 }
 
@@ -34,7 +32,8 @@ static int64_t pool_size(const NodePool *pool) {
     return size > 0 ? size : INT32_MAX;
 }
 
-// node(pool, index) gives "pool[index]". Without an index any host will do, and this gives NULL.
+// node(pool, index) gives the host that the pool names there, or else "pool[index]". Without an index any host will do,
+// and this gives NULL.
 static const char *node_label(const Checker *checker, const Syntax *node) {
     if (node->children.count < 1 || node->children.count > 2 || syntax_child(node, 0)->kind != SYNTAX_NAME) {
         diagnose_error(checker->diagnostics, node->span, "expected node(pool, index)");
@@ -52,7 +51,10 @@ static const char *node_label(const Checker *checker, const Syntax *node) {
     if (node->children.count == 1 || !constant_integer(checker->diagnostics, syntax_child(node, 1),
                                                        "a position in this pool", 0, pool_size(pool) - 1, &index))
         return NULL;
-    return arena_format(checker->arena, "%s[%" PRId64 "]", name->text, index);
+    Diagnostics reported_already = {.arena = checker->arena};
+    const char *host =
+        index < pool->hosts.count ? constant_string(&reported_already, pool->hosts.items[index], "a host") : NULL;
+    return host ? host : arena_format(checker->arena, "%s[%" PRId64 "]", name->text, index);
 }
 
 // The strings and whole numbers of partition[...], with commas between.

@@ -264,9 +264,15 @@ static bool decode(Decoder *decoder, const Type *type, void *value) {
     }
 }
 
-bool value_decode(const Coding *coding, const Type *type, Text bytes, void *value) {
-    Decoder decoder = {.coding = coding, .arena = coding->arena, .rest = bytes};
+bool value_take(const Coding *coding, const Type *type, Text *rest, void *value) {
+    Decoder decoder = {.coding = coding, .arena = coding->arena, .rest = *rest};
     bool decoded =
         type->kind == TYPE_MAP ? decode_map(&decoder, type, value, coding->partition) : decode(&decoder, type, value);
-    return (decoded && decoder.rest.length == 0) || FAIL(coding->error, "its bytes are no value of its type");
+    *rest = decoder.rest;
+    return decoded;
+}
+
+bool value_decode(const Coding *coding, const Type *type, Text bytes, void *value) {
+    return (value_take(coding, type, &bytes, value) && bytes.length == 0) ||
+           FAIL(coding->error, "its bytes are no value of its type");
 }

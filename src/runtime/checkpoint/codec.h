@@ -36,4 +36,7 @@ bool value_encode(const Coding *coding, const Type *type, const void *value, Buf
 // Its containers become owned.
 bool value_decode(const Coding *coding, const Type *type, Text bytes, void *value);
 
+// The same, for a value that others follow: it takes its bytes off the front.
+bool value_take(const Coding *coding, const Type *type, Text *rest, void *value);
+
 #endif

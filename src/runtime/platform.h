@@ -1,6 +1,6 @@
 // What this machine is, and how it is doing. Whatever the system will not tell counts as zero.
-#ifndef TUNE_PLATFORM_H
-#define TUNE_PLATFORM_H
+#ifndef RUNTIME_PLATFORM_H
+#define RUNTIME_PLATFORM_H
 
 #include "support/arena.h"
 

@@ -1,4 +1,4 @@
-#include "tune/platform.h"
+#include "runtime/platform.h"
 
 #include "runtime/thread.h"
 #include "support/clock.h"

@@ -1,0 +1,12 @@
+# The worker program is the only part that links MPI, and is left out where that is absent or switched off.
+option(HIRUNDO_MPI "Build hirundo-worker, for --hosts and --ranks, if Open MPI is installed" ON)
+if(HIRUNDO_MPI)
+  pkg_check_modules(OPEN_MPI QUIET IMPORTED_TARGET ompi-c)
+endif()
+if(HIRUNDO_MPI AND OPEN_MPI_FOUND)
+  file(GLOB worker_sources CONFIGURE_DEPENDS src/cluster/mpi/*.c)
+  add_executable(hirundo-worker ${worker_sources})
+  target_link_libraries(hirundo-worker PRIVATE hirundo_core PkgConfig::OPEN_MPI)
+else()
+  message(STATUS "Building without --hosts and --ranks, which need Open MPI")
+endif()
