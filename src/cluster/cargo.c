@@ -84,7 +84,8 @@ static void pack_pipeline(Image *image, Pipeline *pipeline) {
     IMAGE_VECTOR(image, pipeline->stages);
     FOR_EACH(stage, pipeline->stages) pack_stage(image, stage);
     IMAGE_ARRAY(image, pipeline->batch_of, pipeline->queue_count);
-    pack_types(image, &pipeline->batch_types, pipeline->batch_count);
+    IMAGE_ARRAY(image, pipeline->batch_forms, pipeline->batch_count);
+    for (uint32_t i = 0; i < pipeline->batch_count; i++) pack_type(image, &pipeline->batch_forms[i].type);
     pack_types(image, &pipeline->types, pipeline->type_count);
     IMAGE_ARRAY(image, pipeline->sites, pipeline->site_count);
     for (uint32_t i = 0; i < pipeline->site_count; i++) ((Span *)pipeline->sites)[i] = (Span){.offset = i};

@@ -50,6 +50,7 @@ struct Crew {
     Mirror *mirror;
     Arena arena;
     Route route;
+    Packing *packings; // For each batch.
     Passage *passages; // For each flight.
     Usage *usages;     // For each fused group, of the blocks reported.
     Hand *hands;
@@ -82,7 +83,7 @@ static bool open_parcels(const Crew *crew, Parcel *parcels, Load *load, Error *e
     Perusal perusal = {0};
     for (const Parcel *parcel = parcels; parcel && !perusal.broken; parcel = parcel->next) {
         perusal.rest = (Text){parcel->bytes, parcel->length};
-        parcel_take(&crew->cargo->pipeline, &perusal, parcel->batch, load);
+        parcel_take(&crew->cargo->pipeline, &crew->packings[parcel->batch], &perusal, parcel->batch, load);
     }
     free_parcels(parcels);
     return !perusal.broken || FAIL(error, GARBLED);
@@ -111,7 +112,7 @@ static bool send_batch(Hand *hand, Flight *flight, uint32_t batch, Error *error)
             put_count(&hand->letter, crew->run);
             put_count(&hand->letter, passage->block);
             put_count(&hand->letter, batch);
-            if (!parcel_put(&crew->cargo->pipeline, &flight->load, batch, &hand->letter, error))
+            if (!parcel_put(&crew->cargo->pipeline, &crew->packings[batch], &flight->load, batch, &hand->letter, error))
                 return FAIL(error, "cannot send a row to another rank: %s", error->message);
         }
         crew->post->send(crew->post, (Message){MESSAGE_PARCEL, consignment->rank, buffer_text(&hand->letter)});
@@ -342,6 +343,9 @@ static void equip(Crew *crew) {
     const Pipeline *pipeline = &crew->cargo->pipeline;
     Arena *arena = &crew->arena;
     crew->route = route_create(arena, crew->cargo);
+    crew->packings = ARENA_ARRAY(arena, Packing, pipeline->batch_count);
+    for (uint32_t i = 0; i < pipeline->batch_count; i++)
+        crew->packings[i] = packing_create(arena, pipeline->batch_forms[i].type, pipeline->batch_forms[i].is_entry);
     crew->usages = ARENA_ARRAY(arena, Usage, pipeline->group_count);
     crew->passages = ARENA_ARRAY(arena, Passage, crew->cargo->window);
     traffic_start(&crew->traffic, pipeline, &crew->mirror->surroundings, crew->cargo->window);

@@ -72,6 +72,16 @@ static void assign_batches(Layout *layout) {
     layout->pipeline.batch_count = count;
 }
 
+static void describe_batches(Layout *layout) {
+    Pipeline *pipeline = &layout->pipeline;
+    pipeline->batch_forms = ARENA_ARRAY(layout->module->arena, BatchForm, pipeline->batch_count);
+    for (uint32_t queue = 0; queue < pipeline->queue_count; queue++) {
+        const Aggregate *aggregate = summarised_aggregate(layout->graph, queue);
+        pipeline->batch_forms[pipeline->batch_of[queue]] = (BatchForm){
+            carried_type(layout->module, queue), aggregate && !policy_in_event_time(aggregate->window.size.kind)};
+    }
+}
+
 static Stage *add_stage(Layout *layout, StageKind kind) {
     VECTOR_PUSH(layout->module->arena, &layout->pipeline.stages,
                 (Stage){.kind = kind,
@@ -238,9 +248,6 @@ Pipeline stages_lay_out(Module *module) {
         if (!group->region && !is_early(&layout, group)) add_group(&layout, group);
         i += group->region ? add_region(&layout, group, optimised->groups.count - i) : 1;
     }
-    const Type **types = ARENA_ARRAY(module->arena, const Type *, layout.pipeline.batch_count);
-    for (uint32_t i = 0; i < layout.pipeline.queue_count; i++)
-        types[layout.pipeline.batch_of[i]] = carried_type(module, i);
-    layout.pipeline.batch_types = types;
+    describe_batches(&layout);
     return layout.pipeline;
 }

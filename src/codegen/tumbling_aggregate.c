@@ -7,14 +7,14 @@
 static void evaluate_sample(Body *body, void *data) { print_folds_sample(body, data); }
 
 // A partial that finds its first rows' keys mostly different would gain little by looking up the rest of the block's.
-// It passes each of them on as a summary by itself.
+// It passes each of them on as a summary by itself, unless that might have to cross a network.
 static void evaluate_for_partial(Body *body, void *data) {
     enum { TRIAL_ROWS = 1024, TRIAL_GROUPS_MAX = TRIAL_ROWS / 4 * 3 };
     const Folds *folds = data;
     Module *module = body->module;
     const Type *entry = summary_type(module, folds->aggregate);
     print_folds_sample(body, folds);
-    if (!folds->aggregate->keys.count) return;
+    if (!folds->aggregate->keys.count || plan_ranks(&module->optimised->plan) > 1) return;
     print(body->out,
           "if (UNLIKELY(state->count_ == %d) && state->groups_.count > %d) {\n%s;\nstate->passing_ = true;\n}",
           TRIAL_ROWS, TRIAL_GROUPS_MAX, c_call(body->instance, "flush", ""));

@@ -69,12 +69,18 @@ typedef struct Stage {
     const Section *section;
 } Stage;
 
+// What a batch's rows are.
+typedef struct BatchForm {
+    const Type *type;
+    bool is_entry; // Of a map, as the summaries of most partial aggregates are.
+} BatchForm;
+
 typedef struct Pipeline {
     VECTOR(Stage) stages; // A deal is known by its stage's index.
     uint32_t group_count, queue_count;
     const uint32_t *batch_of; // For each queue.
     uint32_t batch_count;
-    const Type *const *batch_types; // Of the rows in each.
+    BatchForm *batch_forms;
     const Kernel *kernels;
     const Type *const *types;
     const Span *sites;
