@@ -33,6 +33,7 @@ typedef struct Passage {
     VECTOR(Consignment) consignments;
     Parcel *arrived; // And not yet opened.
     Effort effort;
+    bool begun;
 } Passage;
 
 typedef struct Hand {
@@ -41,6 +42,8 @@ typedef struct Hand {
     Worker worker;
     Stopwatch stopwatch;
     Buffer letter;
+    Load spare; // Empty. If `warm`, its memory is that of the block that this thread reported last.
+    bool warm;
 } Hand;
 
 struct Crew {
@@ -129,6 +132,23 @@ static void visit_checkpoints(Hand *hand, const Stop *stop, StageState *state) {
         checkpoints_visit(checkpoints, &hand->worker, state);
 }
 
+// Tickets queue up, so a flight's own memory has long left the cache when its turn comes.
+static void exchange_memory(const Cargo *cargo, Load *load, Load *spare) {
+    Load own = *load;
+    load->block.arena = spare->block.arena;
+    load->batches = spare->batches;
+    spare->block.arena = own.block.arena;
+    spare->batches = own.batches;
+    for (uint32_t i = 0; i < cargo->inputs.count; i++) {
+        Buffer *bytes = &load->block.chunks[i].bytes, former = *bytes;
+        if (former.length && !load->block.chunks[i].extent.unread) continue;
+        *bytes = spare->block.chunks[i].bytes;
+        spare->block.chunks[i].bytes = (Buffer){former.bytes, 0, former.capacity};
+        if (former.length) buffer_reserve(bytes, former.length);
+        bytes->length = former.length;
+    }
+}
+
 static bool run_stage(Hand *hand, Flight *flight, StageState *state, Parcel *parcels, Error *error) {
     const Crew *crew = hand->crew;
     const Stage *stage = &crew->cargo->pipeline.stages.items[flight->position];
@@ -163,6 +183,11 @@ static void pass_stage(Hand *hand, Flight *flight) {
     passage_of(crew, flight)->arrived = NULL;
     crew->working++;
     unlock_and_share(crew);
+    if (!passage_of(crew, flight)->begun && hand->warm) {
+        exchange_memory(crew->cargo, &flight->load, &hand->spare);
+        hand->warm = false;
+    }
+    passage_of(crew, flight)->begun = true;
     Error error;
     bool ran = run_stage(hand, flight, state, parcels, &error);
     pthread_mutex_lock(&crew->lock);
@@ -201,6 +226,8 @@ static void report(Hand *hand, Flight *flight) {
     put_count(&hand->letter, passage->block);
     report_put(traffic, flight, passage->effort, &hand->letter);
     load_empty(&flight->load, traffic->pipeline, traffic->surroundings);
+    if (!hand->warm) exchange_memory(crew->cargo, &flight->load, &hand->spare);
+    hand->warm = true;
     pthread_mutex_lock(&crew->lock);
     traffic_retire(&crew->traffic, flight);
     if (overgrown) {
@@ -292,6 +319,7 @@ void crew_take_ticket(Crew *crew, Text body) {
         Passage *passage = passage_of(crew, flight);
         passage->block = peruse_count(&perusal);
         passage->effort = (Effort){0};
+        passage->begun = false;
         passage->consignments.count = 0;
         memset(passage->needed_by, 0xFF, pipeline->batch_count * sizeof *passage->needed_by);
         bool streaming = ticket_take(crew->cargo, crew->mirror, &perusal, &flight->load);
@@ -368,7 +396,10 @@ Crew *crew_start(Post *post, uint64_t run, const Cargo *cargo, Mirror *mirror, F
                                 .surroundings = &mirror->surroundings,
                                 .foreigns = foreigns,
                                 .stage_values = crew->traffic.values};
-        if (!thread_start(&hand->handle, work, hand, error)) break;
+        load_initialize(&hand->spare, &cargo->pipeline, &mirror->surroundings);
+        if (thread_start(&hand->handle, work, hand, error)) continue;
+        load_free(&hand->spare, &cargo->pipeline, &mirror->surroundings);
+        break;
     }
     if (crew->hand_count) return crew;
     crew_stop(crew);
@@ -384,6 +415,7 @@ void crew_stop(Crew *crew) {
         pthread_join(hand->handle, NULL);
         worker_free(&hand->worker);
         buffer_free(&hand->letter);
+        load_free(&hand->spare, &crew->cargo->pipeline, &crew->mirror->surroundings);
     }
     for (uint32_t i = 0; i < crew->cargo->window; i++) {
         const Chunk *chunks = crew->traffic.flights[i].load.block.chunks;

@@ -13,7 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
-// A smaller chunk is not worth asking about its file.
+// A smaller file is not worth asking about.
 enum { SHARED_BYTES_MIN = 8 << 10 };
 
 // What a flight has here beside its own.
@@ -80,7 +80,8 @@ static bool read_here(Chunk *chunk, Error *error) {
 
 // Shedding may have changed a live input's chunk.
 static bool may_be_shared(const Leader *leader, uint32_t input, const Chunk *chunk) {
-    return chunk->extent.path && chunk->bytes.length >= SHARED_BYTES_MIN && !leader->outside->sources[input]->live;
+    return chunk->extent.path && chunk->extent.offset + chunk->bytes.length >= SHARED_BYTES_MIN &&
+           !leader->outside->sources[input]->live;
 }
 
 static void ask_about_file(Leader *leader, uint32_t input, Extent extent) {

@@ -4,7 +4,7 @@
 #include "support/clock.h"
 
 // Enough that no thread runs dry while its reports and new tickets are on their way.
-enum { BLOCKS_FOR_A_THREAD = 8, BLOCKS_MORE = 8, WINDOW_MAX = 4096 };
+enum { BLOCKS_FOR_A_THREAD = 12, BLOCKS_MORE = 8, WINDOW_MAX = 4096 };
 // As in one process, threads far beyond the processors would only queue for a lock.
 enum { THREADS_FOR_A_PROCESSOR_MAX = 4 };
 

@@ -71,10 +71,7 @@ void traffic_start(Traffic *traffic, const Pipeline *pipeline, const Surrounding
             traffic->stations[i].state.value = traffic->values[i] = memory_zeroed(1, stage->state_type->size);
     }
     for (Flight *flight = traffic->flights; flight < traffic->flights + flight_count; flight++) {
-        block_initialize(&flight->load.block, surroundings->input_count, surroundings->output_count);
-        flight->load.batches = memory_zeroed(pipeline->batch_count, sizeof(Batch));
-        flight->load.queue_rows = memory_zeroed(pipeline->queue_count, sizeof(uint64_t));
-        flight->load.lanes = memory_zeroed(pipeline->stages.count, sizeof(uint32_t));
+        load_initialize(&flight->load, pipeline, surroundings);
         flight->usages = memory_zeroed(pipeline->group_count, sizeof(Usage));
     }
     start_places(traffic);
@@ -87,11 +84,7 @@ void traffic_free(Traffic *traffic) {
         arena_free(&traffic->stations[i].state.arena);
     }
     for (Flight *flight = traffic->flights; flight < traffic->flights + traffic->flight_count; flight++) {
-        block_free(&flight->load.block, traffic->surroundings->input_count, traffic->surroundings->output_count);
-        for (uint32_t i = 0; i < traffic->pipeline->batch_count; i++) buffer_free(&flight->load.batches[i].items);
-        free(flight->load.batches);
-        free(flight->load.queue_rows);
-        free(flight->load.lanes);
+        load_free(&flight->load, traffic->pipeline, traffic->surroundings);
         free(flight->usages);
     }
     free(traffic->stations);

@@ -29,7 +29,7 @@ stream Left(key:String, n:Long) := Source() ["file:///rows.csv", nodelays, csvfo
 stream Right(key:String, n:Long) := Source() ["file:///others.csv", nodelays, csvformat] {} -> node(hosts, 1)
 stream Both(key:String, a:Long, b:Long) := Join(Left <count(9)>; Right <count(9)>) [{key} = {key}]
     {$1.key, $1.n, $2.n} -> node(hosts, 2)
-Nil := Sink(Both) ["file:///dev/stdout", nodelays, csvformat] {}
+Nil := Sink(Both) ["file:////dev/stdout", nodelays, csvformat] {}
 """
 LOOKUP = """CREATE TABLE names (key TEXT, name TEXT) WITH (path = 'names.csv');
 CREATE STREAM lines (line TEXT) WITH (path = 'rows.csv', format = 'lines');

@@ -7,7 +7,11 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 256 << 10 };
+enum {
+    READ_BYTES = 256 << 10,
+    // With so many blocks out, nobody waits for the gateway, and looking often would only take a processor from them.
+    TICKETS_FOR_A_BUSY_RANK = 6,
+};
 
 typedef struct Gateway {
     Post *post;
@@ -15,11 +19,14 @@ typedef struct Gateway {
     Buffer from_leader, to_leader;
     size_t passed; // Of the bytes to the leader.
     Prober prober;
+    uint64_t tickets_out;
     bool dismissed;
 } Gateway;
 
 static void take_from_rank(void *data, Message message) {
     Gateway *gateway = data;
+    gateway->tickets_out -= message.kind == MESSAGE_REPORT && gateway->tickets_out;
+    if (message.kind == MESSAGE_STOP) gateway->tickets_out = 0;
     size_t opened = message_open(&gateway->to_leader, message.kind, message.peer);
     if (message.kind == MESSAGE_SILENCE && message.body.length == 0) put_count(&gateway->to_leader, message.peer);
     buffer_append(&gateway->to_leader, message.body);
@@ -28,6 +35,7 @@ static void take_from_rank(void *data, Message message) {
 
 static void take_from_leader(Gateway *gateway, Message message) {
     if (message.peer < gateway->post->leader) {
+        gateway->tickets_out += message.kind == MESSAGE_TICKET;
         gateway->post->send(gateway->post, message);
     } else if (message.kind == MESSAGE_PROBE) {
         Pulse pulse = prober_take_pulse(&gateway->prober);
@@ -69,7 +77,8 @@ bool gateway_serve(Mesh *mesh, const char *socket_name) {
     if (gateway.socket < 0) return false;
     while (!gateway.dismissed && write_socket(&gateway) && read_socket(&gateway)) {
         struct pollfd wait = {.fd = gateway.socket, .events = gateway.to_leader.length ? POLLIN | POLLOUT : POLLIN};
-        mesh_turn(mesh, take_from_rank, &gateway, true, &wait);
+        mesh_turn(mesh, take_from_rank, &gateway, gateway.tickets_out < TICKETS_FOR_A_BUSY_RANK * gateway.post->leader,
+                  &wait);
     }
     while (gateway.dismissed && !mesh_has_sent_all(mesh)) mesh_turn(mesh, take_from_rank, &gateway, true, NULL);
     close(gateway.socket);

@@ -12,13 +12,16 @@
 enum {
     // A long message goes in pieces, each of which shows that its sender lives.
     PIECE_BYTES_MAX = 1 << 20,
+    // MPI moves a piece only while it is called, a few fragments at a time.
+    TESTS_IN_A_TURN = 8,
     BEAT_MICROSECONDS = 1000000,
     SILENCE_MICROSECONDS = 6000000,
     // A sleep is this share of the time for which all has been quiet, within these limits.
     QUIET_FOR_SLEEP = 8,
     SLEEP_MICROSECONDS_MIN = 50,
-    LAZY_SLEEP_MICROSECONDS_MIN = 1000,
+    LAZY_SLEEP_MICROSECONDS_MIN = 2000,
     SLEEP_MICROSECONDS_MAX = 8000,
+    LAZY_TRANSFER_BYTES_MAX = 256 << 10,
 };
 
 typedef struct Peer {
@@ -147,15 +150,20 @@ static void keep_time(Mesh *mesh, Recipient recipient, void *data) {
     }
 }
 
-static bool is_transferring(const Mesh *mesh) {
-    for (uint32_t i = 0; i < 2 * mesh->count; i++)
-        if (mesh->requests[i] != MPI_REQUEST_NULL) return true;
-    return false;
+static size_t largest_transfer(const Mesh *mesh) {
+    size_t largest = 0;
+    for (uint32_t i = 0; i < mesh->count; i++) {
+        const Peer *peer = &mesh->peers[i];
+        if (mesh->requests[i] != MPI_REQUEST_NULL && peer->leaving.length > largest) largest = peer->leaving.length;
+        if (*receive_from(mesh, (int)i) != MPI_REQUEST_NULL && peer->coming > largest) largest = peer->coming;
+    }
+    return largest;
 }
 
 static void rest_a_while(Mesh *mesh, bool eager, const struct pollfd *also) {
-    int64_t least = eager || is_transferring(mesh) ? SLEEP_MICROSECONDS_MIN : LAZY_SLEEP_MICROSECONDS_MIN;
+    int64_t least = eager ? SLEEP_MICROSECONDS_MIN : LAZY_SLEEP_MICROSECONDS_MIN;
     int64_t length = (mesh->turned_at - mesh->active_at) / QUIET_FOR_SLEEP;
+    if (largest_transfer(mesh) > (eager ? 0 : LAZY_TRANSFER_BYTES_MAX)) length = least = SLEEP_MICROSECONDS_MIN;
     length = length < least ? least : length > SLEEP_MICROSECONDS_MAX ? SLEEP_MICROSECONDS_MAX : length;
     struct pollfd waits[] = {{.fd = mesh->bell, .events = POLLIN}, also ? *also : (struct pollfd){.fd = -1}};
     ppoll(waits, COUNT_OF(waits), &(struct timespec){.tv_nsec = length * 1000}, NULL);
@@ -169,7 +177,8 @@ void mesh_turn(Mesh *mesh, Recipient recipient, void *data, bool eager, const st
     for (uint32_t i = 0; i < mesh->count; i++) start_send(mesh, i);
     while (start_receive(mesh)) continue;
     int count = 0;
-    MPI_Testsome(2 * (int)mesh->count, mesh->requests, &count, mesh->finished, MPI_STATUSES_IGNORE);
+    for (int tries = 0; count == 0 && tries < TESTS_IN_A_TURN; tries++)
+        MPI_Testsome(2 * (int)mesh->count, mesh->requests, &count, mesh->finished, MPI_STATUSES_IGNORE);
     for (int i = 0; i < count; i++) {
         uint32_t request = (uint32_t)mesh->finished[i];
         if (request >= mesh->count) deliver(mesh, request - mesh->count, recipient, data);
