@@ -48,6 +48,7 @@ class Case:
     random: Random
     rows: int
     program: str = "p.river"
+    ranks: int = 0  # The most that a graph may have; zero for one process.
     # Pairs of the program and a plan that agreed: in all, and with each optimisation and each choice.
     pairs: Counter[str] = field(default_factory=Counter)
 
@@ -75,6 +76,8 @@ class Case:
         done = self.call("run", program, "--stats", "stats.json", *options)
         if done.returncode == 2:
             raise Failure(f"it was refused\n{done.stderr.decode(errors='replace')[:3000]}")
+        if done.returncode:  # How far the inputs had been read by then depends on the plan.
+            done.stderr = re.sub(rb"(?m)^hirundo: warning: .*: its text is not UTF-8;.*\n", b"", done.stderr)
         stats = json.loads((self.folder / "stats.json").read_bytes())
         counts = Counter({name: count for name, count in stats.items() if name.startswith("rows_")})
         # After a failure or a halt, an operator's count may include rows that ran ahead.
@@ -104,6 +107,8 @@ class Case:
         options = ["--disable=" + ",".join(switches)] * bool(switches)
         if not plain and self.random.random() < 0.05:
             options = ["-O0"]
+        if self.ranks:
+            options.append(f"--ranks={self.random.randint(2, self.ranks)}")
         threads = self.random.randint(1, 5)
         pool = f"--threads={threads}"
         explanation = json.loads(self.ask("explain", self.program, "--json", pool, *options))

@@ -101,7 +101,7 @@ def judge(arguments: argparse.Namespace, seed: int) -> Counter[str]:
     """The folder of a case that fails is kept."""
     kind = arguments.kind or KINDS[seed % len(KINDS)]
     folder = Path(tempfile.mkdtemp(prefix=f"hirundo-differential-{seed}-"))
-    case = Case(arguments.hirundo.resolve(), folder, Random(seed), 0)
+    case = Case(arguments.hirundo.resolve(), folder, Random(seed), 0, ranks=arguments.ranks)
     try:
         run_case(case, kind, arguments.plans, arguments.runs)
         shutil.rmtree(folder)
@@ -109,7 +109,7 @@ def judge(arguments: argparse.Namespace, seed: int) -> Counter[str]:
     except Failure as failure:
         case.pairs["failed"] += 1
         replay = [sys.argv[0], f"--hirundo={arguments.hirundo}", f"--seed={seed}", "--count=1", f"--kind={kind}",
-                  f"--plans={arguments.plans}", f"--runs={arguments.runs}"]
+                  f"--plans={arguments.plans}", f"--runs={arguments.runs}", f"--ranks={arguments.ranks}"]
         command = (folder / "command").read_text()
         print(f"FAILED: {shlex.join(replay)}\n  cd {folder} && {command}{failure}\n", flush=True)
     return case.pairs
@@ -132,6 +132,7 @@ def main() -> int:
     parser.add_argument("--kind", choices=sorted(set(KINDS)), help="only programs of this kind")
     parser.add_argument("--plans", type=int, default=3, help="how many graphs to compile for each program")
     parser.add_argument("--runs", type=int, default=6, help="how many sizes to draw for each graph")
+    parser.add_argument("--ranks", type=int, default=0, help="run each graph on from two up to so many ranks")
     parser.add_argument("--jobs", type=int, default=1, help="programs to try at once")
     arguments = parser.parse_args()
     total = Counter[str]()
