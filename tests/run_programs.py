@@ -37,7 +37,6 @@ PLANS = {
     "serial": "--threads 1 --batch 1",
     "shredded": "--threads 4 --batch 3 --block-bytes 7",
     "ranks": "--ranks 2",
-    "scattered": "--ranks 3 --threads 2 --batch 3 --disable placement",
 }
 DEFAULT_PLANS = "reference,as-written,default,serial,shredded"
 PROGRAM_SUFFIXES = (".dps", ".river", ".sql", ".cql", ".str", ".szl")
