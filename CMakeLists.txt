@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(hirundo VERSION 0.1.0 LANGUAGES C CXX)
+project(hirundo VERSION 0.1.0 DESCRIPTION "A compiler, runtime and auto-tuner for stream programs"
+        LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -59,17 +60,26 @@ endforeach()
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli|cluster/mpi)/[^/]*$")
 include(cmake/brokers.cmake)
-add_library(hirundo_core STATIC ${library_sources} ${embedded_sources})
-target_include_directories(hirundo_core PUBLIC src include)
+set(core_libraries PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m)
+add_library(hirundo_objects OBJECT ${library_sources} ${embedded_sources})
+set_target_properties(hirundo_objects PROPERTIES POSITION_INDEPENDENT_CODE ON C_VISIBILITY_PRESET hidden
+                      CXX_VISIBILITY_PRESET hidden)
+target_include_directories(hirundo_objects PRIVATE src include)
+target_link_libraries(hirundo_objects PRIVATE ${core_libraries} dragonbox::dragonbox)
 set_source_files_properties(src/codegen/toolchain.c PROPERTIES COMPILE_DEFINITIONS HIRUNDO_HOST_CC="${CMAKE_C_COMPILER}")
-target_link_libraries(hirundo_core PUBLIC PkgConfig::LIBRARIES Threads::Threads ${CMAKE_DL_LIBS} m
-                      PRIVATE dragonbox::dragonbox)
+
+# For the command, the worker and the tests, which may use all that is inside.
+add_library(hirundo_core STATIC $<TARGET_OBJECTS:hirundo_objects>)
+set_target_properties(hirundo_core PROPERTIES LINKER_LANGUAGE CXX)
+target_include_directories(hirundo_core INTERFACE src include)
+target_link_libraries(hirundo_core INTERFACE ${core_libraries})
 
 file(GLOB command_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(hirundo ${command_sources})
 target_link_libraries(hirundo PRIVATE hirundo_core)
 
 include(cmake/worker.cmake)
+include(cmake/install.cmake)
 
 add_executable(bench_float_text EXCLUDE_FROM_ALL bench/float_text.cpp)
 target_link_libraries(bench_float_text PRIVATE hirundo_core)

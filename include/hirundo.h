@@ -15,6 +15,9 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+#ifdef __GNUC__
+#pragma GCC visibility push(default)
+#endif
 
 // Such as "0.1.0".
 const char *hirundo_version(void);
@@ -148,6 +151,30 @@ HirundoStatus hirundo_run(HirundoJob *job);
 // Safe from any thread and from a signal handler.
 void hirundo_interrupt(HirundoJob *job);
 
+// ---- Rows from and to your own code
+
+// The bytes are whole rows in the output's format, after any header, and last until the return. It is called on a
+// thread of the run, never beside another such call. Giving false makes the run fail.
+typedef bool (*HirundoReceiver)(void *data, const char *bytes, size_t length);
+// Sends an output of the loaded program to a function, in place of its file. A NULL name means the only one.
+HirundoStatus hirundo_receive_output(HirundoJob *job, const char *name, HirundoReceiver receiver, void *data);
+// Makes an input take what hirundo_push gives it, in place of its file.
+HirundoStatus hirundo_push_input(HirundoJob *job, const char *name);
+
+// Compiles the program and begins a run on other threads, from which the listener is then called. Until hirundo_finish,
+// the job takes only these four calls, hirundo_interrupt and hirundo_job_free, which interrupts the run.
+HirundoStatus hirundo_start(HirundoJob *job);
+// Gives an input the next of the bytes that its file would hold; they need not end with a row. It waits while the run
+// is behind. Once the run has ended, it fails.
+HirundoStatus hirundo_push(HirundoJob *job, const char *name, const char *bytes, size_t length);
+// Returns when the results of all whole rows pushed so far have been received, and the state after them is safe in the
+// checkpoint folder. A later run goes on from there, with the rows that follow.
+HirundoStatus hirundo_checkpoint(HirundoJob *job);
+// Ends the pushed inputs, waits for the run, and gives its status.
+HirundoStatus hirundo_finish(HirundoJob *job);
+
+// ---- Watching a run
+
 typedef enum HirundoProgressEvent {
     HIRUNDO_PROGRESS_RUNNING = 0, // A few times a second.
     HIRUNDO_PROGRESS_RESULTS = 1, // Once, just before rows first go where a terminal may show them.
@@ -179,6 +206,14 @@ typedef enum HirundoCounter {
 
 // Of the latest run; zero before the first.
 uint64_t hirundo_count(const HirundoJob *job, HirundoCounter counter);
+
+// ---- Programs that need no compiler
+
+// Packs the program, its plan and its compiled code, for processors of a level such as "x86-64-v2"; NULL is this one's,
+// up to x86-64-v3. `*bytes` lasts as hirundo_describe's text does. A pack is for this very version of the library.
+HirundoStatus hirundo_pack(HirundoJob *job, const char *level, const char **bytes, size_t *length);
+// In place of hirundo_load_file. The pack holds code, and is trusted.
+HirundoStatus hirundo_load_pack(HirundoJob *job, const char *bytes, size_t length);
 
 // ---- Inspecting
 
@@ -277,6 +312,9 @@ HirundoStatus hirundo_history_show(HirundoJob *job, const char *run, HirundoRepo
 HirundoStatus hirundo_history_prune(HirundoJob *job, uint32_t kept);
 HirundoStatus hirundo_history_forget(HirundoJob *job, uint64_t run);
 
+#ifdef __GNUC__
+#pragma GCC visibility pop
+#endif
 #ifdef __cplusplus
 }
 #endif

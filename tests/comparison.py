@@ -141,7 +141,8 @@ class Case:
         """Its runs share a compile. Each must give what is expected, or else something `allowed`."""
         for sizes in sorted({tuple(self.sizes(graph.threads)) for _ in range(runs)}):
             actual = self.run(self.program, ["--engine=native", *options, *graph.options, *sizes])
-            if graph.applied & RESHAPING:
+            # Tests that could change places are operators of their own, even where they stay as they are.
+            if graph.applied & RESHAPING or any(choice.startswith("order=") for choice in graph.choices):
                 expected, actual = without_operator_counts(expected), without_operator_counts(actual)
             if expected != actual and not allowed(actual):
                 compare(expected, actual)

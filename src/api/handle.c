@@ -37,6 +37,10 @@ HirundoJob *hirundo_job_create(HirundoListener listener, void *data) {
 
 void hirundo_job_free(HirundoJob *job) {
     if (!job) return;
+    if (job->session) {
+        hirundo_interrupt(job);
+        hirundo_finish(job);
+    }
     survey_free(job->recipe.survey);
     interrupt_free(job->interrupt);
     pthread_mutex_destroy(job->speaking);

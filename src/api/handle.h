@@ -35,8 +35,9 @@ struct HirundoJob {
     Hosts hosts;      // With no ranks, there are none.
     Cluster *cluster; // See hosts.h.
 
-    Tally tally;        // Of the latest run, less its queues.
-    Buffer description; // The latest.
+    struct Session *session; // While a run goes on beside the caller; else NULL.
+    Tally tally;             // Of the latest run, less its queues.
+    Buffer description;      // The latest.
 };
 
 // A copy that lasts as long as the handle; NULL for NULL.
@@ -48,6 +49,8 @@ HirundoStatus handle_refuse(const HirundoJob *handle, const char *format, ...) P
 HirundoStatus handle_fail(const HirundoJob *handle, const Error *error);
 HirundoStatus handle_diagnose(const HirundoJob *handle, const Diagnostics *diagnostics);
 
+// Finds one of the loaded program's inputs or outputs by name, or the only one by NULL.
+HirundoStatus handle_find_endpoint(HirundoJob *handle, Direction direction, const char *name, uint32_t *index);
 // Refuses a call that came before the program.
 HirundoStatus handle_require_program(const HirundoJob *handle);
 // The plan that the caller's choices, a saved plan and the program's own come to.

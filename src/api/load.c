@@ -103,7 +103,6 @@ typedef struct Side {
     const char *noun, *option;
     const Endpoint *endpoints;
     uint32_t count;
-    BindingList *bindings;
 } Side;
 
 static HirundoStatus refuse_name(HirundoJob *handle, Side side, const char *name) {
@@ -123,32 +122,39 @@ static HirundoStatus refuse_name(HirundoJob *handle, Side side, const char *name
     return handle_refuse(handle, "the program has no %s \"%s\"; it has %s", side.noun, name, names);
 }
 
-static HirundoStatus bind_endpoint(HirundoJob *handle, Side side, const char *name, const char *where) {
-    if (!*where) return handle_refuse(handle, "the path of an %s cannot be empty", side.noun);
-    for (uint32_t i = 0; i < side.count; i++) {
-        if (name ? strcmp(name, side.endpoints[i].settings.name) != 0 : side.count > 1) continue;
-        const char *own = side.endpoints[i].settings.path;
-        if (own && strcmp(own, TICKS_PATH) == 0)
-            return handle_refuse(handle, "the program reads no file, so there is none to replace");
-        Binding binding = {i, handle_keep(handle, where)};
-        VECTOR_PUSH(&handle->arena, side.bindings, binding);
-        return HIRUNDO_OK;
+HirundoStatus handle_find_endpoint(HirundoJob *handle, Direction direction, const char *name, uint32_t *index) {
+    const Program *program = handle->loaded;
+    if (!program) return handle_require_program(handle);
+    Side side = direction == DIRECTION_IN ? (Side){"input", "-i", program->inputs.items, program->inputs.count}
+                                          : (Side){"output", "-o", program->outputs.items, program->outputs.count};
+    for (*index = 0; *index < side.count; ++*index) {
+        const EndpointSettings *settings = &side.endpoints[*index].settings;
+        if (name ? strcmp(name, settings->name) != 0 : side.count > 1) continue;
+        bool ticks = settings->path && strcmp(settings->path, TICKS_PATH) == 0;
+        return ticks ? handle_refuse(handle, "the program reads no file, so there is none to replace") : HIRUNDO_OK;
     }
     return refuse_name(handle, side, name);
 }
 
+static HirundoStatus bind_endpoint(HirundoJob *handle, Direction direction, const char *name, const char *where) {
+    if (handle->loaded && !*where)
+        return handle_refuse(handle, "the path of an %s cannot be empty",
+                             direction == DIRECTION_IN ? "input" : "output");
+    Binding binding = {.path = handle_keep(handle, where)};
+    HirundoStatus status = handle_find_endpoint(handle, direction, name, &binding.endpoint);
+    BindingList *bindings = direction == DIRECTION_IN ? &handle->recipe.inputs : &handle->recipe.outputs;
+    if (status == HIRUNDO_OK) VECTOR_PUSH(&handle->arena, bindings, binding);
+    return status;
+}
+
 HirundoStatus hirundo_bind_input(HirundoJob *job, const char *name, const char *where) {
-    if (!job->loaded) return handle_require_program(job);
-    Side inputs = {"input", "-i", job->loaded->inputs.items, job->loaded->inputs.count, &job->recipe.inputs};
-    HirundoStatus status = bind_endpoint(job, inputs, name, where);
+    HirundoStatus status = bind_endpoint(job, DIRECTION_IN, name, where);
     if (status == HIRUNDO_OK) hirundo_sample_input_at(job, name, where);
     return status;
 }
 
 HirundoStatus hirundo_bind_output(HirundoJob *job, const char *name, const char *where) {
-    if (!job->loaded) return handle_require_program(job);
-    Side outputs = {"output", "-o", job->loaded->outputs.items, job->loaded->outputs.count, &job->recipe.outputs};
-    return bind_endpoint(job, outputs, name, where);
+    return bind_endpoint(job, DIRECTION_OUT, name, where);
 }
 
 HirundoStatus hirundo_add_file(HirundoJob *job, const char *path) {

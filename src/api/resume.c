@@ -1,17 +1,18 @@
 #include "api/resume.h"
 
 #include "api/history.h"
+#include "api/session.h"
 #include "job/identity.h"
 
 #include <string.h>
 
 enum { INTERVAL_MILLISECONDS_DEFAULT = 1000 };
+#define INTERVAL_MILLISECONDS_MAX ((int64_t)1 << 40)
 
 void hirundo_set_checkpoint_folder(HirundoJob *job, const char *path) { job->checkpoint_path = handle_keep(job, path); }
 
 void hirundo_set_checkpoint_interval(HirundoJob *job, uint64_t milliseconds) {
-    const uint64_t longest = (uint64_t)1 << 40;
-    job->checkpoint_milliseconds = milliseconds < longest ? milliseconds : longest;
+    job->checkpoint_milliseconds = milliseconds < INTERVAL_MILLISECONDS_MAX ? milliseconds : INTERVAL_MILLISECONDS_MAX;
 }
 
 void hirundo_set_suspend(HirundoJob *job, bool suspends) { job->suspends = suspends; }
@@ -22,7 +23,7 @@ static HirundoStatus check_savable(const HirundoJob *handle, const Job *job) {
                              handle->suspends ? "--suspend" : "a checkpoint");
     if (handle->engine == HIRUNDO_ENGINE_REFERENCE)
         return handle_refuse(handle, "the reference engine takes no checkpoints; leave out --engine or --checkpoint");
-    if (!compiler_is_available())
+    if (!handle->recipe.pack && !compiler_is_available())
         return handle_refuse(handle, "checkpoints need a C compiler; install cc, or name a compiler in HIRUNDO_CC");
     FOR_EACH(input, job->program->inputs) {
         if (input->external)
@@ -97,6 +98,10 @@ HirundoStatus resume_plan_job(const HirundoJob *handle, Job *job, Checkpoints **
     uint64_t milliseconds = handle->checkpoint_milliseconds;
     opened->interval = (int64_t)(milliseconds ? milliseconds : INTERVAL_MILLISECONDS_DEFAULT) * 1000;
     opened->suspends = handle->suspends;
+    opened->summons = handle->session ? &handle->session->summons : NULL;
+    // Whoever pushes rows must know which of them are saved.
+    if (handle->session && handle->session->inlets.count && !milliseconds)
+        opened->interval = INTERVAL_MILLISECONDS_MAX * 1000;
     identity_save(job, &opened->opening);
     return HIRUNDO_OK;
 }
@@ -128,7 +133,8 @@ bool resume_keeps_rejects(const Job *job, const Checkpoints *checkpoints, const 
 }
 
 bool resume_compile(Job *job, Error *error) {
-    if (!job_compile(job, error)) return job->too_long && FAIL(error, "cannot take checkpoints: %s", error->message);
+    if (!job_compile(job, error))
+        return job->uncompilable && FAIL(error, "cannot take checkpoints: %s", error->message);
     const char *obstacle = native_unsavable(job->native);
     return !obstacle || FAIL(error, "cannot take checkpoints: %s", obstacle);
 }
@@ -136,7 +142,8 @@ bool resume_compile(Job *job, Error *error) {
 bool resume_inputs(const HirundoJob *handle, const Surroundings *outside, Error *error) {
     if (!outside->checkpoints) return true;
     for (uint32_t i = 0; outside->checkpoints->resumes && i < outside->input_count; i++) {
-        if (!checkpoints_can_reread(outside->checkpoints, outside->sources[i]->settings->name))
+        const EndpointSettings *settings = outside->sources[i]->settings;
+        if (!settings->hatch && !checkpoints_can_reread(outside->checkpoints, settings->name))
             handle_say(handle, HIRUNDO_MESSAGE_NOTE, "the checkpoint has no position in %s, so all that comes is new",
                        outside->sources[i]->label);
     }

@@ -6,6 +6,7 @@
 #include "api/monitor.h"
 #include "api/relaunch.h"
 #include "api/resume.h"
+#include "api/session.h"
 #include "io/open.h"
 #include "job/measure.h"
 #include "support/clock.h"
@@ -41,7 +42,8 @@ static HirundoStatus check_standard_input(const HirundoJob *handle, const Job *j
 static HirundoStatus check_destinations(const HirundoJob *handle, const Job *job) {
     HirundoStatus status = check_standard_input(handle, job);
     FOR_EACH(output, job->program->outputs) {
-        if (status == HIRUNDO_OK) status = destination_check(handle, job, output->settings.path);
+        if (status == HIRUNDO_OK && !output->settings.hatch)
+            status = destination_check(handle, job, output->settings.path);
     }
     if (status == HIRUNDO_OK && handle->rejects_path) status = destination_check(handle, job, handle->rejects_path);
     if (status == HIRUNDO_OK && handle->statistics_path)
@@ -51,7 +53,7 @@ static HirundoStatus check_destinations(const HirundoJob *handle, const Job *job
 
 static bool choose_native(const HirundoJob *handle) {
     if (handle->engine == HIRUNDO_ENGINE_REFERENCE) return false;
-    if (compiler_is_available()) return true;
+    if (handle->recipe.pack || compiler_is_available()) return true;
     handle_say(handle, HIRUNDO_MESSAGE_WARNING,
                "there is no C compiler, so this runs on the much slower reference engine; install cc, or name a "
                "compiler in HIRUNDO_CC");
@@ -134,14 +136,15 @@ static bool close_all(Run *run, bool done, Error *error) {
 static bool compile(Run *run, Error *error) {
     if (run->surroundings.checkpoints) return resume_compile(run->job, error);
     if (job_compile(run->job, error)) return true;
-    if (run->job->too_long)
+    if (run->job->uncompilable)
         handle_say(run->handle, HIRUNDO_MESSAGE_WARNING, "%s, so it runs on the much slower reference engine",
                    error->message);
-    return run->job->too_long;
+    return run->job->uncompilable;
 }
 
 static bool run_monitored(Run *run, Error *error) {
     run->surroundings.gauges = monitor_start(run->monitor);
+    if (run->handle->session) session_note_start(run->handle->session);
     bool done = job_run(run->job, &run->surroundings, &run->tally, error);
     monitor_stop(run->monitor);
     return done;
@@ -224,6 +227,9 @@ static HirundoStatus attempt(Run *run, int64_t started) {
 }
 
 HirundoStatus hirundo_run(HirundoJob *job) {
+    FOR_EACH(binding, job->recipe.inputs)
+        if (binding->hatch && !job->session)
+            return handle_refuse(job, "a job whose rows are pushed runs by hirundo_start");
     int64_t started = clock_microseconds();
     job->tally = (Tally){0};
     handle_open_cluster(job);

@@ -128,6 +128,9 @@ static HirundoStatus check_request(const HirundoTuner *tuner, Job *job) {
     const HirundoJob *handle = tuner->handle;
     if (tuner->depth > WIDTH_MAX) return handle_refuse(handle, "the depth must be from 1 to %d", WIDTH_MAX);
     if (job->program->inputs.count == 0) return handle_refuse(handle, "the program has no input to take a sample of");
+    FOR_EACH(input, job->program->inputs)
+        if (input->settings.hatch)
+            return handle_refuse(handle, "rows that are pushed cannot be sampled; tune on a file");
     if (tuner->plan_path && is_standard_output(tuner->plan_path))
         return handle_refuse(handle, "a plan is saved to a file, not to stdout");
     if (!compiler_is_available())

@@ -18,7 +18,7 @@ typedef struct Command {
 } Command;
 
 extern const Command run_command, sql_command, check_command, lower_command, explain_command, variants_command,
-    tune_command, explore_command, history_command, report_command;
+    tune_command, explore_command, history_command, report_command, build_command;
 // All of them, and then NULL.
 extern const Command *const commands[];
 
@@ -27,5 +27,9 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
 
 // Of one command, or with NULL of them all.
 void print_help(const Command *command);
+// What the command takes before its options.
+const char *operands_of(const Command *command);
+// Prints the manual page for "man", or the completions for "bash" or "zsh". False for any other topic.
+bool print_manual(const char *topic);
 
 #endif

@@ -102,7 +102,9 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
         if ((is_source ? hirundo_add_source(job, argument->text) : announce(job, argument, &has_file)) != HIRUNDO_OK)
             return HIRUNDO_REFUSED;
     }
-    HirundoStatus status = (command == &sql_command ? hirundo_load_sql : hirundo_load_file)(job, arguments->program);
+    HirundoStatus status =
+        arguments->pack ? hirundo_load_pack(job, arguments->pack, arguments->pack_length)
+                        : (command == &sql_command ? hirundo_load_sql : hirundo_load_file)(job, arguments->program);
     for (size_t i = 0; i < arguments->count && status == HIRUNDO_OK; i++)
         if (!sources || arguments->items[i].name != OPTION_FILE) status = apply(job, &arguments->items[i]);
     return status;

@@ -5,10 +5,12 @@
 static void print_overview(void) {
     puts("Hirundo compiles a stream program to native code, and finds the fastest equivalent graph by measuring.\n\n"
          "Usage: hirundo COMMAND PROGRAM [OPTION...]\n\n"
-         "The program's extension names its language: .dps for SPADE, .river for River.\n\nCommands:");
+         "The program's extension names its language: .sql or .cql for SQL, .dps for SPADE, .str for StreamIt,\n"
+         ".szl for Sawzall, .river for River.\n\nCommands:");
     for (const Command *const *command = commands; *command; command++)
         printf("  %-10s%s\n", (*command)->name, (*command)->summary);
     puts("\nExamples:\n"
+         "  hirundo sql \"SELECT symbol, AVG(price) FROM 'trades.csv' GROUP BY symbol\"\n"
          "  hirundo run vwap.dps trades.csv\n"
          "  hirundo tune vwap.dps trades.csv --save-plan best.plan\n"
          "  hirundo run vwap.dps trades.csv --plan best.plan\n\n"
@@ -24,9 +26,12 @@ static void print_option(const Option *option) {
     printf("  %-27s%s\n", spelling, option->help);
 }
 
+const char *operands_of(const Command *command) {
+    return command->operands ? command->operands : command->takes_files ? "PROGRAM [FILE]" : "PROGRAM";
+}
+
 static void print_command(const Command *command) {
-    const char *operands = command->operands ? command->operands : command->takes_files ? "PROGRAM [FILE]" : "PROGRAM";
-    printf("Usage: hirundo %s %s [OPTION...]\n\n%s\nOptions:\n", command->name, operands, command->details);
+    printf("Usage: hirundo %s %s [OPTION...]\n\n%s\nOptions:\n", command->name, operands_of(command), command->details);
     for (size_t i = 0; i < OPTION_FILE; i++)
         if (options[i].commands & command->bit) print_option(&options[i]);
     printf("\nExamples:\n%s", command->examples);

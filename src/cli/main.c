@@ -1,30 +1,18 @@
 // Finds the command, and sees one job through it.
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/payload.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-const Command *const commands[] = {&run_command,
-                                   &sql_command,
-                                   &tune_command,
-                                   &history_command,
-                                   &report_command,
-                                   &variants_command,
-                                   &check_command,
-                                   &lower_command,
-                                   &explain_command,
-                                   &explore_command,
-                                   NULL};
-
-// Names that are kept for features that this version lacks.
-static const char *const reserved_commands[] = {"build", NULL};
+const Command *const commands[] = {&run_command,     &sql_command,      &tune_command,  &history_command,
+                                   &report_command,  &variants_command, &check_command, &lower_command,
+                                   &explain_command, &explore_command,  &build_command, NULL};
 
 static HirundoStatus refuse_command(const char *name) {
-    for (const char *const *reserved = reserved_commands; *reserved; reserved++)
-        if (strcmp(name, *reserved) == 0) return console_refuse("this version does not support `%s`", name);
     const char *known[sizeof commands / sizeof *commands + 2] = {"--help", "--version"};
     size_t count = 2;
     for (const Command *const *command = commands; *command; command++) known[count++] = (*command)->name;
@@ -58,10 +46,25 @@ static HirundoStatus perform(const Command *command, const Arguments *arguments)
 }
 
 static HirundoStatus help_with(const char *topic) {
+    if (topic && print_manual(topic)) return HIRUNDO_OK;
     const Command *command = topic ? find_command(topic) : NULL;
     if (topic && !command) return refuse_command(topic);
     print_help(command);
     return HIRUNDO_OK;
+}
+
+static HirundoStatus obey(const Command *command, char **words, Arguments arguments) {
+    HirundoStatus status = parse_arguments(command, words, &arguments);
+    if (status == HIRUNDO_OK) status = perform(command, &arguments);
+    free(arguments.items);
+    return status;
+}
+
+static HirundoStatus run_payload(Payload payload, char **words) {
+    HirundoStatus status =
+        obey(&run_command, words, (Arguments){"built.river", payload.bytes, payload.length, NULL, 0});
+    free(payload.bytes);
+    return status;
 }
 
 static HirundoStatus dispatch(const char *name, char **rest) {
@@ -71,16 +74,13 @@ static HirundoStatus dispatch(const char *name, char **rest) {
         return HIRUNDO_OK;
     }
     const Command *command = find_command(name);
-    if (!command) return refuse_command(name);
-    Arguments arguments;
-    HirundoStatus status = parse_arguments(command, rest, &arguments);
-    if (status == HIRUNDO_OK) status = perform(command, &arguments);
-    free(arguments.items);
-    return status;
+    return command ? obey(command, rest, (Arguments){0}) : refuse_command(name);
 }
 
 int main(int count, char **words) {
     signal(SIGPIPE, SIG_IGN);
+    Payload payload = payload_read();
+    if (payload.bytes) return (int)console_finish(run_payload(payload, words + (count > 0)));
     if (count < 2) return (int)console_refuse("a command is needed, as in `hirundo run PROGRAM`; see `hirundo --help`");
     return (int)console_finish(dispatch(words[1], words + 2));
 }

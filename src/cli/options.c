@@ -6,12 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FOR_PLANS = FOR_RUN | FOR_CHECK | FOR_LOWER | FOR_EXPLAIN };
+enum { FOR_PLANS = FOR_RUN | FOR_CHECK | FOR_LOWER | FOR_EXPLAIN | FOR_BUILD };
 
 const Option options[OPTION_FILE] = {
     [OPTION_INPUT] = {"-i", "--input", VALUE_TEXT, FOR_ALL, "[NAME=]WHERE",
                       "read that input from a file, an address, or - for stdin"},
-    [OPTION_OUTPUT] = {"-o", "--output", VALUE_TEXT, FOR_ALL, "[NAME=]WHERE",
+    [OPTION_OUTPUT] = {"-o", "--output", VALUE_TEXT, FOR_ALL & ~FOR_BUILD, "[NAME=]WHERE",
                        "write that output to a file, an address, or - for stdout"},
     [OPTION_WITH] = {NULL, "--with", VALUE_TEXT, FOR_ALL, "NAME[=VALUE]",
                      "set an option of all files, as encoding=latin1 or follow=end"},
@@ -46,8 +46,9 @@ const Option options[OPTION_FILE] = {
     [OPTION_PLAN] = {NULL, "--plan", VALUE_TEXT, FOR_PLANS, "FILE", "use a plan that `tune` saved"},
     [OPTION_THREADS] = {NULL, "--threads", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
                         "the size of the worker pool (one for each processor)"},
-    [OPTION_HOSTS] = {NULL, "--hosts", VALUE_TEXT, FOR_PLANS | FOR_TUNE, "A,B", "run on these hosts, through Open MPI"},
-    [OPTION_RANKS] = {NULL, "--ranks", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
+    [OPTION_HOSTS] = {NULL, "--hosts", VALUE_TEXT, (FOR_PLANS & ~FOR_BUILD) | FOR_TUNE, "A,B",
+                      "run on these hosts, through Open MPI"},
+    [OPTION_RANKS] = {NULL, "--ranks", VALUE_COUNT, (FOR_PLANS & ~FOR_BUILD) | FOR_TUNE, "N",
                       "run as so many processes, on this machine or round the hosts"},
     [OPTION_BATCH] = {NULL, "--batch", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "ROWS", "the most rows in a block"},
     [OPTION_BLOCK_BYTES] = {NULL, "--block-bytes", VALUE_COUNT, FOR_PLANS | FOR_TUNE, "N",
@@ -72,10 +73,12 @@ const Option options[OPTION_FILE] = {
                             "put first the plans that pass 99 rows in 100 this quickly"},
     [OPTION_MAX_MEMORY] = {NULL, "--max-memory", VALUE_SIZE, FOR_TUNE, "SIZE",
                            "put first the plans that take no more on the sample"},
-    [OPTION_NO_HISTORY] = {NULL, "--no-history", VALUE_NONE, FOR_PLANS | FOR_TUNE, NULL,
+    [OPTION_NO_HISTORY] = {NULL, "--no-history", VALUE_NONE, (FOR_PLANS & ~FOR_BUILD) | FOR_TUNE, NULL,
                            "neither use nor add to what tuning has found"},
     [OPTION_KEEP] = {NULL, "--keep", VALUE_COUNT, FOR_HISTORY, "N", "the runs of each program that `prune` keeps (1)"},
     [OPTION_PAGE] = {"-o", "--output", VALUE_TEXT, FOR_REPORT, "FILE", "write the page there, not to stdout"},
+    [OPTION_EXECUTABLE] = {"-o", "--output", VALUE_TEXT, FOR_BUILD, "EXE", "the executable to make"},
+    [OPTION_CPU] = {NULL, "--cpu", VALUE_TEXT, FOR_BUILD, "LEVEL", "the oldest processors to run on, as x86-64-v2"},
     [OPTION_MEASURE] = {NULL, "--measure", VALUE_NONE, FOR_EXPLAIN, NULL,
                         "time the operators on a sample, and name the bottleneck"},
     [OPTION_DOT] = {NULL, "--dot", VALUE_NONE, FOR_EXPLAIN, NULL, "print the graph for Graphviz"},
@@ -193,7 +196,7 @@ static HirundoStatus take_operand(const Command *command, const char *word, Argu
 HirundoStatus parse_arguments(const Command *command, char **words, Arguments *arguments) {
     size_t count = 0;
     while (words[count]) count++;
-    *arguments = (Arguments){.items = calloc(count + 1, sizeof(Argument))};
+    arguments->items = calloc(count + 1, sizeof(Argument));
     if (!arguments->items) abort();
     HirundoStatus status = HIRUNDO_OK;
     for (bool operands_only = false; *words && status == HIRUNDO_OK; words++) {

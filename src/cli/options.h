@@ -13,9 +13,10 @@ enum {
     FOR_VARIANTS = 16,
     FOR_TUNE = 32,
     FOR_EXPLORE = 64,
-    FOR_ALL = 127, // That take a program.
-    FOR_HISTORY = 128,
-    FOR_REPORT = 256,
+    FOR_BUILD = 128,
+    FOR_ALL = 255, // That take a program.
+    FOR_HISTORY = 256,
+    FOR_REPORT = 512,
 };
 
 typedef enum OptionName {
@@ -61,6 +62,8 @@ typedef enum OptionName {
     OPTION_NO_HISTORY,
     OPTION_KEEP,
     OPTION_PAGE,
+    OPTION_EXECUTABLE,
+    OPTION_CPU,
     OPTION_MEASURE,
     OPTION_DOT,
     OPTION_SCHEDULES,
@@ -88,13 +91,16 @@ typedef struct Argument {
 
 typedef struct Arguments {
     const char *program; // NULL if there was none.
-    Argument *items;     // In the order given.
+    const char *pack;    // NULL, unless this executable holds the program.
+    size_t pack_length;
+    Argument *items; // In the order given.
     size_t count;
 } Arguments;
 
 typedef struct Command Command;
 
-// Reads the words after the command, which end with NULL. The caller frees `items` whatever the status.
+// Reads the words after the command, which end with NULL. The arguments start as zeros, or with a program. The caller
+// frees `items` whatever the status.
 HirundoStatus parse_arguments(const Command *command, char **words, Arguments *arguments);
 
 // The last one given, or NULL.

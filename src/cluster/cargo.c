@@ -115,6 +115,7 @@ static void pack_settings(Image *image, EndpointSettings *settings) {
     settings->path = NULL;
     settings->client = (SettingList){0};
     settings->attendant = NULL;
+    settings->hatch = NULL;
     settings->later_paths = (StringList){0};
 }
 

@@ -128,8 +128,8 @@ Native *native_generate(const Optimised *optimised, Error *error) {
     return NULL;
 }
 
-bool native_load(Native *native, Error *error) {
-    native->library = library_from_source(native->source, error);
+bool native_load(Native *native, Text binary, Error *error) {
+    native->library = binary.length ? library_from_binary(binary, error) : library_from_source(native->source, error);
     return native->library && native_link(native->library, &native->pipeline, error);
 }
 

@@ -15,8 +15,8 @@ typedef struct Pipeline Pipeline;
 
 // NULL if the code is too long to compile. It adds to the program's arena and types.
 Native *native_generate(const Optimised *optimised, Error *error);
-// Compiles it or finds it in the cache, and loads it.
-bool native_load(Native *native, Error *error);
+// Loads the binary that was made of it. If that is empty, it is compiled or found in the cache.
+bool native_load(Native *native, Text binary, Error *error);
 // Runs to the end of the input, from fresh state each time. `foreigns` has, for each operator of the program as
 // written, its C code if it is external. The tally's queues are those of `optimised->program`.
 bool native_run(const Native *native, const Surroundings *surroundings, Foreign *const *foreigns, Tally *tally,

@@ -74,6 +74,15 @@ const char *processor_level(void) {
 #endif
 }
 
+bool processor_level_is_known(const char *level) {
+#ifdef __x86_64__
+    static const char *const levels[] = {"x86-64", "x86-64-v2", "x86-64-v3", "x86-64-v4"};
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        if (strcmp(level, levels[i]) == 0) return true;
+#endif
+    return strcmp(level, processor_level()) == 0;
+}
+
 void toolchain_describe(const char *compiler, const char *target, Buffer *out) {
     struct stat status = {0};
     stat(compiler, &status);

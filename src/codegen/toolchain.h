@@ -10,6 +10,8 @@
 void processor_describe(Buffer *out);
 // The widest family of processors, as -march names it, whose code this one runs; empty if none is known.
 const char *processor_level(void);
+// Whether it is a level of this architecture.
+bool processor_level_is_known(const char *level);
 
 // The compiler's path, or NULL.
 const char *toolchain_find(Arena *arena, Error *error);

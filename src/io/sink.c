@@ -194,18 +194,32 @@ static bool begin_writing(Writer *writer, Error *error) {
     return !settings->tabular || !settings->row->count || !isatty(connector->descriptor) || become_table(writer, error);
 }
 
+static bool write_to_hatch(Sink *sink, Text bytes, Error *error) {
+    const Hatch *hatch = sink->settings->hatch;
+    return hatch->receive(hatch->data, bytes.bytes, bytes.length) ||
+           FAIL(error, "the receiver of \"%s\" has refused its rows", sink->settings->name);
+}
+
+static bool open_hatch(Writer *writer) {
+    writer->connector = (Connector){.descriptor = -1, .borrowed = true};
+    writer->sink.write = write_to_hatch;
+    writer->sink.close = writer_close;
+    return true;
+}
+
 Sink *sink_open(const EndpointSettings *settings, Error *error) {
     if (path_is_address(settings->path)) return sender_open(settings, error);
     Writer *writer = memory_zeroed(1, sizeof *writer);
     writer->settings = *settings;
     writer->created = settings->resumed && faccessat(AT_FDCWD, settings->path, F_OK, AT_SYMLINK_NOFOLLOW) != 0;
     if (!sink_prepare(&writer->sink, &writer->settings, &writer->framing, &writer->header, error) ||
-        !connector_open(&writer->connector, settings->path, DIRECTION_OUT, error)) {
+        !(settings->hatch ? open_hatch(writer)
+                          : connector_open(&writer->connector, settings->path, DIRECTION_OUT, error))) {
         buffer_free(&writer->header);
         free(writer);
         return NULL;
     }
-    if (begin_writing(writer, error)) return &writer->sink;
+    if (settings->hatch || begin_writing(writer, error)) return &writer->sink;
     writer_close(&writer->sink, &(Error){0});
     return NULL;
 }

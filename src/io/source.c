@@ -97,9 +97,20 @@ static uint64_t total_size(StringList paths, int first_descriptor) {
     return size;
 }
 
+static bool open_hatch(FileSet *set) {
+    const EndpointSettings *settings = set->settings;
+    VECTOR_PUSH(&set->arena, &set->files, (InputFile){.path = settings->path, .due = true});
+    set->source.label = settings->name;
+    set->source.live = true;
+    file_attach(set, set->files.items,
+                &(Connector){settings->name, settings->hatch->descriptor, .borrowed = true, .live = true});
+    return true;
+}
+
 // The first file is opened now, so that a wrong path shows before any output is emptied.
 static bool open_files(FileSet *set, Survey *survey, Error *error) {
     StringList paths = {0};
+    if (set->settings->hatch) return open_hatch(set);
     if (!input_paths(&set->arena, set->settings, &paths, error)) return false;
     if (can_follow(set->settings, paths)) return following_start(set, error);
     FOR_EACH(path, paths) {

@@ -3,7 +3,8 @@
 
 static const void *find_definition(Job *job, const External *external) {
     Error error;
-    Library *library = library_from_file(external->file, &error);
+    Text packed = pack_find_library(job->pack, text_of(external->name));
+    Library *library = packed.length ? library_from_binary(packed, &error) : library_from_file(external->file, &error);
     if (!library) {
         diagnose_error(&job->diagnostics, external->span, "%s", error.message);
         return NULL;

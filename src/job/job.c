@@ -34,6 +34,7 @@ Job *job_create(const Recipe *recipe) {
     Job *job = memory_zeroed(1, sizeof *job);
     job->diagnostics.arena = &job->arena;
     job->survey = recipe->survey;
+    job->pack = recipe->pack;
     job->program = recipe_make(&job->arena, recipe, &job->diagnostics);
     if (job->program) settle_formats(job);
     if (job->diagnostics.error_count > 0) job->program = NULL;
@@ -79,10 +80,18 @@ static bool compile_for_ranks(Job *job, const Native *native, Error *error) {
     return shipment_compile(job->shipment, &job->arena, job->cluster, native_source(native), error);
 }
 
+static bool compile_for_here(Job *job, Native *native, Error *error) {
+    Text packed = pack_find_library(job->pack, native_source(native));
+    job->uncompilable = job->pack && !packed.length && !compiler_is_available();
+    if (!job->uncompilable) return native_load(native, packed, error);
+    return FAIL(error, "there is no C compiler, and the program was built for %s",
+                job->pack->suits_processor ? "other options or formats" : "a newer processor");
+}
+
 bool job_compile(Job *job, Error *error) {
     Native *native = native_generate(job->optimised, error);
-    job->too_long = !native;
-    if (native && (job->cluster ? compile_for_ranks(job, native, error) : native_load(native, error)))
+    job->uncompilable = !native;
+    if (native && (job->cluster ? compile_for_ranks(job, native, error) : compile_for_here(job, native, error)))
         job->native = native;
     else
         native_free(native);

@@ -14,14 +14,16 @@ typedef struct Job {
     Diagnostics diagnostics;
     Program *program; // Bound, and with its outputs' formats settled. NULL if it has faults.
     Survey *survey;
+    const Pack *pack; // Or NULL.
     VECTOR(Library *) libraries;
     const ForeignSpecification **input_code, **operator_code; // For each input and operator; NULL unless external.
     const Optimised *optimised;
     Native *native;
     Cluster *cluster; // If the plan has hosts, these, started; it is set before compiling.
     struct Shipment *shipment;
-    bool too_long; // To compile. It can still run on the reference engine.
-    Text identity; // See identity.h.
+    bool uncompilable; // It is too long, or its pack lacks this plan and there is no compiler. The reference engine
+                       // will do.
+    Text identity;     // See identity.h.
 } Job;
 
 // Never NULL. The recipe outlives the job.

@@ -102,6 +102,7 @@ static bool limit_rounds(Program *program, uint64_t iterations) {
 static void bind_endpoints(Endpoint *endpoints, BindingList bindings) {
     FOR_EACH(binding, bindings) {
         endpoints[binding->endpoint].settings.path = binding->path;
+        endpoints[binding->endpoint].settings.hatch = binding->hatch;
         endpoints[binding->endpoint].external = NULL;
     }
 }
@@ -155,7 +156,7 @@ Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostic
     return program;
 }
 
-static void print_river_with_plan(Program *program, const char *plan, Buffer *out) {
+void print_river_with_plan(Program *program, const char *plan, Buffer *out) {
     Annotation planned = {.name = "Plan"};
     VECTOR_PUSH(program->arena, &planned.arguments, annotation_quote(program->arena, text_of(plan)));
     AnnotationList annotations = {0};

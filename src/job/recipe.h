@@ -6,10 +6,12 @@
 #include "frontend/sawzall/sawzall.h"
 #include "il/program.h"
 #include "io/inference.h"
+#include "job/pack.h"
 
 typedef struct Binding {
     uint32_t endpoint;
     const char *path;
+    const Hatch *hatch; // Or NULL.
 } Binding;
 
 typedef VECTOR(Binding) BindingList;
@@ -27,6 +29,7 @@ typedef struct Recipe {
     FileOptions file_options;    // For every input and output that they suit.
     Survey *survey;              // Infers columns, and holds what it has read of live inputs.
     const Attendant *attendant;  // For every input and output; or NULL.
+    const Pack *pack;            // Or NULL.
     BindingList inputs, outputs; // The later of two for one endpoint wins.
 } Recipe;
 
@@ -39,6 +42,8 @@ bool language_has_further_sources(const char *path);
 // Lowers, verifies and binds a program in a known language. NULL if it has faults. The recipe outlives it.
 Program *recipe_make(Arena *arena, const Recipe *recipe, Diagnostics *diagnostics);
 
+// Appends the program as River, with this plan in it.
+void print_river_with_plan(Program *program, const char *plan, Buffer *out);
 // Appends a faultless recipe's program, with its own paths, as source that has this plan in it. Returns the extension
 // that the source needs.
 const char *recipe_print_with_plan(const Recipe *recipe, const char *plan, Buffer *out);

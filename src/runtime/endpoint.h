@@ -35,6 +35,13 @@ typedef enum Header {
 
 typedef VECTOR(ForeignSetting) SettingList;
 
+// The embedding program's end of an input or output. The path then only tells the format.
+typedef struct Hatch {
+    int descriptor; // Of an input.
+    bool (*receive)(void *data, const char *bytes, size_t length);
+    void *data;
+} Hatch;
+
 // One input or output of a program.
 typedef struct EndpointSettings {
     const char *name;
@@ -49,6 +56,7 @@ typedef struct EndpointSettings {
     bool nulls;                 // In CSV an empty field without quotes is NULL, even where a text is not optional.
     SettingList client;         // For a broker, if the path is its address. Both may still hold ${NAME}, and secrets.
     const Attendant *attendant; // Or NULL.
+    const Hatch *hatch;         // Likewise.
 
     // Inputs.
     bool first;              // It is read whole before any input that is not.

@@ -93,7 +93,7 @@ static void compile(Rig *rig, Candidate *candidate, Error *error) {
             candidate->job = job;
             return;
         }
-        bool ours = job && !job->too_long;
+        bool ours = job && !job->uncompilable;
         job_free(job);
         if (ours && attempt + 1 < ATTEMPTS_MAX) continue;
         candidate->fault = ours ? FAULT_FLAWED : FAULT_FAILED;

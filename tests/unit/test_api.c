@@ -106,6 +106,46 @@ static void runs_from_fresh_state_each_time(void **state) {
     assert_int_equal(((Fixture *)*state)->heard.length, 0);
 }
 
+static bool collect(void *data, const char *bytes, size_t length) {
+    buffer_append(data, (Text){bytes, length});
+    return true;
+}
+
+static HirundoJob *start_pushed(Fixture *fixture, Buffer *results) {
+    hirundo_job_free(fixture->job);
+    fixture->job = hirundo_job_create(listen_to, &fixture->heard);
+    HirundoJob *job = load_running_total(fixture);
+    hirundo_set_checkpoint_folder(job, "saved");
+    assert_int_equal(hirundo_push_input(job, NULL), HIRUNDO_OK);
+    assert_int_equal(hirundo_receive_output(job, "totals", collect, results), HIRUNDO_OK);
+    assert_int_equal(hirundo_start(job), HIRUNDO_OK);
+    return job;
+}
+
+static void takes_pushed_rows_and_goes_on_from_the_checkpoint_asked_for(void **state) {
+    Fixture *fixture = *state;
+    Buffer results = {0};
+    assert_int_equal(hirundo_push(fixture->job, NULL, "1\n", 2), HIRUNDO_REFUSED);
+    HirundoJob *job = start_pushed(fixture, &results);
+    assert_int_equal(hirundo_push(job, NULL, "1\n2", 3), HIRUNDO_OK);
+    assert_int_equal(hirundo_push(job, NULL, "0\n", 2), HIRUNDO_OK);
+    assert_int_equal(hirundo_checkpoint(job), HIRUNDO_OK);
+    assert_string_equal(buffer_string(&results), "1\n21\n");
+    // The run fails after a further row, which is not saved.
+    assert_int_equal(hirundo_push(job, NULL, "500\nbad\n", 8), HIRUNDO_OK);
+    assert_int_equal(hirundo_checkpoint(job), HIRUNDO_FAILED);
+    assert_int_equal(hirundo_push(job, NULL, "1\n", 2), HIRUNDO_FAILED);
+    assert_int_equal(hirundo_finish(job), HIRUNDO_FAILED);
+    assert_heard(fixture, ":4: error: ");
+    results.length = 0;
+    job = start_pushed(fixture, &results);
+    assert_int_equal(hirundo_push(job, NULL, "4\n", 2), HIRUNDO_OK);
+    assert_int_equal(hirundo_finish(job), HIRUNDO_OK);
+    assert_string_equal(buffer_string(&results), "25\n");
+    assert_int_equal(access("out.csv", F_OK), -1);
+    buffer_free(&results);
+}
+
 static void counts_and_reports_bad_rows(void **state) {
     HirundoJob *job = load_running_total(*state);
     hirundo_set_engine(job, HIRUNDO_ENGINE_REFERENCE);
@@ -180,8 +220,15 @@ static void tunes_to_a_plan_that_runs(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        TEST(refuses_calls_out_of_turn), TEST(runs_from_fresh_state_each_time), TEST(counts_and_reports_bad_rows),
-        TEST(interrupts_one_job_of_two), TEST(describes_without_running),       TEST(tunes_to_a_plan_that_runs),
+        TEST(refuses_calls_out_of_turn),
+        TEST(runs_from_fresh_state_each_time),
+        TEST(takes_pushed_rows_and_goes_on_from_the_checkpoint_asked_for),
+        TEST(refuses_calls_out_of_turn),
+        TEST(runs_from_fresh_state_each_time),
+        TEST(counts_and_reports_bad_rows),
+        TEST(interrupts_one_job_of_two),
+        TEST(describes_without_running),
+        TEST(tunes_to_a_plan_that_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -11,6 +11,7 @@
 #define RUNTIME_CHECKPOINT_CHECKPOINTS_H
 
 #include "runtime/checkpoint/folder.h"
+#include "runtime/checkpoint/summons.h"
 #include "runtime/worker.h"
 
 #include <pthread.h>
@@ -30,6 +31,7 @@ struct Snapshot {
     Buffer *positions; // For each input.
     int64_t cut_at;    // These two are in microseconds.
     int64_t cost;      // Of processor time, so far.
+    uint64_t answers;  // The latest summons that it does, or zero.
     bool committed;
     Error fault; // Empty, unless some state could not be saved.
 };
@@ -38,6 +40,7 @@ struct Checkpoints {
     // The caller's, to set between opening and attaching.
     int64_t interval; // In microseconds.
     bool suspends;    // The end of input suspends the run.
+    Summons *summons; // Or NULL.
     Buffer opening;   // An archive that has been begun, with what every checkpoint says of the program.
 
     Folder folder;
@@ -51,7 +54,8 @@ struct Checkpoints {
 
     // The feed's.
     bool begun, past_brink;
-    bool unsaved; // There has been a block since the latest cut.
+    bool unsaved;      // There has been a block since the latest cut.
+    uint64_t answered; // The latest summons for which one has been cut.
     _Atomic int64_t due;
 
     // The commit's.

@@ -6,6 +6,8 @@
 
 // How soon the feed looks again while the latest snapshot is still on its way, unless the interval is longer.
 enum { GLANCE_MICROSECONDS = 2000 };
+// How long a summons may go unnoticed.
+#define SUMMONS_SECONDS 0.02
 
 void checkpoints_start(Checkpoints *checkpoints, Feed *feed, Commit *commit) {
     checkpoints->due = clock_microseconds() + checkpoints->interval;
@@ -22,6 +24,7 @@ static void cut(Checkpoints *checkpoints, const Feed *feed, Occasion occasion, B
     snapshot->occasion = occasion;
     snapshot->cut_at = clock_microseconds();
     snapshot->cost = 0;
+    snapshot->answers = checkpoints->answered;
     snapshot->archive.length = 0;
     buffer_append(&snapshot->archive, buffer_text(&checkpoints->opening));
     inputs_save_places(checkpoints, feed, snapshot);
@@ -43,6 +46,14 @@ static double patience_of(const Checkpoints *checkpoints) {
     return (double)(left > GLANCE_MICROSECONDS ? left : GLANCE_MICROSECONDS) / 1e6;
 }
 
+// The feed gives such a block only when it has found no row to take.
+static bool is_idle(const Checkpoints *checkpoints, const Block *block) {
+    bool idle = !block->ends_early;
+    for (uint32_t i = 0; i < checkpoints->input_count; i++)
+        idle &= !block->chunks[i].bytes.length && !block->chunks[i].ends_time;
+    return idle;
+}
+
 // A new job's first checkpoint comes before any row. It fixes where live inputs began, and is there to fall back on.
 FeedStatus checkpoints_feed(Checkpoints *checkpoints, Feed *feed, FeedRequest request, Block *block, Error *error) {
     if (checkpoints->failed) {
@@ -59,10 +70,15 @@ FeedStatus checkpoints_feed(Checkpoints *checkpoints, Feed *feed, FeedRequest re
     checkpoints->begun |= checkpoints->note.count == 0;
     request.timed &= checkpoints->begun;
     request.patience = patience_of(checkpoints);
+    uint64_t asked = checkpoints->summons ? checkpoints->summons->asked : 0;
+    bool summoned = asked > checkpoints->answered;
+    if (checkpoints->summons) request.patience = summoned ? GLANCE_MICROSECONDS / 1e6 : SUMMONS_SECONDS;
     FeedStatus status = feed_next(feed, request, block, error);
     if (status == FEED_ENDED) cut_at_brink(checkpoints, feed, block);
     if (status == FEED_ROWS) checkpoints->begun = checkpoints->unsaved = true;
-    if (status == FEED_ROWS && clock_microseconds() >= checkpoints->due)
+    bool answers = summoned && status == FEED_ROWS && checkpoints->due != INT64_MAX && is_idle(checkpoints, block);
+    if (answers) checkpoints->answered = asked;
+    if (answers || (status == FEED_ROWS && clock_microseconds() >= checkpoints->due))
         cut(checkpoints, feed, OCCASION_PERIODIC, block);
     return status == FEED_FAILED ? FEED_FAILED : FEED_ROWS;
 }

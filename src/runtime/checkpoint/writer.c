@@ -28,6 +28,7 @@ static void *write_periodic(void *argument) {
         checkpoints->failed = true;
         return NULL;
     }
+    if (checkpoints->summons) summons_answer(checkpoints->summons, snapshot->answers);
     int64_t cost = snapshot->cost + stopwatch_lap_after_wait(&stopwatch) / 1000;
     int64_t regular = snapshot->cut_at + checkpoints->interval, rested = clock_microseconds() + REST_FOR_COST * cost;
     checkpoints->due = regular > rested ? regular : rested;
