@@ -147,6 +147,34 @@ static void print_rushed_tick(Generator *generator) {
     print_tick(generator, skewed(generator, 2000));
 }
 
+// Text as a spreadsheet saves it: in quotes, often with commas, and now and then with quotes or a line end.
+static void print_review(Generator *generator) {
+    printf("%ld,\"", generator->row);
+    print_word(skewed(generator, 500), 'A');
+    printf(", Inc.\",%u,\"", 1 + below(generator, 5));
+    for (unsigned words = 3 + below(generator, 12); words > 0; words--) {
+        unsigned luck = below(generator, 100);
+        print_word(skewed(generator, 50000), 'a');
+        fputs(words == 1 ? "\"\n" : luck == 0 ? "\n" : luck < 3 ? " \"\"so\"\" " : luck < 20 ? ", " : " ", stdout);
+    }
+}
+
+static void print_payment(Generator *generator) {
+    printf("u%07u,", below(generator, 1000000));
+    printf("%u\n", 1 + skewed(generator, 50000));
+}
+
+// A hundred a second.
+static void print_order(Generator *generator) {
+    printf("%ld,%ld,%u\n", 1709285400 + generator->row / 100, generator->row, 1 + skewed(generator, 50000));
+}
+
+// Each is of an order from the last hundred seconds.
+static void print_shipment(Generator *generator) {
+    printf("%ld,%ld,", 1709285400 + generator->row / 100, generator->row - below(generator, 10000));
+    printf("depot%u\n", below(generator, 20));
+}
+
 static void print_ad(Generator *generator) { printf("%ld,c%ld\n", generator->row, generator->row / 10); }
 
 static const struct {
@@ -163,6 +191,10 @@ static const struct {
     {"access", "", print_request},
     {"requests", "ts,host,method,url,status,bytes,agent\n", print_visit},
     {"radio", "", print_sample},
+    {"reviews", "id,maker,stars,comment\n", print_review},
+    {"payments", "account,cents\n", print_payment},
+    {"orders", "second,id,cents\n", print_order},
+    {"shipments", "second,id,depot\n", print_shipment},
 };
 
 int main(int count, char **arguments) {
@@ -175,6 +207,8 @@ int main(int count, char **arguments) {
         for (; generator.row < rows; generator.row++) kinds[i].print_row(&generator);
         return fflush(stdout) != 0;
     }
-    fputs("usage: generate trades|calm|rush|stamps|posts|events|ads|access|requests|radio ROWS\n", stderr);
+    fputs("usage: generate KIND ROWS, where the kinds are:", stderr);
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) fprintf(stderr, " %s", kinds[i].name);
+    fputc('\n', stderr);
     return 2;
 }

@@ -60,7 +60,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_MAIN_PACKAGE_NAME hirundo)
-set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev | libc-dev, tzdata")
+set(CPACK_DEBIAN_MAIN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev | libc-dev, tzdata, libsqlite3-0 (>= 3.35)")
 # These are loaded on demand, so nothing can see that they are used.
 set(CPACK_DEBIAN_MAIN_PACKAGE_SUGGESTS "hirundo-mpi, librdkafka1, libnats-dev")
 set(CPACK_DEBIAN_MPI_PACKAGE_DEPENDS "openmpi-bin, tzdata")

@@ -61,6 +61,21 @@ def dates() -> pl.LazyFrame:
     )
 
 
+def quoted() -> pl.LazyFrame:
+    reviews = pl.scan_csv("reviews.csv").filter(pl.col("comment").str.contains("ab", literal=True))
+    return reviews.group_by("maker").agg(pl.len(), pl.col("stars").sum())
+
+
+def keys() -> pl.LazyFrame:
+    return pl.scan_csv("payments.csv").group_by("account").agg(pl.len(), pl.col("cents").sum())
+
+
+def join() -> pl.LazyFrame:
+    pairs = pl.scan_csv("orders.csv").join(pl.scan_csv("shipments.csv"), on="id")
+    delay = pl.col("second_right") - pl.col("second")
+    return pairs.filter(delay.is_between(0, 60)).select("id", "depot", "cents", delay=delay)
+
+
 WORKLOADS = {"candles": candles, "campaigns": campaigns, "hashtags": hashtags, "vwap": vwap, "dates": dates,
-             "weblog": weblog}
+             "weblog": weblog, "quoted": quoted, "keys": keys, "join": join}
 WORKLOADS[sys.argv[1]]().sink_csv(sys.stdout.buffer, include_header=False)
