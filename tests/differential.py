@@ -77,7 +77,8 @@ def run_case(case: Case, kind: str, graphs: int, runs: int) -> None:
     large = kind != "races" and random.random() < (0.03 if kind == "shapes" else 0.15)
     case.rows = LARGE_ROWS if large else random.choice([3, 60, 60, 300, 900])
     rejects = ["--rejects", "out_rejects"] * (random.random() < 0.4)
-    files = make_files(kind, random, case.rows, 0.05 if rejects else random.choice([0, 0, 0, 0, 2 / case.rows]))
+    bad_rate = 0.05 if rejects else random.choice([0, 0, 0, 0, 2 / case.rows])
+    files = make_files(kind, random, case.rows, bad_rate)
     for name, text in files.items():
         (case.folder / name).write_bytes(text.encode(errors="surrogateescape"))
     expected = case.run("p.river", [REFERENCE, *rejects])
@@ -93,7 +94,9 @@ def run_case(case: Case, kind: str, graphs: int, runs: int) -> None:
     drawn = [case.graph(plain=i == 0) for i in range(graphs)]
     for graph in drawn:
         case.check_graph(graph, runs, rejects, expected, lambda actual: is_explored(exploration, actual))
-    if kind != "rates":  # Their replicas are no part of the graph.
+    # Replicas of filters are no part of the graph. One that has lost dead operators may use fewer columns, and so be a
+    # program with fewer bad rows.
+    if kind != "rates" and not (bad_rate and "redundancy" in drawn[0].applied):
         check_lowered(case, drawn[0].options, rejects, expected)
 
 

@@ -20,6 +20,8 @@
 #define UNLUCKY_LEAD (-0.25)
 // A lead of this much over a familiar run's winner shows that things have changed.
 #define SURPRISING_LEAD 0.1
+// With so many standard errors to spare, since a leader is the luckiest of several.
+#define SURPRISING_ERRORS 2.5
 
 enum { TRIALS_FOR_A_MOVE = 2, HOPEFUL_ENTRIES = 24, CHANCE_TURNS = 2, CHANCE_TURNS_TO_FILL = 8 };
 
@@ -214,7 +216,7 @@ static void follow_leader(Search *search) {
     }
     if (!remembered || leader == remembered) return;
     double lead = candidate_standing(leader).size - candidate_standing(remembered).size;
-    if (lead > SURPRISING_LEAD + leader->lead.error || contest_excess(search->contest, remembered) > 0)
+    if (lead > SURPRISING_LEAD + SURPRISING_ERRORS * leader->lead.error || contest_excess(search->contest, remembered) > 0)
         search->remembered = NULL;
 }
 
@@ -263,7 +265,7 @@ static void race_hints(Search *search) {
     while (hold_heat(search, TAKE_HINTS)) continue;
     const Candidate *remembered = search->remembered;
     if (remembered &&
-        (!candidate_is_sound(remembered) || remembered->lead.size < -SURPRISING_LEAD - remembered->lead.error))
+        (!candidate_is_sound(remembered) || remembered->lead.size < -SURPRISING_LEAD - SURPRISING_ERRORS * remembered->lead.error))
         search->remembered = NULL;
 }
 
