@@ -27,6 +27,8 @@ HirundoStatus configure_job(HirundoJob *job, const Command *command, const Argum
 
 // Of one command, or with NULL of them all.
 void print_help(const Command *command);
+// Of an executable that holds a program, and does that command.
+void print_built_help(const Command *command);
 // What the command takes before its options.
 const char *operands_of(const Command *command);
 // Prints the manual page for "man", or the completions for "bash" or "zsh". False for any other topic.

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 
+#include <errno.h>
 #include <stdio.h>
 
 static void print_overview(void) {
@@ -30,10 +31,21 @@ const char *operands_of(const Command *command) {
     return command->operands ? command->operands : command->takes_files ? "PROGRAM [FILE]" : "PROGRAM";
 }
 
-static void print_command(const Command *command) {
-    printf("Usage: hirundo %s %s [OPTION...]\n\n%s\nOptions:\n", command->name, operands_of(command), command->details);
+static void print_options(const Command *command) {
+    puts("\nOptions:");
     for (size_t i = 0; i < OPTION_FILE; i++)
         if (options[i].commands & command->bit) print_option(&options[i]);
+}
+
+void print_built_help(const Command *command) {
+    printf("Usage: %s [FILE...] [OPTION...]\n\nA stream program, built by Hirundo %s. FILEs replace its only input.\n",
+           program_invocation_short_name, hirundo_version());
+    print_options(command);
+}
+
+static void print_command(const Command *command) {
+    printf("Usage: hirundo %s %s [OPTION...]\n\n%s", command->name, operands_of(command), command->details);
+    print_options(command);
     printf("\nExamples:\n%s", command->examples);
 }
 

@@ -29,7 +29,7 @@ static const Command *find_command(const char *name) {
 
 static HirundoStatus perform(const Command *command, const Arguments *arguments) {
     if (find_argument(arguments, OPTION_HELP)) {
-        print_help(command);
+        (arguments->pack ? print_built_help : print_help)(command);
         return HIRUNDO_OK;
     }
     if (!arguments->program && !command->operands)

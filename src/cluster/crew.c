@@ -1,7 +1,6 @@
 #include "cluster/crew.h"
 
-#include "cluster/parcel.h"
-#include "cluster/report.h"
+#include "cluster/passage.h"
 #include "cluster/shared_file.h"
 #include "runtime/checkpoint/checkpoints.h"
 #include "runtime/memory_limit.h"
@@ -10,31 +9,7 @@
 #include "support/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-typedef struct Parcel {
-    struct Parcel *next;
-    uint64_t block;
-    uint32_t batch;
-    size_t length;
-    char bytes[];
-} Parcel;
-
-// A batch that another rank reads.
-typedef struct Consignment {
-    uint32_t batch, rank;
-} Consignment;
-
-// What a flight has here beside its own. It numbers only this rank's blocks.
-typedef struct Passage {
-    uint64_t block;      // The leader's number.
-    uint32_t *needed_by; // For each batch that comes from elsewhere, the first stage here to read it; else NO_INDEX.
-    VECTOR(Consignment) consignments;
-    Parcel *arrived; // And not yet opened.
-    Effort effort;
-    bool begun;
-} Passage;
 
 typedef struct Hand {
     Crew *crew;
@@ -48,12 +23,10 @@ typedef struct Hand {
 
 struct Crew {
     Post *post;
-    uint64_t run;
     const Cargo *cargo;
     Mirror *mirror;
     Arena arena;
-    Route route;
-    Packing *packings; // For each batch.
+    Exchange exchange;
     Passage *passages; // For each flight.
     Usage *usages;     // For each fused group, of the blocks reported.
     Hand *hands;
@@ -75,23 +48,6 @@ static void give_up(Crew *crew, const char *reason) {
     crew->post->send(crew->post, (Message){MESSAGE_FAULT, crew->post->leader, text_of(reason)});
 }
 
-static void free_parcels(Parcel *parcel) {
-    for (Parcel *next = NULL; parcel; parcel = next) {
-        next = parcel->next;
-        free(parcel);
-    }
-}
-
-static bool open_parcels(const Crew *crew, Parcel *parcels, Load *load, Error *error) {
-    Perusal perusal = {0};
-    for (const Parcel *parcel = parcels; parcel && !perusal.broken; parcel = parcel->next) {
-        perusal.rest = (Text){parcel->bytes, parcel->length};
-        parcel_take(&crew->cargo->pipeline, &crew->packings[parcel->batch], &perusal, parcel->batch, load);
-    }
-    free_parcels(parcels);
-    return !perusal.broken || FAIL(error, GARBLED);
-}
-
 static bool read_chunks(const Stop *stop, Block *block, Error *error) {
     FOR_EACH(input, stop->inputs) {
         Chunk *chunk = &block->chunks[*input];
@@ -101,25 +57,6 @@ static bool read_chunks(const Stop *stop, Block *block, Error *error) {
         close(chunk->extent.descriptor);
         chunk->extent.unread = false;
         if (!read) return false;
-    }
-    return true;
-}
-
-static bool send_batch(Hand *hand, Flight *flight, uint32_t batch, Error *error) {
-    Crew *crew = hand->crew;
-    Passage *passage = passage_of(crew, flight);
-    hand->letter.length = 0;
-    FOR_EACH(consignment, passage->consignments) {
-        if (consignment->batch != batch) continue;
-        if (hand->letter.length == 0) {
-            put_count(&hand->letter, crew->run);
-            put_count(&hand->letter, passage->block);
-            put_count(&hand->letter, batch);
-            if (!parcel_put(&crew->cargo->pipeline, &crew->packings[batch], &flight->load, batch, &hand->letter, error))
-                return FAIL(error, "cannot send a row to another rank: %s", error->message);
-        }
-        crew->post->send(crew->post, (Message){MESSAGE_PARCEL, consignment->rank, buffer_text(&hand->letter)});
-        passage->effort.bytes_sent += hand->letter.length;
     }
     return true;
 }
@@ -152,16 +89,17 @@ static void exchange_memory(const Cargo *cargo, Load *load, Load *spare) {
 static bool run_stage(Hand *hand, Flight *flight, StageState *state, Parcel *parcels, Error *error) {
     const Crew *crew = hand->crew;
     const Stage *stage = &crew->cargo->pipeline.stages.items[flight->position];
-    const Stop *stop = &crew->route.stops[flight->position];
+    const Stop *stop = &crew->exchange.route.stops[flight->position];
     Effort *effort = &passage_of(crew, flight)->effort;
     size_t held = arena_used(&state->arena);
     int64_t began = hand->stopwatch.now;
-    if (!open_parcels(crew, parcels, &flight->load, error) || !read_chunks(stop, &flight->load.block, error))
+    if (!parcels_open(&crew->exchange, parcels, &flight->load, error) || !read_chunks(stop, &flight->load.block, error))
         return false;
     worker_run_stage(&hand->worker, stage, state, &flight->load);
     visit_checkpoints(hand, stop, state);
     FOR_EACH(batch, stop->writes)
-        if (!send_batch(hand, flight, *batch, error)) return false;
+        if (!passage_send(passage_of(crew, flight), &crew->exchange, &flight->load, *batch, &hand->letter, error))
+            return false;
     flight->usages[stage->group].nanoseconds += stopwatch_lap(&hand->stopwatch);
     flight->usages[stage->group].state_bytes += arena_used(&state->arena) - held;
     effort->busy += hand->stopwatch.now - began;
@@ -259,43 +197,8 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static void consign(Crew *crew, Passage *passage, Consignment wanted) {
-    FOR_EACH(known, passage->consignments)
-        if (known->batch == wanted.batch && known->rank == wanted.rank) return;
-    if (wanted.rank != crew->post->rank) VECTOR_PUSH(&crew->arena, &passage->consignments, wanted);
-}
-
-// A stage with state counts this rank's blocks, so it takes even those that have no business with it.
-static void plan_stage(Crew *crew, Flight *flight, uint32_t index) {
-    const Route *route = &crew->route;
-    const Stop *stop = &route->stops[index];
-    Passage *passage = passage_of(crew, flight);
-    uint32_t own = crew->post->rank;
-    bool runs = route_runs(route, index, own);
-    bool kept = crew->cargo->pipeline.stages.items[index].access == ACCESS_ORDERED &&
-                (stop->home == own || stop_has_copy(stop, own));
-    flight->awaited[index] = runs || kept ? 0 : STAGE_ELSEWHERE;
-    if (route->ranks[index] == RANK_NONE) return;
-    flight->load.scattered |= !runs;
-    FOR_EACH(batch, stop->reads) {
-        if (route->writers[*batch] == own) {
-            consign(crew, passage, (Consignment){*batch, route->ranks[index]});
-            FOR_EACH(copy, stop->copies) consign(crew, passage, (Consignment){*batch, *copy});
-        } else if (runs && route->writers[*batch] != RANK_NONE && passage->needed_by[*batch] == NO_INDEX) {
-            passage->needed_by[*batch] = index;
-            flight->awaited[index]++;
-        }
-    }
-}
-
 static void deliver(Crew *crew, Flight *flight, Parcel *parcel) {
-    Passage *passage = passage_of(crew, flight);
-    parcel->next = passage->arrived;
-    passage->arrived = parcel;
-    if (passage->needed_by[parcel->batch] == NO_INDEX)
-        give_up(crew, GARBLED);
-    else
-        flight->awaited[passage->needed_by[parcel->batch]]--;
+    if (!passage_deliver(passage_of(crew, flight), flight, parcel)) give_up(crew, GARBLED);
 }
 
 static void claim_parcels(Crew *crew, Flight *flight) {
@@ -310,22 +213,14 @@ static void claim_parcels(Crew *crew, Flight *flight) {
 }
 
 void crew_take_ticket(Crew *crew, Text body) {
-    const Pipeline *pipeline = &crew->cargo->pipeline;
     pthread_mutex_lock(&crew->lock);
     Flight *flight = traffic_spare(&crew->traffic, &crew->hands->worker);
     pthread_mutex_unlock(&crew->lock);
     Perusal perusal = {.rest = body, .broken = !flight};
     if (flight) {
-        Passage *passage = passage_of(crew, flight);
-        passage->block = peruse_count(&perusal);
-        passage->effort = (Effort){0};
-        passage->begun = false;
-        passage->consignments.count = 0;
-        memset(passage->needed_by, 0xFF, pipeline->batch_count * sizeof *passage->needed_by);
+        uint64_t block = peruse_count(&perusal);
         bool streaming = ticket_take(crew->cargo, crew->mirror, &perusal, &flight->load);
-        route_find(&crew->route, flight->load.lanes, streaming);
-        flight->load.scattered = false;
-        for (uint32_t i = 0; i < pipeline->stages.count; i++) plan_stage(crew, flight, i);
+        passage_plan(passage_of(crew, flight), &crew->exchange, flight, block, streaming);
     }
     if (perusal.broken) {
         give_up(crew, GARBLED);
@@ -337,19 +232,13 @@ void crew_take_ticket(Crew *crew, Text body) {
     unlock_and_share(crew);
 }
 
-// A parcel of a run that failed may come after the next has begun.
 void crew_take_parcel(Crew *crew, Text body) {
-    Perusal perusal = {.rest = body};
-    if (peruse_count(&perusal) != crew->run) return;
-    Parcel head = {.block = peruse_count(&perusal)};
-    head.batch = peruse_index(&perusal, crew->cargo->pipeline.batch_count);
-    head.length = perusal.rest.length;
-    Parcel *parcel = memcpy(memory_resize(NULL, sizeof head + head.length), &head, sizeof head);
-    memcpy(parcel->bytes, perusal.rest.bytes, head.length);
+    Parcel *parcel = parcel_receive(&crew->exchange, body);
+    if (!parcel) return;
     pthread_mutex_lock(&crew->lock);
     Flight *flight = NULL;
     for (uint64_t number = crew->traffic.retired; !flight && number < crew->traffic.admitted; number++)
-        if (passage_of(crew, traffic_flight(&crew->traffic, number))->block == head.block)
+        if (passage_of(crew, traffic_flight(&crew->traffic, number))->block == parcel->block)
             flight = traffic_flight(&crew->traffic, number);
     if (flight) {
         deliver(crew, flight, parcel);
@@ -370,10 +259,6 @@ bool crew_is_hungry(Crew *crew) {
 static void equip(Crew *crew) {
     const Pipeline *pipeline = &crew->cargo->pipeline;
     Arena *arena = &crew->arena;
-    crew->route = route_create(arena, crew->cargo);
-    crew->packings = ARENA_ARRAY(arena, Packing, pipeline->batch_count);
-    for (uint32_t i = 0; i < pipeline->batch_count; i++)
-        crew->packings[i] = packing_create(arena, pipeline->batch_forms[i].type, pipeline->batch_forms[i].is_entry);
     crew->usages = ARENA_ARRAY(arena, Usage, pipeline->group_count);
     crew->passages = ARENA_ARRAY(arena, Passage, crew->cargo->window);
     traffic_start(&crew->traffic, pipeline, &crew->mirror->surroundings, crew->cargo->window);
@@ -386,7 +271,8 @@ static void equip(Crew *crew) {
 Crew *crew_start(Post *post, uint64_t run, const Cargo *cargo, Mirror *mirror, Foreign *const *foreigns,
                  uint32_t threads, Error *error) {
     Crew *crew = memory_zeroed(1, sizeof *crew);
-    *crew = (Crew){post, run, cargo, mirror, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *crew = (Crew){post, cargo, mirror, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    crew->exchange = exchange_create(&crew->arena, post, run, cargo);
     equip(crew);
     crew->hands = ARENA_ARRAY(&crew->arena, Hand, threads);
     for (Hand *hand = crew->hands; crew->hand_count < threads; hand++, crew->hand_count++) {
@@ -421,9 +307,9 @@ void crew_stop(Crew *crew) {
         const Chunk *chunks = crew->traffic.flights[i].load.block.chunks;
         for (uint32_t input = 0; input < crew->cargo->inputs.count; input++)
             if (chunks[input].extent.unread) close(chunks[input].extent.descriptor);
-        free_parcels(crew->passages[i].arrived);
+        parcels_free(crew->passages[i].arrived);
     }
-    free_parcels(crew->unclaimed);
+    parcels_free(crew->unclaimed);
     traffic_free(&crew->traffic);
     pthread_cond_destroy(&crew->changed);
     pthread_mutex_destroy(&crew->lock);

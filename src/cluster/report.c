@@ -1,6 +1,6 @@
 #include "cluster/report.h"
 
-#include "cluster/parcel.h"
+#include "cluster/failure.h"
 #include "runtime/checkpoint/checkpoints.h"
 #include "runtime/line_count.h"
 

@@ -314,12 +314,6 @@ const char *fold_name(FoldKind kind) { return folds[kind].name; }
 
 const char *fold_takes(FoldKind kind) { return folds[kind].takes; }
 
-FoldKind fold_named(const char *name) {
-    FoldKind kind = 0;
-    while (kind < FOLD_KIND_COUNT && strcmp(folds[kind].name, name) != 0) kind++;
-    return kind;
-}
-
 static const Type *sum_type(Types *types, const Type *argument) {
     if (argument->kind == TYPE_DECIMAL) return type_decimal(types, DECIMAL_DIGITS_MAX, argument->scale);
     if (argument->kind == TYPE_FLOAT) return &type_f64;

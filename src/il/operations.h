@@ -47,7 +47,6 @@ const Operation *operation_of(ExpressionKind kind);
 // These give the KIND_COUNT or BUILTIN_COUNT when there is none.
 ExpressionKind operation_spelt(Form form, const char *spelling);
 BuiltinId builtin_named(const char *name);
-FoldKind fold_named(const char *name);
 // Whether `name(...)` is one of River's own forms, and so no call of the program's function or closure.
 bool is_intrinsic(const char *name);
 

@@ -58,8 +58,11 @@ Text cell_text(Arena *arena, Cell cell) {
     if (!cell.doubled) return cell.text;
     char *bytes = arena_allocate(arena, cell.text.length);
     size_t length = 0;
-    for (size_t i = 0; i < cell.text.length; i += cell.text.bytes[i] == '"' ? 2 : 1)
-        bytes[length++] = cell.text.bytes[i];
+    for (size_t at = 0, run = 0; at < cell.text.length; at += run + 1, length += run) {
+        const char *start = cell.text.bytes + at, *quote = memchr(start, '"', cell.text.length - at);
+        run = quote ? (size_t)(quote - start) + 1 : cell.text.length - at;
+        memcpy(bytes + length, start, run);
+    }
     return (Text){bytes, length};
 }
 

@@ -131,6 +131,13 @@ void sample_join(const EndpointSettings *settings, Buffer *samples, Text sample,
     if (ended && samples->length && samples->bytes[samples->length - 1] != '\n') buffer_append_byte(samples, '\n');
 }
 
+// Read as CSV of one column, a log would lose its first line to the header.
+static bool is_bare_log(const EndpointSettings *settings) {
+    const char *extension = settings->path ? strstr(basename(settings->path), ".log") : NULL;
+    return extension && strchr(".-*", extension[strlen(".log")]) && settings->format == FORMAT_AUTOMATIC &&
+           settings->header == HEADER_AUTOMATIC && !settings->separator;
+}
+
 const Shape *sample_infer(Arena *arena, EndpointSettings *settings, Text sample, bool ended, Error *error) {
     static const Shape line = {.name = "line", .kind = SHAPE_TEXT};
     static const Shape lines = {.kind = SHAPE_RECORD, .parts = &line, .count = 1};
@@ -142,8 +149,13 @@ const Shape *sample_infer(Arena *arena, EndpointSettings *settings, Text sample,
     if (sample.length == 0) sample = arena_text(arena, sample);
     if (!find_content(sample, &start, error)) return NULL;
     Text rows = after_lines(text_after(sample, start), settings->skip);
+    EndpointSettings asked = *settings;
     settings->format = format_of_sample(settings, rows);
     if (settings->format == FORMAT_LINES) return &lines;
-    if (settings->format != FORMAT_JSON_LINES) return csv_infer(arena, settings, rows, ended, error);
-    return json_infer(arena, settings, whole_lines(rows, ended), error);
+    if (settings->format == FORMAT_JSON_LINES) return json_infer(arena, settings, whole_lines(rows, ended), error);
+    const Shape *row = csv_infer(arena, settings, rows, ended, error);
+    if (!row || row->count > 1 || !is_bare_log(&asked)) return row;
+    *settings = asked;
+    settings->format = FORMAT_LINES;
+    return &lines;
 }

@@ -173,11 +173,3 @@ Frame node_frame(Node *node, Scope scope, uint32_t local, const void *row) {
     frame.locals[local] = (Binding){(void *)row, true};
     return frame;
 }
-
-bool node_yield(Node *node, Frame *frame, const Expression *expression) {
-    uint32_t mark = frame->interpreter->temporary_count;
-    const void *row = evaluate(frame, expression);
-    if (row) node_emit(node, 0, ITEM_ROW, row);
-    frame->interpreter->temporary_count = mark;
-    return row != NULL;
-}

@@ -112,8 +112,6 @@ bool timetable_next(Node *node, bool last, uint32_t *port, Item *item);
 
 // A frame for a template's expressions, with the row as its local number `local`.
 Frame node_frame(Node *node, Scope scope, uint32_t local, const void *row);
-// Emits the value of a template's expression.
-bool node_yield(Node *node, Frame *frame, const Expression *expression);
 
 // A line is a ring of items, in lasting memory.
 static inline Item *line_at(const Ring *line, uint32_t index) { return ring_at(line, sizeof(Item), index); }

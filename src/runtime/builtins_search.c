@@ -1,8 +1,8 @@
 // The built-in functions that look for one text in another. Most texts are short, so the search needs no set-up: it
-// tests eight positions at once for the part's first and last bytes, which padding lets it do up to the very end.
+// tests sixteen positions at once for the part's first and last bytes, which padding lets it do up to the very end.
 #include "runtime/arena_writer.h"
 #include "runtime/builtins.h"
-#include "runtime/byte_lanes.h"
+#include "runtime/text_vectors.h"
 
 #include <string.h>
 
@@ -20,12 +20,13 @@ ALWAYS_INLINE bool middle_matches(const char *candidate, Text part) {
 ALWAYS_INLINE size_t search(Text text, Text part, size_t from) {
     if (part.length > text.length - from) return NOT_FOUND;
     size_t end = text.length - part.length + 1, base = from;
-    uint64_t first = byte_in_each_lane(part.bytes[0]), last = byte_in_each_lane(part.bytes[part.length - 1]);
-    for (; base < end && base - from < NEAR_POSITIONS; base += sizeof(uint64_t)) {
+    unsigned char first = (unsigned char)part.bytes[0], last = (unsigned char)part.bytes[part.length - 1];
+    for (; base < end && base - from < NEAR_POSITIONS; base += sizeof(Sixteen)) {
         const char *bytes = text.bytes + base;
-        uint64_t hits = zero_lanes((load_word(bytes) ^ first) | (load_word(bytes + part.length - 1) ^ last));
+        uint32_t hits =
+            sixteen_bits((Sixteen)((sixteen_load(bytes) == first) & (sixteen_load(bytes + part.length - 1) == last)));
         for (; hits; hits &= hits - 1) {
-            size_t position = base + first_lane(hits);
+            size_t position = base + (size_t)__builtin_ctz(hits);
             if (position >= end) return NOT_FOUND;
             if (middle_matches(text.bytes + position, part)) return position;
         }

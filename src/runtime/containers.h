@@ -38,7 +38,8 @@ ALWAYS_INLINE void list_drop(List *list, size_t item_size, int64_t count) {
 
 // Entries lie in order of arrival, each a record of the map type's `entry`, whose first field is map_mark of the
 // key's hash, or zero once removed. `slots` is an open-addressed index with linear probing from `mark & mask`: each
-// holds an entry's number plus one, or zero. A removed entry keeps its slot until a new one takes it.
+// is zero, or holds an entry's number plus one under the mask and the bits of its mark above that, so that a
+// probe seldom fetches another key's entry. A removed entry keeps its slot until a new one takes it.
 typedef struct Map {
     void *entries;
     uint32_t *slots;
@@ -49,6 +50,11 @@ typedef struct Map {
 } Map;
 
 ALWAYS_INLINE uint64_t map_mark(uint64_t hash) { return hash | (uint64_t)1 << 63; }
+
+ALWAYS_INLINE bool map_slot_fits(const Map *map, uint32_t held, uint64_t hash) {
+    return (held ^ (uint32_t)hash) <= map->mask;
+}
+ALWAYS_INLINE uint32_t map_slot_entry(const Map *map, uint32_t held) { return (held & map->mask) - 1; }
 
 // In these, `type` is the map's type.
 // The entry with this key, or NULL.

@@ -36,7 +36,7 @@ static PaneEntry *find_pane(const Map *open, Bounds bounds) {
     if (!open->count) return NULL;
     for (uint32_t slot = (uint32_t)bounds_hash(bounds) & open->mask; open->slots[slot];
          slot = (slot + 1) & open->mask) {
-        PaneEntry *entry = (PaneEntry *)open->entries + (open->slots[slot] - 1);
+        PaneEntry *entry = (PaneEntry *)open->entries + map_slot_entry(open, open->slots[slot]);
         if (entry->mark && entry->bounds.end == bounds.end && entry->bounds.start == bounds.start) return entry;
     }
     return NULL;

@@ -6,6 +6,7 @@
 
 enum {
     CAPACITY_MIN = 4,
+    ENTRIES_AHEAD = 16,
     STRIDE_COUNT_MIN = 32,
     STRIDE_COUNT_MAX = 512,
     SLACK_MAX = 16, // Clearing keeps room for at most this many times the entries that it removes.
@@ -21,14 +22,16 @@ static void restart(Map *map, uint32_t capacity) {
     memset(map->slots, 0, slot_bytes(capacity));
 }
 
-// Indexes one more entry, and returns its storage. It may take a removed entry's slot: otherwise a key that comes and
-// goes would leave an ever longer trail to search.
+// Indexes one more entry, and returns its storage. It may take the slot of a removed entry like it: otherwise a key
+// that comes and goes would leave an ever longer trail to search.
 static void *append(Map *map, const Type *type, uint64_t mark) {
     uint32_t slot = (uint32_t)mark & map->mask;
     bool has_removed = map->count < map->used;
-    while (map->slots[slot] && (!has_removed || entry_mark(map_entry(map, type, map->slots[slot] - 1))))
-        slot = (slot + 1) & map->mask;
-    map->slots[slot] = ++map->used;
+    for (uint32_t held; (held = map->slots[slot]); slot = (slot + 1) & map->mask)
+        if (has_removed && map_slot_fits(map, held, mark) &&
+            !entry_mark(map_entry(map, type, map_slot_entry(map, held))))
+            break;
+    map->slots[slot] = ++map->used | ((uint32_t)mark & ~map->mask);
     map->count++;
     return map_entry(map, type, map->used - 1);
 }
@@ -42,6 +45,8 @@ static void reindex(Arena *arena, Map *map, const Type *type, uint32_t capacity)
     restart(map, capacity);
     for (uint32_t i = 0; i < old.used; i++) {
         const void *entry = map_entry(&old, type, i);
+        if (old.used - i > ENTRIES_AHEAD)
+            __builtin_prefetch(&map->slots[entry_mark(map_entry(&old, type, i + ENTRIES_AHEAD)) & map->mask], 1);
         if (entry_mark(entry)) memmove(append(map, type, entry_mark(entry)), entry, type->entry->size);
     }
 }
@@ -61,7 +66,8 @@ static void *find_hashed(const Map *map, const Type *type, const void *key, uint
     if (map->count == 0) return NULL;
     uint64_t mark = map_mark(hash);
     for (uint32_t slot = (uint32_t)mark & map->mask; map->slots[slot]; slot = (slot + 1) & map->mask) {
-        void *entry = map_entry(map, type, map->slots[slot] - 1);
+        if (!map_slot_fits(map, map->slots[slot], mark)) continue;
+        void *entry = map_entry(map, type, map_slot_entry(map, map->slots[slot]));
         if (entry_mark(entry) == mark && keys_equal(type->key, entry_key(type, entry), key)) return entry;
     }
     return NULL;

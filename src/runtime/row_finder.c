@@ -1,5 +1,7 @@
 #include "runtime/row_finder.h"
 
+#include "runtime/line_count.h"
+
 #include <string.h>
 
 enum { WINDOW_BYTES = 16 << 10 };
@@ -145,8 +147,12 @@ static PlainRows scan_window(RowFinder *finder, uint32_t *positions) {
                                  is_csv ? '"' : '\n', positions + 1);
     finder->next = 1;
     finder->count = 1 + scan.count;
-    return is_regular(finder, positions, scan) ? take_regular_rows(finder, positions, scan)
-                                               : take_rows(finder, positions);
+    if (is_regular(finder, positions, scan)) return take_regular_rows(finder, positions, scan);
+    PlainRows rows = take_rows(finder, positions);
+    if (rows.count == 0 || finder->counted_bytes != start) return rows;
+    finder->lines += scan.line_feeds - line_count((Text){finder->text.bytes + finder->offset, end - finder->offset});
+    finder->counted_bytes = finder->offset;
+    return rows;
 }
 
 static PlainRows next_delimited_rows(RowFinder *finder) {

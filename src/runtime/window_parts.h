@@ -42,14 +42,16 @@ ALWAYS_INLINE bool period_passed(int64_t clock, int64_t period, int64_t *passed)
 // A smaller map stays in a core's own cache, where fetching ahead costs more than it saves.
 #define PREFETCH_ENTRIES_MIN 8192
 
-// Fetches the slot for a hash (step 0) or the entry that it first leads to (step 1), or returns that entry (step 2).
+// Fetches the slot for a hash (step 0) or the entry that it most likely leads to (step 1), or returns that entry (step
+// 2).
 ALWAYS_INLINE const void *map_expect(const Map *map, size_t entry_size, uint64_t hash, int step) {
     const uint32_t *slot = &map->slots[hash & map->mask];
     if (step == 0) {
         __builtin_prefetch(slot);
         return NULL;
     }
-    const char *entry = (const char *)map->entries + (*slot - (*slot != 0)) * entry_size;
+    uint32_t next = map->slots[(hash + 1) & map->mask], held = map_slot_fits(map, *slot, hash) ? *slot : next;
+    const char *entry = (const char *)map->entries + (held ? map_slot_entry(map, held) : 0) * entry_size;
     if (step == 2) return entry;
     for (size_t offset = 0; offset < entry_size && offset < 192; offset += 64) __builtin_prefetch(entry + offset, 1);
     __builtin_prefetch(entry + entry_size - 1, 1);

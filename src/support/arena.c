@@ -20,6 +20,7 @@ void arena_grow(Arena *arena, size_t size) {
     if (wanted > CHUNK_BYTES_MAX) wanted = CHUNK_BYTES_MAX;
     if (wanted <= size) wanted = size + 8;
     ArenaChunk *chunk = memory_resize(NULL, sizeof(ArenaChunk) + wanted + TEXT_PADDING);
+    if (wanted >= CHUNK_BYTES_MAX) memory_prefer_large_pages(chunk->bytes, wanted);
     chunk->older = arena->chunk;
     chunk->size = wanted;
     *arena = (Arena){.cursor = chunk->bytes, .room = wanted, .chunk = chunk, .reserved = arena->reserved + wanted};

@@ -1,4 +1,4 @@
-#include "cluster/parcel.h"
+#include "cluster/failure.h"
 
 void failure_put(const Load *load, Buffer *out) {
     const Failure *failure = &load->block.failure;
@@ -25,16 +25,4 @@ void failure_take(const Pipeline *pipeline, Perusal *perusal, Load *load) {
     load->block.failure = failure;
     load->failure_rank = rank;
     load->failure_stamp = stamp;
-}
-
-bool parcel_put(const Pipeline *pipeline, const Packing *packing, const Load *load, uint32_t batch, Buffer *out,
-                Error *error) {
-    failure_put(load, out);
-    return packing_put(packing, &(Coding){.closures = pipeline->closures, .error = error}, &load->batches[batch], out);
-}
-
-void parcel_take(const Pipeline *pipeline, const Packing *packing, Perusal *perusal, uint32_t batch, Load *load) {
-    failure_take(pipeline, perusal, load);
-    packing_take(packing, &(Coding){.closures = pipeline->closures, .arena = &load->block.arena}, perusal,
-                 &load->batches[batch]);
 }
