@@ -93,7 +93,7 @@ static uint32_t rank_named(const Hosts *hosts, const char *id) {
     const char *bracket = strrchr(id, '[');
     char *end = NULL;
     unsigned long index = bracket ? strtoul(bracket + 1, &end, 10) : 0;
-    return bracket && end > bracket + 1 && strcmp(end, "]") == 0 ? (uint32_t)(index % hosts->rank_count) : PLACE_OPEN;
+    return bracket && end > bracket + 1 && strcmp(end, "]") == 0 ? (uint32_t)(index % PLACE_OPEN) : PLACE_OPEN;
 }
 
 static const char *id_of(const Placing *placing, uint32_t node, const char *name) {

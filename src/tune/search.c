@@ -216,7 +216,8 @@ static void follow_leader(Search *search) {
     }
     if (!remembered || leader == remembered) return;
     double lead = candidate_standing(leader).size - candidate_standing(remembered).size;
-    if (lead > SURPRISING_LEAD + SURPRISING_ERRORS * leader->lead.error || contest_excess(search->contest, remembered) > 0)
+    if (lead > SURPRISING_LEAD + SURPRISING_ERRORS * leader->lead.error ||
+        contest_excess(search->contest, remembered) > 0)
         search->remembered = NULL;
 }
 
@@ -264,8 +265,8 @@ static void race_hints(Search *search) {
     follow_leader(search);
     while (hold_heat(search, TAKE_HINTS)) continue;
     const Candidate *remembered = search->remembered;
-    if (remembered &&
-        (!candidate_is_sound(remembered) || remembered->lead.size < -SURPRISING_LEAD - SURPRISING_ERRORS * remembered->lead.error))
+    if (remembered && (!candidate_is_sound(remembered) ||
+                       remembered->lead.size < -SURPRISING_LEAD - SURPRISING_ERRORS * remembered->lead.error))
         search->remembered = NULL;
 }
 

@@ -90,7 +90,8 @@ def is_gone(process: int) -> bool:
 
 class OneMachine(Cluster):
     def test_keys_are_exchanged(self) -> None:
-        job = self.start("run", "sums.dps", "-o", "-", "--ranks", "3", *EXCHANGE, *SMALL_BLOCKS, "--stats", "stats.json")
+        job = self.start("run", "sums.dps", "-o", "-", "--ranks", "3", *EXCHANGE, *SMALL_BLOCKS,
+                         "--stats", "stats.json")
         self.assert_same(job.finish().out, self.alone("sums.dps", "-o", "-").out)
         self.assertEqual(self.ranks_of("Sums", "aggregate"), {0, 1, 2})
         self.assertEqual(sum(rank["rows_read"] for rank in self.statistics()["ranks"]), ROWS)
@@ -136,8 +137,8 @@ class OneMachine(Cluster):
 
     def test_tuning_ranks_verified_plans_and_a_run_remembers(self) -> None:
         state = {"XDG_STATE_HOME": str(self.folder / "state")}
-        result = json.loads(self.start("tune", "sums.dps", "--ranks", "2", "--budget", "1s", "--depth", "2", "--top", "2",
-                                       "--json", **state).finish().out)
+        result = json.loads(self.start("tune", "sums.dps", "--ranks", "2", "--budget", "1s", "--depth", "2",
+                                       "--top", "2", "--json", **state).finish().out)
         self.assertTrue(result["ranking"] and all(plan["verified"] for plan in result["ranking"]))
         self.assertRegex(result["machine"], "^localhost: .* GiB; localhost: .* GiB$")
         self.assertIn("remembered", self.start("run", "sums.dps", "--ranks", "2", **state).finish().err)
