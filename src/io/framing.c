@@ -1,12 +1,14 @@
 // Text is scanned in strides of 64 bytes, as masks with a bit for each byte.
 #include "io/framing.h"
 
+#include "runtime/scan.h"
+
 #include <string.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
 
-enum { STRIDE = 64 };
+enum { STRIDE = 64, TAIL_BYTES = 4096 };
 
 ALWAYS_INLINE uint64_t mask_of(const char *bytes, char wanted) {
     uint64_t mask = 0;
@@ -20,13 +22,6 @@ ALWAYS_INLINE uint64_t mask_of(const char *bytes, char wanted) {
     for (int i = 0; i < STRIDE; i++) mask |= (uint64_t)(bytes[i] == wanted) << i;
 #endif
     return mask;
-}
-
-// Each bit becomes the parity of itself and those below it.
-ALWAYS_INLINE uint64_t running_parity(uint64_t bits) {
-#pragma GCC unroll 6
-    for (int shift = 1; shift < STRIDE; shift *= 2) bits ^= bits << shift;
-    return bits;
 }
 
 // The row ends among the next `length` bytes, 1 to 64. Parity tells what is inside quotes, once every quote that
@@ -74,6 +69,28 @@ static void scan_unquoted(const Framing *framing, Scan *scan, const char *bytes,
     scan->scanned = end;
 }
 
+static Scan scan_strides(const Framing *framing, Scan scan, const char *bytes, size_t end) {
+    for (size_t at = scan.scanned; at < end; at += STRIDE) {
+        uint64_t ends = row_ends(framing, &scan, bytes + at, stride_at(at, end));
+        if (ends) scan.whole = at + STRIDE - (size_t)__builtin_clzll(ends);
+    }
+    scan.scanned = end;
+    return scan;
+}
+
+// A lone quote after an ordinary byte either closes a field or is part of a bare one. So whatever came before, the
+// border after it is outside quotes, and a scan can start there. Returns the first such border from `from`, or else
+// `end`.
+static size_t sure_border(const Framing *framing, const char *bytes, size_t from, size_t end) {
+    for (const char *quote = bytes + from; (quote = memchr(quote + 1, '"', (size_t)(bytes + end - quote - 1)));) {
+        if (quote + 1 == bytes + end) break;
+        if (strchr("\"\n ", quote[-1]) || strchr(framing->separators, quote[-1])) continue;
+        if (quote[1] == '\n' || quote[1] == '\r' || quote[1] == framing->separators[0])
+            return (size_t)(quote + 1 - bytes);
+    }
+    return end;
+}
+
 void scan_all(const Framing *framing, Scan *scan, const char *bytes, size_t end) {
     if (end <= scan->scanned) return;
     if (framing->row_size) {
@@ -84,13 +101,13 @@ void scan_all(const Framing *framing, Scan *scan, const char *bytes, size_t end)
         const char *quote = framing->separators[0] ? memchr(bytes + scan->scanned, '"', end - scan->scanned) : NULL;
         scan_unquoted(framing, scan, bytes, quote ? (size_t)(quote - bytes) : end);
     }
-    Scan local = *scan;
-    for (size_t at = local.scanned; at < end; at += STRIDE) {
-        uint64_t ends = row_ends(framing, &local, bytes + at, stride_at(at, end));
-        if (ends) local.whole = at + STRIDE - (size_t)__builtin_clzll(ends);
-    }
-    local.scanned = end;
-    *scan = local;
+    Scan tail = {0};
+    if (end - scan->scanned > TAIL_BYTES)
+        tail = scan_strides(framing,
+                            (Scan){.scanned = sure_border(framing, bytes, end - TAIL_BYTES, end), .mid_field = true},
+                            bytes, end);
+    *scan = tail.whole ? (Scan){end, tail.whole, scan->rows, tail.quoted, tail.mid_field}
+                       : scan_strides(framing, *scan, bytes, end);
 }
 
 // The length of the blank line that the bytes begin with, or zero.

@@ -11,7 +11,7 @@ static uint32_t *room_for(Buffer *buffer, size_t count) {
 }
 
 void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chunk) {
-    if (!finder->scanner) {
+    if (!finder->scanner.marks) {
         Scanner scanners[SCANNERS_MAX];
         finder->scanner = scanners[scanners_available(scanners) - 1];
         ColumnReader readers[COLUMN_READERS_MAX];
@@ -137,18 +137,70 @@ static PlainRows take_rows(RowFinder *finder, const uint32_t *positions) {
     return rows_at(finder, bounds, count, 2, (uint32_t)stride);
 }
 
+// Gives the used fields of whole rows a pair of bounds each, inside their quotes. False if a row has too few or too
+// many fields, or may be blank.
+static bool bound_fields(const RowFinder *finder, const uint32_t *positions, PlainRows rows, uint32_t *bounds) {
+    const Dialect *dialect = &finder->source->dialect;
+    const EndpointSettings *settings = finder->source->settings;
+    const char *bytes = rows.bytes;
+    size_t columns = dialect->column_count, least = dialect->blank_is_row ? 0 : columns + 1;
+    bool regular = columns > 1 || dialect->blank_is_row;
+    for (size_t row = 0; row < rows.count; row++) {
+        const uint32_t *borders = positions + row * columns;
+        regular &= (bytes[borders[columns]] == '\n') & (borders[columns] - borders[0] > least);
+        bounds[row * rows.stride + 2 * columns] = borders[0];
+    }
+    for (uint32_t field = 0; regular && field < settings->row->count; field++) {
+        if (settings->used && !settings->used[field]) continue;
+        size_t column = dialect->columns[field];
+        const uint32_t *border = positions + column;
+        uint32_t *pair = bounds + 2 * column;
+        for (size_t row = 0; row < rows.count; row++, border += columns, pair += rows.stride) {
+            uint32_t before = border[0], after = border[1], quoted = bytes[before + 1] == '"';
+            if (column + 1 == columns) after -= after > before + 1 && bytes[after - 1] == '\r';
+            pair[0] = before + quoted;
+            pair[1] = after - quoted;
+        }
+    }
+    return regular;
+}
+
+// The usual window with quotes has them only where they belong, and no row without all its fields. Else no rows.
+static PlainRows take_quoted_window(RowFinder *finder, uint32_t *positions, uint32_t end) {
+    const Dialect *dialect = &finder->source->dialect;
+    uint32_t start = (uint32_t)finder->offset, columns = dialect->column_count, stride = 2 * columns + 1;
+    uint32_t *doubled = room_for(&finder->doubled, WINDOW_BYTES / 2);
+    Borders found =
+        finder->scanner.borders(finder->text.bytes, start, end, (char)dialect->separator, positions + 1, doubled);
+    finder->expects_quotes = found.quoted && found.proper;
+    size_t fields = (size_t)found.row_ends * columns;
+    if (!found.proper || fields == 0 || fields > found.count) return (PlainRows){0};
+    uint32_t *bounds = room_for(&finder->bounds, (size_t)found.row_ends * stride);
+    PlainRows rows = rows_at(finder, bounds, found.row_ends, 2, stride);
+    if (!bound_fields(finder, positions, rows, bounds)) return (PlainRows){0};
+    for (uint32_t i = 0; i < found.doubles && doubled[i] < fields; i++)
+        if (i == 0 || doubled[i] != doubled[i - 1]) bounds[2 * doubled[i] + doubled[i] / columns + 1] += PLAIN_ESCAPED;
+    uint32_t taken = positions[fields] + 1;
+    finder->next = finder->count = 0;
+    pass_lines(finder, found.line_feeds - (uint32_t)line_count((Text){finder->text.bytes + taken, end - taken}), taken);
+    return rows;
+}
+
 static PlainRows scan_window(RowFinder *finder, uint32_t *positions) {
     const Dialect *dialect = &finder->source->dialect;
     uint32_t start = (uint32_t)finder->offset;
     uint32_t end = finder->text.length - start > WINDOW_BYTES ? start + WINDOW_BYTES : (uint32_t)finder->text.length;
     bool is_csv = dialect->format == FORMAT_CSV;
     positions[0] = start - 1;
-    Marks scan = finder->scanner(finder->text.bytes, start, end, (char)(is_csv ? dialect->separator : '\n'),
-                                 is_csv ? '"' : '\n', positions + 1);
+    PlainRows rows = is_csv && finder->expects_quotes ? take_quoted_window(finder, positions, end) : (PlainRows){0};
+    if (rows.count) return rows;
+    Marks scan = finder->scanner.marks(finder->text.bytes, start, end, (char)(is_csv ? dialect->separator : '\n'),
+                                       is_csv ? '"' : '\n', positions + 1);
     finder->next = 1;
     finder->count = 1 + scan.count;
     if (is_regular(finder, positions, scan)) return take_regular_rows(finder, positions, scan);
-    PlainRows rows = take_rows(finder, positions);
+    rows = take_rows(finder, positions);
+    finder->expects_quotes = scan.special && end - finder->offset < WINDOW_BYTES / 2;
     if (rows.count == 0 || finder->counted_bytes != start) return rows;
     finder->lines += scan.line_feeds - line_count((Text){finder->text.bytes + finder->offset, end - finder->offset});
     finder->counted_bytes = finder->offset;
@@ -226,4 +278,5 @@ void row_finder_free(RowFinder *finder) {
     buffer_free(&finder->positions);
     buffer_free(&finder->bounds);
     buffer_free(&finder->slots);
+    buffer_free(&finder->doubled);
 }

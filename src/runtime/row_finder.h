@@ -24,9 +24,10 @@ typedef struct RowFinder {
     PlainRows latest;
     Arena columns; // What has been read of those rows.
 
-    Buffer positions, bounds, slots; // Of uint32_t.
-    uint32_t next, count;            // The window's positions that are still to be looked at.
-    uint32_t start_slot;             // Which of the latest rows' bounds comes just before the row.
+    bool expects_quotes;                      // The latest window had some, and little else that was odd.
+    Buffer positions, bounds, slots, doubled; // Of uint32_t.
+    uint32_t next, count;                     // The window's positions that are still to be looked at.
+    uint32_t start_slot;                      // Which of the latest rows' bounds comes just before the row.
 } RowFinder;
 
 void row_finder_start(RowFinder *finder, const Source *source, const Chunk *chunk);

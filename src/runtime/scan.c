@@ -42,11 +42,57 @@ ALWAYS_INLINE Marks scan_with(Matcher match, Extractor extract, const char *byte
     return (Marks){(uint32_t)count, (uint32_t)line_feed_count, specials != 0};
 }
 
-#define DEFINE_SCANNER(name, match, extract)                                                                           \
-    static Marks name(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,                     \
-                      uint32_t *positions) {                                                                           \
-        return scan_with(match, extract, bytes, start, end, separator, quote, positions);                              \
+// The bits of a stride, moved up by one, after the last of the stride before.
+ALWAYS_INLINE uint64_t following(uint64_t bits, uint64_t *before) {
+    uint64_t moved = bits << 1 | *before >> 63;
+    *before = bits;
+    return moved;
+}
+
+ALWAYS_INLINE Borders borders_with(Matcher match, Extractor extract, const char *bytes, uint32_t start, uint32_t end,
+                                   char separator, uint32_t *positions, uint32_t *doubled) {
+    Borders found = {0};
+    uint64_t valid = UINT64_MAX, inside = 0, any_quotes = 0, flaws = 0;
+    uint64_t earlier_borders = UINT64_MAX, earlier_closings = 0, earlier_returns = 0;
+    size_t most = 0;
+    for (size_t base = start; base < end; base += 64) {
+        if (UNLIKELY(end - base < 64)) valid = ((uint64_t)1 << (end - base)) - 1;
+        uint64_t quotes = match(bytes + base, '"', '"') & valid, line_feeds = match(bytes + base, '\n', '\n') & valid;
+        inside = running_parity(quotes) ^ (0 - (inside >> 63));
+        uint64_t borders = ((match(bytes + base, separator, separator) & valid) | line_feeds) & ~inside;
+        uint64_t after_closings = following(quotes & ~inside, &earlier_closings);
+        uint64_t returns = match(bytes + base, '\r', '\r') & after_closings;
+        flaws |= quotes & inside & ~(following(borders, &earlier_borders) | after_closings);
+        flaws |= valid & ((after_closings & ~(borders | quotes | returns)) |
+                          (following(returns, &earlier_returns) & ~line_feeds));
+        for (uint64_t seconds = quotes & after_closings; UNLIKELY(seconds); seconds &= seconds - 1)
+            doubled[found.doubles++] =
+                found.count + (uint32_t)__builtin_popcountll(borders & (seconds ^ (seconds - 1)));
+        any_quotes |= quotes;
+        found.line_feeds += (uint32_t)__builtin_popcountll(line_feeds);
+        found.row_ends += (uint32_t)__builtin_popcountll(line_feeds & ~inside);
+        size_t count = (size_t)__builtin_popcountll(borders);
+        most = count > most ? count : most;
+        extract(borders, most, (uint32_t)base, positions + found.count);
+        found.count += (uint32_t)count;
     }
+    found.quoted = any_quotes != 0;
+    found.proper = flaws == 0;
+    return found;
+}
+
+#define DEFINE_SCANNER(target, name, match, extract)                                                                   \
+    target static Marks marks_##name(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,      \
+                                     uint32_t *positions) {                                                            \
+        return scan_with(match, extract, bytes, start, end, separator, quote, positions);                              \
+    }                                                                                                                  \
+    target static Borders borders_##name(const char *bytes, uint32_t start, uint32_t end, char separator,              \
+                                         uint32_t *positions, uint32_t *doubled) {                                     \
+        return borders_with(match, extract, bytes, start, end, separator, positions, doubled);                         \
+    }                                                                                                                  \
+    static const Scanner scanner_##name = {marks_##name, borders_##name};
+
+#define ANYWHERE
 
 ALWAYS_INLINE uint64_t match_portably(const char *bytes, char first, char second) {
     uint64_t bits = 0;
@@ -54,7 +100,7 @@ ALWAYS_INLINE uint64_t match_portably(const char *bytes, char first, char second
     return bits;
 }
 
-DEFINE_SCANNER(scan_portably, match_portably, extract_singly)
+DEFINE_SCANNER(ANYWHERE, portable, match_portably, extract_singly)
 
 #if defined(__x86_64__)
 
@@ -109,8 +155,26 @@ WITH_AVX2 ALWAYS_INLINE void extract_avx2(uint64_t bits, size_t most, uint32_t b
     }
 }
 
-DEFINE_SCANNER(scan_sse2, match_sse2, extract_singly)
-WITH_AVX2 DEFINE_SCANNER(scan_avx2, match_avx2, extract_avx2)
+#define WITH_AVX512 __attribute__((target("avx512bw,avx512vbmi2,bmi,popcnt")))
+
+WITH_AVX512 ALWAYS_INLINE uint64_t match_avx512(const char *bytes, char first, char second) {
+    __m512i part = _mm512_loadu_si512(bytes);
+    return _mm512_cmpeq_epi8_mask(part, _mm512_set1_epi8(first)) |
+           _mm512_cmpeq_epi8_mask(part, _mm512_set1_epi8(second));
+}
+
+WITH_AVX512 ALWAYS_INLINE void extract_avx512(uint64_t bits, size_t most, uint32_t base, uint32_t *out) {
+    const __m512i every =
+        _mm512_set_epi64(0x3F3E3D3C3B3A3938, 0x3736353433323130, 0x2F2E2D2C2B2A2928, 0x2726252423222120,
+                         0x1F1E1D1C1B1A1918, 0x1716151413121110, 0x0F0E0D0C0B0A0908, 0x0706050403020100);
+    __m512i places = _mm512_mask_compress_epi8(every, bits, every), bases = _mm512_set1_epi32((int)base);
+    for (size_t done = 0; done < most; done += 16, places = _mm512_alignr_epi32(places, places, 4))
+        _mm512_storeu_si512(out + done, _mm512_add_epi32(_mm512_cvtepu8_epi32(_mm512_castsi512_si128(places)), bases));
+}
+
+DEFINE_SCANNER(ANYWHERE, sse2, match_sse2, extract_singly)
+DEFINE_SCANNER(WITH_AVX2, avx2, match_avx2, extract_avx2)
+DEFINE_SCANNER(WITH_AVX512, avx512, match_avx512, extract_avx512)
 
 #elif defined(__aarch64__)
 
@@ -127,18 +191,19 @@ ALWAYS_INLINE uint64_t match_neon(const char *bytes, char first, char second) {
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 
-DEFINE_SCANNER(scan_neon, match_neon, extract_singly)
+DEFINE_SCANNER(ANYWHERE, neon, match_neon, extract_singly)
 
 #endif
 
 uint32_t scanners_available(Scanner scanners[SCANNERS_MAX]) {
     uint32_t count = 0;
-    scanners[count++] = scan_portably;
+    scanners[count++] = scanner_portable;
 #if defined(__x86_64__)
-    scanners[count++] = scan_sse2;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) scanners[count++] = scan_avx2;
+    scanners[count++] = scanner_sse2;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi")) scanners[count++] = scanner_avx2;
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vbmi2")) scanners[count++] = scanner_avx512;
 #elif defined(__aarch64__)
-    scanners[count++] = scan_neon;
+    scanners[count++] = scanner_neon;
 #endif
     return count;
 }

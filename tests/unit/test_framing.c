@@ -38,7 +38,8 @@ static void scans_follow_the_plain_rule(void **state) {
     const Framing framing = {.separators = ",", .blanks = BLANKS_ARE_SKIPPED};
     Arena arena = {0};
     for (uint64_t round = 0, seed = 1; round < 3000; round++) {
-        Text text = random_text(&arena, &seed, alphabets[round % COUNT_OF(alphabets)], 400);
+        // Of a long stretch, scan_all may look at the end alone.
+        Text text = random_text(&arena, &seed, alphabets[round % COUNT_OF(alphabets)], round % 10 ? 400 : 30000);
         Scan fast = {0}, counting = {0};
         for (size_t end = 0; end < text.length;) {
             end += 1 + random_below(&seed, (uint32_t)(text.length - end));

@@ -32,7 +32,7 @@ static void test_scanners(void **state) {
         uint32_t end = random_below(&seed, SAMPLE_BYTES + 1), start = random_below(&seed, end + 1);
         Marks wanted = scan_plainly(bytes, start, end, separator, quote, expected);
         for (uint32_t i = 0; i < count; i++) {
-            Marks scan = scanners[i](bytes, start, end, separator, quote, found);
+            Marks scan = scanners[i].marks(bytes, start, end, separator, quote, found);
             assert_int_equal(scan.count, wanted.count);
             assert_int_equal(scan.line_feeds, wanted.line_feeds);
             assert_int_equal(scan.special, wanted.special);
@@ -41,8 +41,72 @@ static void test_scanners(void **state) {
     }
 }
 
-// After a header, rows of which one cell in `rarity` is odd. A few are longer than the finder's window.
-static void write_messy_rows(uint64_t *seed, uint32_t columns, uint32_t rarity, const char *line_end, Buffer *out) {
+static Borders find_borders_plainly(Text text, uint32_t *positions, uint32_t *doubled) {
+    enum { START, BARE, INSIDE, CLOSED, RETURNED } place = START;
+    Borders found = {.proper = true};
+    for (uint32_t i = 0; i < text.length; i++) {
+        char byte = text.bytes[i];
+        found.line_feeds += byte == '\n';
+        found.quoted |= byte == '"';
+        found.proper &= place != RETURNED || byte == '\n';
+        if (place == INSIDE) {
+            place = byte == '"' ? CLOSED : INSIDE;
+        } else if (byte == '"') {
+            found.proper &= place != BARE;
+            if (place == CLOSED) doubled[found.doubles++] = found.count;
+            place = INSIDE;
+        } else if (byte == ',' || byte == '\n') {
+            positions[found.count++] = i;
+            found.row_ends += byte == '\n';
+            place = START;
+        } else {
+            found.proper &= place != CLOSED || byte == '\r';
+            place = place == CLOSED ? RETURNED : BARE;
+        }
+    }
+    return found;
+}
+
+static const char *const proper_cells[] = {"",           "abc",     "\"\"",     "\"a,b\"",      "\"a\nb\"",
+                                           "\"a\"\"b\"", "\"a\r\"", "\"\"\"\"", "\"\"\",\"\"\""};
+
+static void test_borders(void **state) {
+    (void)state;
+    static const char *const ends[] = {",", ",", "\n", "\r\n"};
+    Scanner scanners[SCANNERS_MAX];
+    uint32_t count = scanners_available(scanners), proper = 0, expected[2][SAMPLE_BYTES],
+             found[2][SAMPLE_BYTES + SCAN_SLACK];
+    uint64_t seed = 4;
+    for (int round = 0; round < 3000; round++) {
+        Buffer text = {0};
+        while (text.length < SAMPLE_BYTES + TEXT_PADDING)
+            buffer_format(&text, "%s%s", proper_cells[random_below(&seed, COUNT_OF(proper_cells))],
+                          ends[random_below(&seed, COUNT_OF(ends))]);
+        uint32_t end = random_below(&seed, SAMPLE_BYTES + 1);
+        if (round % 2) text.bytes[random_below(&seed, end + 1)] = "\"\r\n,x"[random_below(&seed, 5)];
+        Borders wanted = find_borders_plainly((Text){text.bytes, end}, expected[0], expected[1]);
+        proper += wanted.proper;
+        for (uint32_t i = 0; i < count; i++) {
+            Borders scan = scanners[i].borders(text.bytes, 0, end, ',', found[0], found[1]);
+            assert_int_equal(scan.proper, wanted.proper);
+            if (!scan.proper) continue;
+            assert_int_equal(scan.count, wanted.count);
+            assert_int_equal(scan.row_ends, wanted.row_ends);
+            assert_int_equal(scan.line_feeds, wanted.line_feeds);
+            assert_int_equal(scan.doubles, wanted.doubles);
+            assert_int_equal(scan.quoted, wanted.quoted);
+            assert_memory_equal(found[0], expected[0], scan.count * sizeof **found);
+            assert_memory_equal(found[1], expected[1], scan.doubles * sizeof **found);
+        }
+        buffer_free(&text);
+    }
+    assert_in_range(proper, 1500, 2800);
+}
+
+// After a header, rows of which one cell in `rarity` is odd, and with `quoted` many in quotes. A few are longer than
+// the finder's window.
+static void write_messy_rows(uint64_t *seed, uint32_t columns, uint32_t rarity, bool quoted, const char *line_end,
+                             Buffer *out) {
     static const char *const odd[] = {"",     "\"\"",    "\"a,b\"", "\"a\nb\"", "\"a\"\"b\"", "5\" nail",
                                       "\r",   ",",       "\"a\r\"", "\"a\"b\"", "a\r",        "\n",
                                       "\r\n", "\"a\"\r", " ",       "\"\"\"\"", "\"a\"\"\"",  "\"\"a"};
@@ -50,6 +114,8 @@ static void write_messy_rows(uint64_t *seed, uint32_t columns, uint32_t rarity, 
     for (uint32_t cell = 1; cell <= 3000 * columns; cell++) {
         if (random_below(seed, rarity) == 0) {
             buffer_append(out, text_of(odd[random_below(seed, COUNT_OF(odd))]));
+        } else if (quoted && random_below(seed, 2)) {
+            buffer_append(out, text_of(proper_cells[1 + random_below(seed, COUNT_OF(proper_cells) - 1)]));
         } else {
             buffer_format(out, "%0*u", random_below(seed, 2000) ? 1 : 20000, cell);
         }
@@ -215,10 +281,11 @@ static void test_plain_rows_are_those_that_decode_gives(void **state) {
                        FIELD("c", &type_text))},
     };
     uint64_t seed = 2;
-    for (size_t round = 0; round < 60; round++) {
+    for (size_t round = 0; round < 120; round++) {
         const EndpointSettings *settings = &inputs[round % COUNT_OF(inputs)];
         Buffer text = {0};
-        write_messy_rows(&seed, settings->row->count, 3U << round % 5 * 3, round % 4 < 2 ? "\n" : "\r\n", &text);
+        write_messy_rows(&seed, settings->row->count, 3U << round % 5 * 3, round >= 60, round % 4 < 2 ? "\n" : "\r\n",
+                         &text);
         assert_true(compare_file(*settings, buffer_text(&text), round % 2 ? 1 << 20 : 300, NULL) > 1000);
         buffer_free(&text);
     }
@@ -253,7 +320,7 @@ static void test_plain_rows_of_json_are_those_that_decode_gives(void **state) {
 }
 
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_scanners),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_scanners), cmocka_unit_test(test_borders),
                                        cmocka_unit_test(test_plain_rows_of_json_are_those_that_decode_gives),
                                        cmocka_unit_test(test_plain_rows_are_those_that_decode_gives)};
     return cmocka_run_group_tests(tests, NULL, NULL);
