@@ -42,8 +42,9 @@ struct Instance {
     const Function *burst;  // If this handler is being printed as a kernel of bursts.h, where little else is set.
 
     bool heeds[EVENT_COUNT];
-    // If it has expect(turn, stamp, row, step), which fetches the state that a coming row will need: when that pays.
-    const char *looks_ahead;
+    // For each input with expect0(turn, stamp, row, step), which fetches the state that a row will need: when that
+    // pays.
+    const char **looks_ahead;
     bool *heeds_marks, *heeds_progress; // For each input.
     const char **levels;                // For each input, the address of its latest progress, once that is needed.
 };

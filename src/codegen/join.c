@@ -144,13 +144,14 @@ static void print_table_filling(const Side sides[2], const Type *state) {
     instance_set_state(sides->instance, state);
     print_side_functions(&sides[1]);
     print_row(&sides[1], &sides[0]);
-    print_expectation(sides->instance, sides[1].groups, sides->instance->node->join->scope, sides[1].given->keys, NULL);
+    print_expectation(sides->instance, 1, sides[1].groups, sides->instance->node->join->scope, sides[1].given->keys,
+                      NULL);
 }
 
-static void print_side_expectation(const Side sides[2]) {
-    if (sides[1].groups.type)
-        print_expectation(sides->instance, sides[1].groups, sides->instance->node->join->scope, sides[0].given->keys,
-                          c_side_expect(&sides[1]));
+static void print_side_expectation(const Side *side, const Side *other) {
+    if (other->groups.type)
+        print_expectation(side->instance, side->port, other->groups, side->instance->node->join->scope,
+                          side->given->keys, c_side_expect(other));
 }
 
 static void print_clauses(const Side *side) {
@@ -164,7 +165,7 @@ static void print_looking_up(const Side sides[2], const Type *state) {
         C(instance->module, "const %s *state = turn->tables[%u];", c_type(instance->module, state), instance->member);
     print_clauses(&sides[0]);
     print_row(&sides[0], &sides[1]);
-    print_side_expectation(sides);
+    print_side_expectation(&sides[0], &sides[1]);
 }
 
 void print_join(Instance *instance) {
@@ -181,8 +182,10 @@ void print_join(Instance *instance) {
         print_clauses(side);
         print_side_functions(side);
     }
-    for (uint32_t port = 0; port < 2; port++) print_row(&sides[port], &sides[1 - port]);
-    print_side_expectation(sides);
+    for (uint32_t port = 0; port < 2; port++) {
+        print_row(&sides[port], &sides[1 - port]);
+        print_side_expectation(&sides[port], &sides[1 - port]);
+    }
     if (either_has(sides, POLICY_UNTIL)) print_expiry(sides);
     if (either_has(sides, POLICY_TIME)) print_ageing(sides);
 

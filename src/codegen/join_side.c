@@ -182,7 +182,8 @@ void print_side_opening(Body *body, const Side *side) {
     if (size_of(side) != POLICY_TIME) print_shared_eviction(body, side);
     if (side->queue) return;
     print_finding_own(body, side);
-    print(body->out, "if (!own) {\nown = map_add(turn->state_arena, &%s, %s, hash);\nown->key_ = key;",
+    print(body->out,
+          "if (!own) {\nown = map_add_sized(turn->state_arena, &%s, %s, hash, sizeof *own);\nown->key_ = key;",
           side->groups.place, c_descriptor(body->module, side->groups.type));
     print_keep(body, side->groups.type->key, "own->key_");
     print(body->out, "}");

@@ -124,16 +124,16 @@ static void print_delivery(const Instance *head, uint32_t port) {
           c_hand_over(head, port, ITEM_PROGRESS, "(int64_t)item[1]"), c_hand_over(head, port, ITEM_PUNCTUATION, NULL));
 }
 
-static void print_look_ahead(const Instance *head) {
-    enum { STEPS = 3, ROWS_BETWEEN_STEPS = 4 };
+static void print_look_ahead(const Instance *head, uint32_t port) {
+    enum { STEPS = 3, ROWS_BETWEEN_STEPS = 8 };
     Printer *out = &head->workshop->out;
-    print(out, "%s\nif (%s && left > %d * size) {\nconst Stamp *ahead;", head->state, head->looks_ahead,
+    print(out, "%s\nif (%s && left > %d * size) {\nconst Stamp *ahead;", head->state, head->looks_ahead[port],
           STEPS * ROWS_BETWEEN_STEPS);
     for (int step = 0; step < STEPS; step++)
         print(out,
               "ahead = item + %d * size / sizeof *item;\n"
-              "if (stamp_has_row(*ahead)) %s_expect(turn, 0, (const void *)(ahead + 1), %d);",
-              (STEPS - step) * ROWS_BETWEEN_STEPS, head->prefix, step);
+              "if (stamp_has_row(*ahead)) %s_expect%u(turn, 0, (const void *)(ahead + 1), %d);",
+              (STEPS - step) * ROWS_BETWEEN_STEPS, head->prefix, port, step);
     print(out, "}");
 }
 
@@ -176,7 +176,7 @@ static void print_run(const Instance *head, uint32_t inlet, const char *conditio
           "for (const Stamp *item = left ? (const Stamp *)(inlets[%u].batch->items.bytes + inlets[%u].offset) : NULL; "
           "left && stamp_tick(*item) <= turn->last_tick && %s; left -= size, item += size / sizeof *item) {",
           inlet, inlet, item_size(input_type(head, port)->size), inlet, inlet, condition);
-    if (inlet == 0 && head->looks_ahead) print_look_ahead(head);
+    if (head->looks_ahead[port]) print_look_ahead(head, port);
     print_delivery(head, port);
     print(out, "}\ninlets[%u].offset = inlets[%u].batch->items.length - left;", inlet, inlet);
 }
@@ -286,15 +286,17 @@ static void add_instance(Assembly *assembly, uint32_t member) {
     Module *module = assembly->workshop.module;
     const Operator *node = &module->program->operators.items[assembly->group->members.items[member]];
     Stage *stage = assembly->stage;
-    assembly->instances[member] = (Instance){.workshop = &assembly->workshop,
-                                             .module = module,
-                                             .node = node,
-                                             .member = member,
-                                             .first_outlet = stage->outlets.count,
-                                             .prefix = C(module, NAME "_%s%u", operator_kind_name(node->kind), member),
-                                             .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count),
-                                             .heeds_progress = ARENA_ARRAY(module->arena, bool, node->inputs.count),
-                                             .levels = ARENA_ARRAY(module->arena, const char *, node->inputs.count)};
+    assembly->instances[member] =
+        (Instance){.workshop = &assembly->workshop,
+                   .module = module,
+                   .node = node,
+                   .member = member,
+                   .first_outlet = stage->outlets.count,
+                   .prefix = C(module, NAME "_%s%u", operator_kind_name(node->kind), member),
+                   .heeds_marks = ARENA_ARRAY(module->arena, bool, node->inputs.count),
+                   .heeds_progress = ARENA_ARRAY(module->arena, bool, node->inputs.count),
+                   .looks_ahead = ARENA_ARRAY(module->arena, const char *, node->inputs.count),
+                   .levels = ARENA_ARRAY(module->arena, const char *, node->inputs.count)};
     Instance *instance = &assembly->instances[member];
     instance->first_port = assembly->group->fills_table;
     instance->port_count =

@@ -118,9 +118,9 @@ static void print_row(const Paned *paned) {
     print_subtotal_add(&body, &paned->subtotals);
     close_function(&body);
     Instance *instance = paned->instance;
-    print_expectation(instance, paned->groups, aggregate->scope, aggregate->keys, NULL);
-    if (instance->looks_ahead)
-        instance->looks_ahead = C(body.module, "state->panes_.width_ && %s", instance->looks_ahead);
+    print_expectation(instance, 0, paned->groups, aggregate->scope, aggregate->keys, NULL);
+    if (instance->looks_ahead[0])
+        instance->looks_ahead[0] = C(body.module, "state->panes_.width_ && %s", instance->looks_ahead[0]);
 }
 
 // Opens a loop with `name` as each entry of `pane`, from which none is ever removed.

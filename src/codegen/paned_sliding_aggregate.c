@@ -58,7 +58,7 @@ void print_paned_sliding_aggregate(Instance *instance) {
     print_absorb(instance, &subtotals, "absorb", true);
     print_fire(instance, &subtotals, groups);
     print_row(instance, &subtotals, groups);
-    print_expectation(instance, groups, aggregate->scope, aggregate->keys, NULL);
+    print_expectation(instance, 0, groups, aggregate->scope, aggregate->keys, NULL);
     if (aggregate->window.eager) return;
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, groups);

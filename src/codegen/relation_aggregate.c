@@ -102,7 +102,7 @@ static void print_row(const Relation *relation) {
     print(body.out, "group->%s_++;", relation->queues ? "taken" : "count");
     print_touch(&body, relation);
     close_function(&body);
-    print_expectation(relation->instance, relation->groups, aggregate->scope, aggregate->keys,
+    print_expectation(relation->instance, 0, relation->groups, aggregate->scope, aggregate->keys,
                       relation->queues ? "ring_expect(&entry->value_.rows_)" : NULL);
 }
 

@@ -127,7 +127,7 @@ void print_session_aggregate(Instance *instance) {
     print_absorb(instance, &sessioned.subtotals, "absorb", true);
     print_join_sessions(&sessioned);
     print_row(&sessioned);
-    print_expectation(instance, sessioned.roots, instance->node->aggregate->scope, instance->node->aggregate->keys,
+    print_expectation(instance, 0, sessioned.roots, instance->node->aggregate->scope, instance->node->aggregate->keys,
                       NULL);
     print_close(&sessioned);
     print_closing_events(instance);

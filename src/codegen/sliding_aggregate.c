@@ -146,7 +146,8 @@ void print_sliding_aggregate(Instance *instance) {
     print_folds_yield(instance, &sliding.folds, sliding.groups);
     print_fire(&sliding);
     print_row(&sliding);
-    print_expectation(instance, sliding.groups, aggregate->scope, aggregate->keys, "ring_expect(&entry->value_.rows_)");
+    print_expectation(instance, 0, sliding.groups, aggregate->scope, aggregate->keys,
+                      "ring_expect(&entry->value_.rows_)");
     if (window->size.kind == POLICY_TIME || window->slide.kind == POLICY_TIME) print_clock(&sliding);
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, sliding.groups);

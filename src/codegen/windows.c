@@ -62,8 +62,10 @@ void print_find(Body *body, Groups groups, const char *key) {
 }
 
 void print_add_if_missing(Body *body, Groups groups) {
-    print(body->out, "if (UNLIKELY(!entry)) {\nentry = map_add(turn->state_arena, &%s, %s, hash);\nentry->key_ = key;",
-          groups.place, c_descriptor(body->module, groups.type));
+    print(
+        body->out,
+        "if (UNLIKELY(!entry)) {\nentry = map_add_sized(turn->state_arena, &%s, %s, hash, sizeof *entry);\nentry->key_ = key;",
+        groups.place, c_descriptor(body->module, groups.type));
     print_keep(body, groups.type->key, "entry->key_");
     if (groups.index) print(body->out, "%s;", c_direct_note(body->module, groups));
     print(body->out, "}");
@@ -94,13 +96,13 @@ void print_each_group(Body *body, Groups groups) {
 
 // A lookup is a chain of loads, each likely to miss the cache. Step 0 fetches the slot, step 1 the entry and step 2
 // what that points to, each a few rows after the step before.
-static Body open_expectation(Instance *instance, Groups groups) {
+static Body open_expectation(Instance *instance, uint32_t port, Groups groups) {
     Module *module = instance->module;
-    instance->looks_ahead = C(module, "%s.count >= PREFETCH_ENTRIES_MIN", groups.place);
+    instance->looks_ahead[port] =
+        C(module, "%s.capacity > PREFETCH_ENTRIES_MIN && %s.count", groups.place, groups.place);
     print(&instance->workshop->out, "__attribute__((always_inline))");
-    return open_function(
-        instance, "expect",
-        C(module, ", const %s *row, int step", c_type(module, input_type(instance, instance->first_port))));
+    return open_function(instance, C(module, "expect%u", port),
+                         C(module, ", const %s *row, int step", c_type(module, input_type(instance, port))));
 }
 
 static const Type *without_option(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->element : type; }
@@ -126,19 +128,20 @@ static bool is_at_hand(const Expression *key) {
     return key->kind == EXPRESSION_LOCAL;
 }
 
-void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *further) {
+void print_expectation(Instance *instance, uint32_t port, Groups groups, Scope scope, ExpressionList keys,
+                       const char *further) {
     bool simple = keys.count > 0;
     FOR_EACH(key, keys) simple &= is_at_hand(*key) && type_is_scalar(without_option((*key)->type));
     if (!simple) return;
-    Body body = open_expectation(instance, groups);
+    Body body = open_expectation(instance, port, groups);
     body_start(&body, scope, (StatementList){0});
-    print_binding(&body, scope.items[instance->first_port], "*row");
+    print_binding(&body, scope.items[port], "*row");
     print_tuple(&body, keys, "key");
     close_expectation(&body, groups, "key", c_hash(body.module, groups.type->key, "key"), further);
 }
 
 void print_summary_expectation(Instance *instance, Groups groups) {
-    Body body = open_expectation(instance, groups);
+    Body body = open_expectation(instance, 0, groups);
     close_expectation(&body, groups, "row->key_", "row->hash_", NULL);
 }
 
@@ -308,7 +311,7 @@ void print_tumbling(const Tumbling *tumbling) {
     print_tumbling_row(tumbling, fire_all, punctuate);
     print_fire_on_events(instance, &tumbling->window.size, fire_all);
     if (tumbling->summaries) print_summary_expectation(instance, tumbling->groups);
-    if (!tumbling->summaries) print_expectation(instance, tumbling->groups, tumbling->scope, tumbling->keys, NULL);
+    if (!tumbling->summaries) print_expectation(instance, 0, tumbling->groups, tumbling->scope, tumbling->keys, NULL);
     Body body = open_event(instance, EVENT_END);
     print_each_group(&body, tumbling->groups);
     print_left_over(&body, "group->count_");

@@ -30,9 +30,10 @@ void print_add_if_missing(Body *body, Groups groups);
 // Opens a loop with `entry` and `group` as each in turn; the caller closes the brace.
 void print_each_group(Body *body, Groups groups);
 
-// Prints the instance's function `expect`, if its keys are simple enough. It is for the first input that the instance
-// serves. `further` is a call that fetches what `entry` leads to, or NULL.
-void print_expectation(Instance *instance, Groups groups, Scope scope, ExpressionList keys, const char *further);
+// Prints the instance's function `expect0` or the like, for the rows of one input, if its keys are simple enough.
+// `further` is a call that fetches what `entry` leads to, or NULL.
+void print_expectation(Instance *instance, uint32_t port, Groups groups, Scope scope, ExpressionList keys,
+                       const char *further);
 
 // Likewise where the rows are summaries.
 void print_summary_expectation(Instance *instance, Groups groups);

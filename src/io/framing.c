@@ -2,25 +2,17 @@
 #include "io/framing.h"
 
 #include "runtime/scan.h"
+#include "runtime/text_vectors.h"
 
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 enum { STRIDE = 64, TAIL_BYTES = 4096 };
 
 ALWAYS_INLINE uint64_t mask_of(const char *bytes, char wanted) {
     uint64_t mask = 0;
-#ifdef __SSE2__
 #pragma GCC unroll 4
-    for (int i = 0; i < STRIDE; i += 16) {
-        __m128i equal = _mm_cmpeq_epi8(_mm_loadu_si128((const void *)(bytes + i)), _mm_set1_epi8(wanted));
-        mask |= (uint64_t)(unsigned)_mm_movemask_epi8(equal) << i;
-    }
-#else
-    for (int i = 0; i < STRIDE; i++) mask |= (uint64_t)(bytes[i] == wanted) << i;
-#endif
+    for (int i = 0; i < STRIDE; i += 16)
+        mask |= (uint64_t)sixteen_bits((Sixteen)(sixteen_load(bytes + i) == (unsigned char)wanted)) << i;
     return mask;
 }
 
@@ -36,11 +28,14 @@ ALWAYS_INLINE uint64_t row_ends(const Framing *framing, Scan *scan, const char *
         uint64_t spaces = mask_of(bytes, ' '), starts = (borders << 1 | !scan->mid_field) & spaces;
         borders |= ~(spaces + starts) & spaces;
     }
-    do {
+    inside = 0 - (uint64_t)scan->quoted;
+    while (quotes) {
         inside = running_parity(quotes) ^ (0 - (uint64_t)scan->quoted);
         strays = quotes & inside & ~((borders | quotes) << 1 | !scan->mid_field);
+        if (!UNLIKELY(strays)) break;
         quotes ^= strays & (0 - strays);
-    } while (UNLIKELY(strays));
+        inside = 0 - (uint64_t)scan->quoted;
+    }
     scan->quoted = inside >> (length - 1) & 1;
     scan->mid_field = !((borders | quotes) >> (length - 1) & 1);
     return line_feeds & ~inside;
@@ -122,6 +117,31 @@ ALWAYS_INLINE size_t blank_length(const Framing *framing, const char *bytes, siz
     return at < length && bytes[at] == '\n' ? at + 1 : 0;
 }
 
+// A bit for each byte that a blank line might begin with.
+ALWAYS_INLINE uint64_t blank_starts(const Framing *framing, const char *bytes) {
+    uint64_t mask = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < STRIDE; i += 16) {
+        Sixteen some = sixteen_load(bytes + i);
+        mask |= (uint64_t)sixteen_bits((Sixteen)((some <= ' ') | (some == (unsigned char)framing->separators[0]))) << i;
+    }
+    return mask;
+}
+
+// Counts the rows that end in the stride, unless one may be blank or the last that is wanted.
+ALWAYS_INLINE bool count_at_once(const Framing *framing, Scan *scan, const char *bytes, size_t at, uint64_t ends,
+                                 size_t rows_max) {
+    if (!ends) return true;
+    unsigned char first = (unsigned char)bytes[scan->whole];
+    size_t rows = scan->rows + (size_t)__builtin_popcountll(ends);
+    if (rows >= rows_max || first <= ' ' || first == (unsigned char)framing->separators[0] ||
+        ends << 1 & blank_starts(framing, bytes + at))
+        return false;
+    scan->rows = rows;
+    scan->whole = at + STRIDE - (size_t)__builtin_clzll(ends);
+    return true;
+}
+
 void scan_rows(const Framing *framing, Scan *scan, const char *bytes, size_t end, size_t rows_max) {
     if (end <= scan->scanned || scan->rows >= rows_max) return;
     if (framing->row_size) {
@@ -130,7 +150,9 @@ void scan_rows(const Framing *framing, Scan *scan, const char *bytes, size_t end
     }
     Scan local = *scan;
     for (size_t at = local.scanned; at < end; at += STRIDE) {
-        for (uint64_t ends = row_ends(framing, &local, bytes + at, stride_at(at, end)); ends; ends &= ends - 1) {
+        uint64_t ends = row_ends(framing, &local, bytes + at, stride_at(at, end));
+        if (count_at_once(framing, &local, bytes, at, ends, rows_max)) continue;
+        for (; ends; ends &= ends - 1) {
             size_t row_end = at + (size_t)__builtin_ctzll(ends) + 1;
             local.rows += !blank_length(framing, bytes + local.whole, row_end - local.whole);
             local.whole = row_end;

@@ -88,10 +88,11 @@ static inline bool expiry_precedes(Turn *turn, const void *left, const void *rig
     return first->until != second->until ? first->until < second->until : first->number < second->number;
 }
 
-static inline void expiries_add(Turn *turn, Expiries *expiries, Expiry expiry) {
+ALWAYS_INLINE void expiries_add(Turn *turn, Expiries *expiries, Expiry expiry) {
     Ring *line = &expiries->line;
     if (line->count && expiry.until < ((const Expiry *)ring_at(line, sizeof expiry, line->count - 1))->until)
-        heap_push(turn, &expiries->heap, sizeof expiry, expiry_precedes, &expiry);
+        heap_push(turn, &expiries->heap, sizeof expiry, expiry_precedes,
+                  &(Expiry){expiry.until, expiry.number, expiry.place});
     else
         *(Expiry *)ring_push(turn->state_arena, line, sizeof expiry) = expiry;
 }
@@ -106,13 +107,13 @@ ALWAYS_INLINE const Expiry *expiries_due(const Expiries *expiries, int64_t now) 
 }
 
 // Takes away what expiries_due gave, and returns its place.
-static inline uint32_t expiries_take(Turn *turn, Expiries *expiries, const Expiry *due) {
-    Expiry taken = *due;
-    if (due == ring_at(&expiries->line, sizeof taken, 0))
+ALWAYS_INLINE uint32_t expiries_take(Turn *turn, Expiries *expiries, const Expiry *due) {
+    uint32_t place = due->place;
+    if (due == ring_at(&expiries->line, sizeof *due, 0))
         ring_drop_first(&expiries->line);
     else
-        heap_pop(turn, &expiries->heap, sizeof taken, expiry_precedes, &taken);
-    return taken.place;
+        heap_pop(turn, &expiries->heap, sizeof *due, expiry_precedes, &(Expiry){0});
+    return place;
 }
 
 #endif

@@ -63,6 +63,25 @@ void *map_find(const Map *map, const Type *type, const void *key);
 void map_own(Arena *arena, Map *map, const Type *type);
 // Owns the map and appends an entry, zero but for its mark, for a key that it lacks. Entries may move.
 void *map_add(Arena *arena, Map *map, const Type *type, uint64_t hash);
+// Of an owned map with room: indexes one more entry, and returns its storage. It may take the slot of a removed entry
+// like it, since otherwise a key that comes and goes would leave an ever longer trail to search.
+ALWAYS_INLINE void *map_append(Map *map, size_t entry_size, uint64_t hash) {
+    uint32_t slot = (uint32_t)hash & map->mask;
+    char *entries = map->entries;
+    for (uint32_t held; (held = map->slots[slot]); slot = (slot + 1) & map->mask)
+        if (UNLIKELY(map_slot_fits(map, held, hash)) && !load_word(entries + map_slot_entry(map, held) * entry_size))
+            break;
+    map->slots[slot] = ++map->used | ((uint32_t)hash & ~map->mask);
+    map->count++;
+    return entries + (map->used - 1) * entry_size;
+}
+// As map_add, where the size of an entry is a constant.
+ALWAYS_INLINE void *map_add_sized(Arena *arena, Map *map, const Type *type, uint64_t hash, size_t entry_size) {
+    if (UNLIKELY(map->used >= map->capacity)) return map_add(arena, map, type, hash);
+    uint64_t *entry = __builtin_memset(map_append(map, entry_size, hash), 0, entry_size);
+    *entry = map_mark(hash);
+    return entry;
+}
 // Owns the map and returns the address of the key's value, adding a zero one if need be. With `relocate`, a new key
 // is copied whole into the arena.
 void *map_place(Arena *arena, Map *map, const Type *type, const void *key, bool relocate);

@@ -22,20 +22,6 @@ static void restart(Map *map, uint32_t capacity) {
     memset(map->slots, 0, slot_bytes(capacity));
 }
 
-// Indexes one more entry, and returns its storage. It may take the slot of a removed entry like it: otherwise a key
-// that comes and goes would leave an ever longer trail to search.
-static void *append(Map *map, const Type *type, uint64_t mark) {
-    uint32_t slot = (uint32_t)mark & map->mask;
-    bool has_removed = map->count < map->used;
-    for (uint32_t held; (held = map->slots[slot]); slot = (slot + 1) & map->mask)
-        if (has_removed && map_slot_fits(map, held, mark) &&
-            !entry_mark(map_entry(map, type, map_slot_entry(map, held))))
-            break;
-    map->slots[slot] = ++map->used | ((uint32_t)mark & ~map->mask);
-    map->count++;
-    return map_entry(map, type, map->used - 1);
-}
-
 static void reindex(Arena *arena, Map *map, const Type *type, uint32_t capacity) {
     Map old = *map;
     if (capacity > old.capacity) {
@@ -47,7 +33,7 @@ static void reindex(Arena *arena, Map *map, const Type *type, uint32_t capacity)
         const void *entry = map_entry(&old, type, i);
         if (old.used - i > ENTRIES_AHEAD)
             __builtin_prefetch(&map->slots[entry_mark(map_entry(&old, type, i + ENTRIES_AHEAD)) & map->mask], 1);
-        if (entry_mark(entry)) memmove(append(map, type, entry_mark(entry)), entry, type->entry->size);
+        if (entry_mark(entry)) memmove(map_append(map, type->entry->size, entry_mark(entry)), entry, type->entry->size);
     }
 }
 
@@ -94,7 +80,7 @@ static uint32_t next_capacity(const Map *map) {
 
 void *map_add(Arena *arena, Map *map, const Type *type, uint64_t hash) {
     if (UNLIKELY(map->used >= map->capacity)) rebuild(arena, map, type, next_capacity(map));
-    uint64_t *entry = memset(append(map, type, map_mark(hash)), 0, type->entry->size);
+    uint64_t *entry = memset(map_append(map, type->entry->size, hash), 0, type->entry->size);
     *entry = map_mark(hash);
     return entry;
 }
