@@ -61,17 +61,25 @@ const char *result_verdict(Arena *arena, const json_t *result) {
                         field_flag(standard, "within_limits") ? "" : ", which is over the limit");
 }
 
+// Then a trial's time is mostly that of starting it.
+static bool sample_is_slight(const json_t *result) {
+    const double rows_max = 1000, seconds_max = 0.05;
+    double rows = field_number(result, "sample_rows");
+    return rows < rows_max && rows < seconds_max * field_number(json_object_get(result, "default"), "rows_per_second");
+}
+
 const char *result_effort(Arena *arena, const json_t *result) {
     double setbacks = field_number(result, "setbacks");
     return arena_format(
-        arena, "%.0f trials%s of %.0f plans on %s rows, in %.1f s%s%s. %s", field_number(result, "trials"),
+        arena, "%.0f trials%s of %.0f plans on %s rows, in %.1f s%s%s. %s%s", field_number(result, "trials"),
         setbacks > 0 ? arena_format(arena, " (%.0f spoilt)", setbacks) : "", field_number(result, "plans"),
         with_commas(arena, field_number(result, "sample_rows")), field_number(result, "seconds"),
         field_flag(result, "predicted") ? ", starting from the history" : "",
         field_flag(result, "interrupted") ? ", until interrupted" : "",
         field_flag(json_array_get(json_object_get(result, "ranking"), 0), "verified")
             ? "Each ranked plan gave the output of the program as written."
-            : "Their outputs could not be compared.");
+            : "Their outputs could not be compared.",
+        sample_is_slight(result) ? "\nSo few rows say little about speed: tune on a longer input." : "");
 }
 
 const char *result_describe_cluster(Arena *arena, const json_t *cluster) {
