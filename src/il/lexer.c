@@ -48,6 +48,7 @@ static Token lex_quoted(Lexer *lexer, TokenKind kind) {
     while (ahead(lexer, 0) != quote) {
         if (at_end(lexer) || ahead(lexer, 0) == '\n')
             return broken(lexer, start - 1, 1, "this quote is not closed on its line");
+        if (ahead(lexer, 0) == 0) return broken(lexer, lexer->at++, 1, "write a zero byte as \\x00");
         lexer->at += ahead(lexer, 0) == '\\' && ahead(lexer, 1) && ahead(lexer, 1) != '\n' ? 2 : 1;
     }
     Token token = {.kind = kind};
