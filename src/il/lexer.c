@@ -48,12 +48,13 @@ static Token lex_quoted(Lexer *lexer, TokenKind kind) {
     while (ahead(lexer, 0) != quote) {
         if (at_end(lexer) || ahead(lexer, 0) == '\n')
             return broken(lexer, start - 1, 1, "this quote is not closed on its line");
-        if (ahead(lexer, 0) == 0) return broken(lexer, lexer->at++, 1, "write a zero byte as \\x00");
         lexer->at += ahead(lexer, 0) == '\\' && ahead(lexer, 1) && ahead(lexer, 1) != '\n' ? 2 : 1;
     }
     Token token = {.kind = kind};
     size_t fault = 0;
     Text escaped = {lexer->file->text.bytes + start, lexer->at++ - start};
+    if (memchr(escaped.bytes, 0, escaped.length))
+        return broken(lexer, start, (uint32_t)escaped.length, "write a zero byte as \\x00");
     if (!unescape(lexer->arena, escaped, &token.text, &fault))
         return broken(lexer, start + fault, 2, "unknown escape; River has \\n \\t \\r \\\\ \\\" \\` and \\xHH");
     if (quote == '`' && strlen(token.text.bytes) != token.text.length)
