@@ -81,6 +81,7 @@ ALWAYS_INLINE Borders borders_with(Matcher match, Extractor extract, const char 
     return found;
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the target is an attribute
 #define DEFINE_SCANNER(target, name, match, extract)                                                                   \
     target static Marks marks_##name(const char *bytes, uint32_t start, uint32_t end, char separator, char quote,      \
                                      uint32_t *positions) {                                                            \
@@ -91,6 +92,7 @@ ALWAYS_INLINE Borders borders_with(Matcher match, Extractor extract, const char 
         return borders_with(match, extract, bytes, start, end, separator, positions, doubled);                         \
     }                                                                                                                  \
     static const Scanner scanner_##name = {marks_##name, borders_##name};
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define ANYWHERE
 
