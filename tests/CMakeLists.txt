@@ -23,6 +23,9 @@ endforeach()
 if(HIRUNDO_SANITIZE STREQUAL thread)
   target_sources(hirundo PRIVATE network/thread_sanitizer.c)
   target_link_options(hirundo PRIVATE LINKER:--export-dynamic-symbol=thrd_create,--export-dynamic-symbol=thrd_join)
+  if(TARGET hirundo-worker)
+    target_sources(hirundo-worker PRIVATE network/worker_sanitizer.c)
+  endif()
 endif()
 
 # No fuzzed program may open the files and addresses that it names.
