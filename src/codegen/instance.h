@@ -42,8 +42,8 @@ struct Instance {
     const Function *burst;  // If this handler is being printed as a kernel of bursts.h, where little else is set.
 
     bool heeds[EVENT_COUNT];
-    // For each input with expect0(turn, stamp, row, step), which fetches the state that a row will need: when that
-    // pays.
+    // For each input N, the condition under which it pays to call expectN(turn, stamp, row, step), which fetches the
+    // state that a coming row will need. NULL where there is no such function.
     const char **looks_ahead;
     bool *heeds_marks, *heeds_progress; // For each input.
     const char **levels;                // For each input, the address of its latest progress, once that is needed.

@@ -21,20 +21,20 @@ ALWAYS_INLINE uint64_t mask_of(const char *bytes, char wanted) {
 ALWAYS_INLINE uint64_t row_ends(const Framing *framing, Scan *scan, const char *bytes, size_t length) {
     uint64_t valid = UINT64_MAX >> (STRIDE - length), line_feeds = mask_of(bytes, '\n') & valid;
     if (!framing->separators[0]) return line_feeds;
-    uint64_t quotes = mask_of(bytes, '"') & valid, borders = line_feeds, inside, strays;
+    uint64_t quotes = mask_of(bytes, '"') & valid, borders = line_feeds;
     for (const char *separator = framing->separators; *separator; separator++) borders |= mask_of(bytes, *separator);
     if (UNLIKELY(framing->padded)) {
         // Adding a bit at the start of a run of spaces clears the run.
         uint64_t spaces = mask_of(bytes, ' '), starts = (borders << 1 | !scan->mid_field) & spaces;
         borders |= ~(spaces + starts) & spaces;
     }
-    inside = 0 - (uint64_t)scan->quoted;
-    while (quotes) {
-        inside = running_parity(quotes) ^ (0 - (uint64_t)scan->quoted);
-        strays = quotes & inside & ~((borders | quotes) << 1 | !scan->mid_field);
-        if (!UNLIKELY(strays)) break;
-        quotes ^= strays & (0 - strays);
-        inside = 0 - (uint64_t)scan->quoted;
+    uint64_t carried = 0 - (uint64_t)scan->quoted, inside = carried, strays;
+    if (quotes) {
+        do {
+            inside = running_parity(quotes) ^ carried;
+            strays = quotes & inside & ~((borders | quotes) << 1 | !scan->mid_field);
+            quotes ^= strays & (0 - strays);
+        } while (UNLIKELY(strays));
     }
     scan->quoted = inside >> (length - 1) & 1;
     scan->mid_field = !((borders | quotes) >> (length - 1) & 1);

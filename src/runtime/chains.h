@@ -88,6 +88,7 @@ static inline bool expiry_precedes(Turn *turn, const void *left, const void *rig
     return first->until != second->until ? first->until < second->until : first->number < second->number;
 }
 
+// The heap gets a copy, since an expiry whose own address is taken cannot stay in registers.
 ALWAYS_INLINE void expiries_add(Turn *turn, Expiries *expiries, Expiry expiry) {
     Ring *line = &expiries->line;
     if (line->count && expiry.until < ((const Expiry *)ring_at(line, sizeof expiry, line->count - 1))->until)

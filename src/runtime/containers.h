@@ -75,12 +75,16 @@ ALWAYS_INLINE void *map_append(Map *map, size_t entry_size, uint64_t hash) {
     map->count++;
     return entries + (map->used - 1) * entry_size;
 }
-// As map_add, where the size of an entry is a constant.
-ALWAYS_INLINE void *map_add_sized(Arena *arena, Map *map, const Type *type, uint64_t hash, size_t entry_size) {
-    if (UNLIKELY(map->used >= map->capacity)) return map_add(arena, map, type, hash);
+// Likewise, with the entry zero but for its mark.
+ALWAYS_INLINE void *map_append_zeroed(Map *map, size_t entry_size, uint64_t hash) {
     uint64_t *entry = __builtin_memset(map_append(map, entry_size, hash), 0, entry_size);
     *entry = map_mark(hash);
     return entry;
+}
+// As map_add, where the size of an entry is a constant.
+ALWAYS_INLINE void *map_add_sized(Arena *arena, Map *map, const Type *type, uint64_t hash, size_t entry_size) {
+    if (UNLIKELY(map->used >= map->capacity)) return map_add(arena, map, type, hash);
+    return map_append_zeroed(map, entry_size, hash);
 }
 // Owns the map and returns the address of the key's value, adding a zero one if need be. With `relocate`, a new key
 // is copied whole into the arena.

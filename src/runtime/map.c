@@ -80,9 +80,7 @@ static uint32_t next_capacity(const Map *map) {
 
 void *map_add(Arena *arena, Map *map, const Type *type, uint64_t hash) {
     if (UNLIKELY(map->used >= map->capacity)) rebuild(arena, map, type, next_capacity(map));
-    uint64_t *entry = memset(map_append(map, type->entry->size, hash), 0, type->entry->size);
-    *entry = map_mark(hash);
-    return entry;
+    return map_append_zeroed(map, type->entry->size, hash);
 }
 
 void *map_place(Arena *arena, Map *map, const Type *type, const void *key, bool relocate) {
